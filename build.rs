@@ -1,0 +1,84 @@
+//! With the `mex` feature: binds the host's own `mex.h`, and sets the flags that a MEX file is linked with.
+//!
+//! `TUI_MEX_INCLUDE` is the folder of `mex.h`. `TUI_MEX_LIB` is the folder of MATLAB's libmx; Octave needs none.
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    #[cfg(feature = "mex")]
+    {
+        mex::bind();
+        mex::link();
+    }
+}
+
+#[cfg(feature = "mex")]
+mod mex {
+    use std::env;
+    use std::path::PathBuf;
+    use std::process::Command;
+
+    use bindgen::callbacks::{ItemInfo, ParseCallbacks};
+
+    /// All that takes a size or can raise. mex-sys has these with the wrong types, or unable to unwind.
+    const FUNCTIONS: &str = "(mexErrMsgIdAndTxt|mexWarnMsgIdAndTxt|mexCallMATLABWithTrap|mxArrayToString|mxFree|mxGetClassName\
+        |mxGetData|mxGetImagData|mxGetDimensions|mxGetNumberOfDimensions|mxGetNumberOfFields|mxGetFieldNameByNumber\
+        |mxGetFieldByNumber|mxSetFieldByNumber|mxCreateNumericArray|mxCreateLogicalMatrix|mxCreateStructMatrix|mxCreateString)(_730)?";
+
+    /// MATLAB's header renames `mxGetDimensions` to `mxGetDimensions_730`. The symbol keeps that name, and Rust the plain one.
+    #[derive(Debug)]
+    struct PlainNames;
+
+    impl ParseCallbacks for PlainNames {
+        fn item_name(&self, item: ItemInfo) -> Option<String> {
+            item.name.strip_suffix("_730").map(String::from)
+        }
+    }
+
+    fn setting(name: &str) -> Option<String> {
+        println!("cargo::rerun-if-env-changed={name}");
+        env::var(name).ok().filter(|value| !value.is_empty())
+    }
+
+    fn octave_include() -> Option<String> {
+        let output = Command::new("mkoctfile").args(["-p", "OCTINCLUDEDIR"]).output().ok()?;
+        Some(String::from_utf8(output.stdout).ok()?.trim().into())
+    }
+
+    pub fn bind() {
+        let include = setting("TUI_MEX_INCLUDE")
+            .or_else(octave_include)
+            .expect("no mex.h: run scripts/build, or set TUI_MEX_INCLUDE");
+        println!("cargo::rerun-if-changed={include}/mex.h");
+        bindgen::builder()
+            .header(format!("{include}/mex.h"))
+            .clang_args([&format!("-I{include}"), "-DMATLAB_MEX_FILE", "-DMATLAB_DEFAULT_RELEASE=R2017b"])
+            .allowlist_function(FUNCTIONS)
+            .blocklist_type("mxArray(_tag)?")
+            .constified_enum_module("mxClassID|mxComplexity")
+            .override_abi(bindgen::Abi::CUnwind, ".*")
+            .parse_callbacks(Box::new(PlainNames))
+            .generate_comments(false)
+            .generate()
+            .expect("cannot read mex.h")
+            .write_to_file(PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it")).join("mex.rs"))
+            .expect("cannot write the bindings");
+    }
+
+    pub fn link() {
+        let flag = |flag: &str| println!("cargo::rustc-cdylib-link-arg={flag}");
+        let (system, library) = (env::var("CARGO_CFG_TARGET_OS").unwrap_or_default(), setting("TUI_MEX_LIB"));
+        match (system.as_str(), &library) {
+            // Threads and the CUDA driver leave destructors behind, so the code must outlive a `clear`.
+            ("linux", _) => flag("-Wl,-z,nodelete"),
+            ("macos", None) => flag("-Wl,-undefined,dynamic_lookup"),
+            _ => {}
+        }
+        match (system.as_str(), library) {
+            ("windows", Some(folder)) => {
+                ["libmx", "libmex"].iter().for_each(|name| flag(&format!("{folder}/{name}.lib")))
+            }
+            (_, Some(folder)) => [&format!("-L{folder}"), "-lmx", "-lmex"].into_iter().for_each(flag),
+            (_, None) => {}
+        }
+    }
+}

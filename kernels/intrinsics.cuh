@@ -1,0 +1,95 @@
+// The instructions that C++ cannot name. Two halves are one u32: the real part low, the imaginary part high.
+// tests/standin/device.h defines the guard, and all of this for the host.
+#ifndef TUI_INTRINSICS
+#define TUI_INTRINSICS
+
+#include "scene.cuh"
+
+// The shared memory that the launch asked for.
+extern __shared__ __align__(16) u32 launch_shared[];
+
+__device__ inline u32 pack_halves(float low, float high) {
+    u32 pair;
+    asm("{.reg .f16 l, h; cvt.rn.f16.f32 l, %1; cvt.rn.f16.f32 h, %2; mov.b32 %0, {l, h};}" : "=r"(pair) : "f"(low), "f"(high));
+    return pair;
+}
+
+__device__ inline float2 unpack_halves(u32 pair) {
+    float2 value;
+    asm("{.reg .f16 l, h; mov.b32 {l, h}, %2; cvt.f32.f16 %0, l; cvt.f32.f16 %1, h;}" : "=f"(value.x), "=f"(value.y) : "r"(pair));
+    return value;
+}
+
+__device__ inline u32 subtract_halves(u32 a, u32 b) {
+    u32 difference;
+    asm("sub.rn.f16x2 %0, %1, %2;" : "=r"(difference) : "r"(a), "r"(b));
+    return difference;
+}
+
+// sum + pair * one half of `factors`: the low one, or the high one.
+__device__ inline u32 add_scaled_halves(u32 sum, u32 pair, u32 factors, bool high) {
+    if (high) {
+        asm("{.reg .f16 l, h; .reg .b32 f; mov.b32 {l, h}, %2; mov.b32 f, {h, h}; fma.rn.f16x2 %0, %1, f, %0;}" : "+r"(sum) : "r"(pair), "r"(factors));
+    } else {
+        asm("{.reg .f16 l, h; .reg .b32 f; mov.b32 {l, h}, %2; mov.b32 f, {l, l}; fma.rn.f16x2 %0, %1, f, %0;}" : "+r"(sum) : "r"(pair), "r"(factors));
+    }
+    return sum;
+}
+
+// (bits & mask) | set, in one instruction.
+__device__ inline u32 mask_and_set(u32 bits, u32 mask, u32 set) {
+    asm("lop3.b32 %0, %0, %1, %2, 0xea;" : "+r"(bits) : "r"(mask), "r"(set));
+    return bits;
+}
+
+// sum + the dot product of four bytes with four bytes.
+__device__ inline u32 dot_bytes(u32 a, u32 b, u32 sum) {
+    asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+}
+
+// Shared memory is addressed by 32-bit offsets, so that `dot_bytes` can make an address in one instruction.
+__device__ inline u32 shared_address(const void* pointer) { return u32(__cvta_generic_to_shared(pointer)); }
+
+__device__ inline u32 load_shared(u32 address) { return *static_cast<const u32*>(__cvta_shared_to_generic(address)); }
+
+// Starts to copy 16 bytes into shared memory; zeros unless `wanted`.
+__device__ inline void start_copy(u32 address, const u32* source, bool wanted) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(source), "r"(wanted ? 16 : 0) : "memory");
+#else
+    *static_cast<uint4*>(__cvta_shared_to_generic(address)) = wanted ? *reinterpret_cast<const uint4*>(source) : make_uint4(0, 0, 0, 0);
+#endif
+}
+
+// Closes a group of copies.
+__device__ inline void commit_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+// Waits for all of this thread's groups but the latest PENDING.
+template <int PENDING>
+__device__ inline void await_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
+#endif
+}
+
+__device__ inline float rough_sqrt(float value) {
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+}
+
+// Raises a shared or global word to the warp's greatest value. The whole warp must call it.
+__device__ inline void raise_to(int* word, int value) {
+#if __CUDA_ARCH__ >= 800
+    value = __reduce_max_sync(~0u, value);
+#else
+    for (int distance = 16; distance > 0; distance /= 2) value = max(value, __shfl_xor_sync(~0u, value, distance));
+#endif
+    if (threadIdx.x % 32 == 0) atomicMax(word, value);
+}
+
+#endif

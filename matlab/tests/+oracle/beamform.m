@@ -1,0 +1,71 @@
+function image = beamform(s, facing)
+    %BEAMFORM  The complex image of a scene's one frame, straight from the formula in docs/call.md.
+    %   It is in double, evaluates the band filter at every exact delay, and shares no code with the back ends.
+    %   FACING is each element's angle from the z axis. A delayed transmit has weight 1 everywhere.
+
+    if nargin < 2
+        facing = 0;
+    end
+    [times, angles] = oracle.travel(s);
+    weights = weigh(s, angles - facing);
+    if isfield(s.Setup, 'TransmitDelays')
+        outTimes = min(permute(times, [1, 3, 2]) + permute(s.Setup.TransmitDelays, [3, 1, 2]), [], 3);
+        outWeights = ones(size(outTimes));
+    else
+        firing = oracle.field(s.Setup, 'TransmitElement', 1:numel(s.ElementX));
+        [outTimes, outWeights] = deal(times(:, firing), weights(:, firing));
+    end
+    image = zeros(size(times, 1), 1);
+    for t = 1:size(outTimes, 2)
+        echoes = analytic(s.Setup, double(s.RfData(:, :, t)), outTimes(:, t) + times);
+        image = image + outWeights(:, t) .* sum(weights .* echoes, 2);
+    end
+    image = reshape(image, numel(s.MediumZ), numel(s.MediumX));
+end
+
+function weights = weigh(s, angles)
+    if ~isempty(s.Dir)
+        weights = reshape(permute(double(s.Dir), [2, 1, 3]), size(angles));
+        return
+    end
+    limit = oracle.field(s.Setup, 'AcceptanceAngle', 40 * pi / 180);
+    if isfield(s.Setup, 'FNumber')
+        limit = atan(1 / (2 * s.Setup.FNumber));
+    end
+    u = abs(angles) / limit;
+    weights = double(u <= 1);
+    switch oracle.field(s.Setup, 'Window', 'rectangular')
+        case 'hann'
+            weights = weights .* cos(pi * u / 2).^2;
+        case 'tukey'
+            weights = weights .* (1 + cos(pi * max(u - 0.75, 0) / 0.25)) / 2;
+    end
+end
+
+function values = analytic(setup, traces, times)
+    % The band-limited analytic signal of each column of TRACES, at the same column of TIMES.
+    [fs, fc] = deal(setup.SamplingFrequency, setup.CenterFrequency);
+    [samples, receivers] = size(traces);
+    start = oracle.field(setup, 'StartTime', 0);
+    clock = start + (0:samples - 1)' / fs;
+    if isreal(traces)
+        clearance = abs(2 * fc - round(2 * fc / fs) * fs);
+        baseband = 2 * traces .* exp(-2i * pi * fc * clock);
+    else
+        clearance = fs;
+        baseband = traces .* exp(2i * pi * (oracle.field(setup, 'DemodulationFrequency', fc) - fc) * clock);
+    end
+    band = min(oracle.field(setup, 'Bandwidth', 1) * fc, clearance / 1.4);
+    place = (times - start) * fs;
+    [values, total] = deal(zeros(size(times)));
+    reach = ceil(4 * fs / band);
+    for offset = -reach:reach
+        index = floor(place) + offset;
+        u = (place - index) * band / fs + 1e-30;
+        tap = sin(pi * u) ./ (pi * u) .* cos(pi * u / 8).^2 .* (abs(u) < 4);
+        held = min(max(index, 0), samples - 1);
+        values = values + tap .* (index == held) .* reshape(baseband(held + 1 + (0:receivers - 1) * samples), size(tap));
+        total = total + tap;
+    end
+    values = values ./ total .* exp(2i * pi * fc * times) .* (place >= 0 & place <= samples - 1);
+end

@@ -1,0 +1,12 @@
+function [id, message, varargout] = warned(action) %#ok<INUSD>
+    %WARNED  Run an action quietly. Returns its last warning, or '', and then its outputs.
+
+    lastwarn('', '');
+    outputs = cell(1, max(nargout - 2, 1));
+    evalc('[outputs{:}] = action();');
+    [message, id] = lastwarn();
+    varargout = outputs;
+    if isempty(id)
+        id = '';
+    end
+end

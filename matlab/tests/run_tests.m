@@ -1,0 +1,27 @@
+function run_tests(varargin)
+    %RUN_TESTS  Run the unit tests, and raise an error if any fails.
+    %   RUN_TESTS runs every test*.m file in this folder. RUN_TESTS('testErrors', ...) runs those named.
+    %
+    %   The environment variable TUI_TEST_BACKEND is 'gpu' or 'cpu'. Without it, the tests run where
+    %   Setup.Backend = 'auto' would. TUI_DATA is the folder of the data that TUI does not ship.
+    %   With TUI_TEST_STRICT set, a test that is skipped counts as failed.
+
+    folder = fileparts(mfilename('fullpath'));
+    addpath(folder, fileparts(folder));
+    names = varargin;
+    if isempty(names)
+        files = dir(fullfile(folder, 'test*.m'));
+        names = regexprep({files.name}, '\.m$', '');
+    end
+    if exist('OCTAVE_VERSION', 'builtin')
+        addpath(fullfile(folder, 'octave'));
+    end
+    results = runtests(fullfile(folder, strcat(names, '.m')));
+    failed = nnz([results.Failed]);
+    skipped = nnz([results.Incomplete] & ~[results.Failed]);
+    fprintf('Back end: %s\n', support.backend());
+    fprintf('%d passed, %d failed, %d skipped\n', nnz([results.Passed]), failed, skipped);
+    if failed > 0 || (skipped > 0 && ~isempty(getenv('TUI_TEST_STRICT')))
+        error('TUI:testsFailed', '%d tests failed and %d were skipped.', failed, skipped);
+    end
+end

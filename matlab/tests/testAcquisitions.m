@@ -1,0 +1,139 @@
+function tests = testAcquisitions()
+    %TESTACQUISITIONS  Plane and diverging waves, IQ, and a scanner's buffer.
+    tests = functiontests(localfunctions());
+end
+
+function teardown(~)
+    TUI_Main('release');
+end
+
+function iq = toIq(s, frequency)
+    % The analytic signal, mixed down by FREQUENCY, with no band filter.
+    samples = size(s.RfData, 1);
+    spectrum = fft(double(s.RfData), 2 * samples);
+    spectrum(samples + 1:end, :, :) = 0;
+    analytic = 2 * ifft(spectrum);
+    time = s.Setup.StartTime + (0:samples - 1)' / s.Setup.SamplingFrequency;
+    iq = analytic(1:samples, :, :) .* exp(-2i * pi * frequency * time);
+end
+
+function testDelayedTransmitsAgainstTheOracle(testCase)
+    % Every pixel is within every beam, where the weight is 1.
+    x = ((1:40) - 20.5) * 0.295e-3;
+    delays = [sind([-4; 0; 3]) * x; hypot(x - 1e-3, 10e-3) - 10e-3] / 1540;
+    delays(2, [1:3, 20]) = NaN;
+    support.matchesOracle(testCase, support.scene(40, 'TransmitDelays', delays), 0.03);
+    support.matchesOracle(testCase, support.layered(40, 'TransmitDelays', delays), 0.05);
+    support.matchesOracle(testCase, support.scene(40, 'TransmitDelays', delays, 'Dir', support.noise([23, 37, 40], 3)), 0.03);
+end
+
+function testAWaveFadesOutsideItsBeam(testCase)
+    s = support.scene(32, 'TransmitDelays', zeros(1, 32), 'MediumX', (0:0.25:12) * 1e-3, 'MediumZ', 12e-3, ...
+                      'AcceptanceAngle', pi / 2);
+    weight = double(support.call(s)) ./ abs(oracle.beamform(s));
+    verifyLessThan(testCase, abs(weight(s.MediumX <= s.ElementX(end)) - 1), 0.1);
+    verifyLessThan(testCase, [0.2, weight(s.MediumX == 5.25e-3)], [weight(s.MediumX == 5.25e-3), 0.8]);
+    verifyEqual(testCase, max(weight(s.MediumX > 6e-3)), 0);
+end
+
+function testWavesFindTheSkull(testCase)
+    data = support.recording(testCase, 'skull_curved');
+    s = support.without(support.head(data), 'TransmitElement');
+    x = data.element_x(:)';
+    waves = struct('plane', sind(-15:3:15)' * x, 'diverging', hypot(x - (-10:2:10)' * 1e-3, 10e-3));
+    for name = {'plane', 'diverging'}
+        delays = (waves.(name{1}) - min(waves.(name{1}), [], 2)) / data.c_skin;
+        [image, info] = support.call(support.with(s, 'TransmitDelays', delays, 'RfData', support.compound(data.rf, data.fs, delays)));
+        positions = support.spots(image, s.MediumX, s.MediumZ, data.truth.wires);
+        measured = [support.surfaceErrors(info.Surfaces, data.truth), max(sqrt(sum((positions - data.truth.wires).^2, 2)))];
+        support.record(['11 ', name{1}, ' waves: outer, inner, wire, mm'], 1e3 * measured);
+        verifyLessThan(testCase, measured, [0.1, 0.1, 0.2] * 1e-3);
+    end
+end
+
+function testFieldTwoPoints(testCase)
+    data = support.recording(testCase, 'fieldii_points_pw');
+    s = support.with(support.planeWaves(data), 'FNumber', 1, 'MediumX', (-40:40) * 0.025e-3);
+    for depth = data.truth.point_z(:)'
+        s.MediumZ = depth + (-30:40) * 0.025e-3;
+        [position, width] = support.spots(support.call(s), s.MediumX, s.MediumZ, [0, depth]);
+        support.record('Field II: x, z less exact, width, mm', 1e3 * [position - [0, depth], width]);
+        verifyLessThan(testCase, abs(position - [0, depth + 0.16e-3]), 0.05e-3);
+        verifyLessThan(testCase, abs(width - 0.365e-3), 0.02e-3);
+    end
+end
+
+function testIqAgainstTheOracle(testCase)
+    for setting = [10e6, 2.5e6; 2.5e6, 2.5e6; 5e6, 2.2e6; 10e6, 0; 40e6, 2.5e6]'
+        s = support.scene(5, 'SamplingFrequency', setting(1), 'DemodulationFrequency', setting(2), 'StartTime', 0.13e-6);
+        s.RfData = complex(support.noise([701, 5, 5], 2), support.noise([701, 5, 5], 3));
+        support.matchesOracle(testCase, s, 0.03);
+    end
+end
+
+function testDecimatedIqGivesTheImageOfItsRf(testCase)
+    s = support.with(support.head(support.recording(testCase, 'skull_curved')), 'OutputType', 'complex', ...
+                     'MediumX', (-50:50) * 0.2e-3, 'MediumZ', (10:230) * 0.2e-3);
+    iq = toIq(s, 2.5e6);
+    for type = 1:2
+        s.Setup.ProcessingType = type;
+        [id, ~, image] = support.warned(@() support.call(support.with(s, 'RfData', iq(1:2:end, :, :), 'SamplingFrequency', 5e6)));
+        misfit = support.misfit(image, support.call(s));
+        support.record('decimated IQ against RF', misfit);
+        verifyLessThan(testCase, misfit, 0.02);
+        verifyEqual(testCase, id, '');
+    end
+end
+
+function testBlankIqLeavesTheSessionAsItWas(testCase)
+    for rate = [5e6, 10e6]
+        s = support.scene(5, 'SamplingFrequency', rate);
+        s.RfData = complex(s.RfData, flip(s.RfData));
+        image = support.call(s);
+        status = TUI_Main('status');
+        verifyEqual(testCase, support.frame(0 * s.RfData), 0 * image);
+        verifyEqual(testCase, {support.frame(s.RfData), TUI_Main('status')}, {image, status});
+        verifyEqual(testCase, support.call(support.with(s, 'RfData', 0 * s.RfData)), 0 * image);
+        verifyEqual(testCase, support.frame(s.RfData), image);
+    end
+end
+
+function testIqOutsideTheBandWarns(testCase)
+    s = support.with(support.head(support.recording(testCase, 'no_bone')), 'ProcessingType', 1, 'MediumX', 0);
+    s.RfData = toIq(s, 0);
+    verifyEqual(testCase, support.warned(@() support.call(support.with(s, 'DemodulationFrequency', 0))), '');
+    [id, message] = support.warned(@() support.call(s));
+    verifyEqual(testCase, id, 'TUI:spectrum');
+    verifySubstring(testCase, message, 'DemodulationFrequency');
+end
+
+function testAScannersBufferAsItIs(testCase)
+    s = support.layered(5, 'TransmitElement', [1 3 5]);
+    s.RfData = int16(support.noise([257, 5, 3, 2], 2));
+    [columns, starts] = deal([7 2 8 1 4], [600 3 300]);
+    buffer = 9999 * ones(900, 8, 2, 'int16');
+    for t = 1:3
+        buffer(starts(t) + (0:256), columns, :) = reshape(s.RfData(:, :, t, :), 257, 5, 2);
+    end
+    raw = support.with(s, 'RfData', buffer, 'ReceiveChannel', columns, 'AcquisitionStart', starts, 'NumberOfSamples', 257);
+    images = support.call(s);
+    verifyEqual(testCase, support.call(raw), images);
+    verifyEqual(testCase, support.frame(single(buffer(:, :, 2))), images(:, :, 2));
+    support.refuses(testCase, @() support.frame(buffer(1:800, :, :)), 'TUI:size', '800x8x2', '856 rows', '8 channels');
+    support.refuses(testCase, @() support.call(support.without(raw, 'AcquisitionStart', 'NumberOfSamples')), ...
+                    'TUI:missingField', 'AcquisitionStart, NumberOfSamples');
+end
+
+function testDelaysThatAreRefused(testCase)
+    x = ((1:64) - 32.5) * 0.295e-3;
+    s = support.scene(64, 'TransmitDelays', round(sind([-1; 0.2; 9]) * x / 1540 * 10e6) / 10e6, 'MediumX', 0);
+    support.call(s);
+    focused = [0 * x; 0 * x; -hypot(x, 40e-3) / 1540];
+    refuse = @(delays, varargin) support.refuses(testCase, @() support.call(support.with(s, 'TransmitDelays', delays)), varargin{:});
+    refuse(focused, 'TUI:value', 'TransmitDelays(3, :)', 'focused');
+    refuse(zeros(3, 63), 'TUI:size', '3x63', '64 elements');
+    refuse(zeros(64, 3), 'TUI:size', '64x3', 'Transpose');
+    refuse(zeros(1, 64), 'TUI:size', '257x64x3', '257x64x1', 'TransmitDelays');
+    refuse(1e6 * s.Setup.TransmitDelays, 'TUI:value', 'microseconds');
+    refuse(NaN(3, 64), 'TUI:value', 'all NaN');
+end

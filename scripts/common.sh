@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Shared by the scripts: moves to the project's root, and finds the host and whatever else is needed.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+die() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+# Installs the Debian packages that are missing, or says how.
+need_packages() {
+  local missing=() package sudo=()
+  have dpkg-query || return 0
+  for package; do
+    [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *' installed' ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    { have sudo && { [[ -t 0 ]] || sudo -n true 2>/dev/null; }; } || die "as root, run: apt-get install ${missing[*]}"
+    sudo=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${sudo[@]}" apt-get update -qq >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+need_rust() {
+  have cargo || die "Rust 1.89 or later is needed: see https://rustup.rs"
+  have cc || need_packages gcc libc6-dev
+}
+
+# "matlab" or "octave": TUI_HOST, else MATLAB if it is on the path.
+host() {
+  if [[ -n ${TUI_HOST:-} ]]; then
+    echo "$TUI_HOST"
+  elif have matlab; then
+    echo matlab
+  else
+    echo octave
+  fi
+}
+
+# Runs one line of code in the host, with the toolbox on its path. OCTAVE names another Octave than octave-cli.
+in_host() {
+  if [[ $(host) == matlab ]]; then
+    matlab -batch "addpath(fullfile(pwd, 'matlab')); $1"
+  else
+    "${OCTAVE:-octave-cli}" --norc --no-history --quiet --eval "addpath(fullfile(pwd, 'matlab')); $1"
+  fi
+}

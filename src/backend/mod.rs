@@ -1,0 +1,111 @@
+//! What the pipeline asks of a back end.
+//!
+//! Below this line lengths are wavelengths in the water layer, measured from the array's centre, and times are
+//! periods of the centre frequency. So a time's fraction is its phase.
+
+mod resources;
+mod scene;
+mod simd;
+
+use std::ops::Range;
+
+use num_complex::{Complex32, Complex64};
+
+pub use resources::{Resources, Tuning, Workers};
+pub use scene::*;
+pub use simd::Simd;
+
+use crate::model::{Frames, Result};
+
+/// A part of a call that is timed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Bringing the frames to the device.
+    Upload,
+    /// Making baseband.
+    Demodulation,
+    /// Making the image's tables.
+    TravelTimes,
+    /// Delay-and-sum and the envelope.
+    Summation,
+    /// The surface search, with its own tables and sums.
+    Surfaces,
+    /// Clutter filter and flow estimate.
+    Doppler,
+    /// Bringing the image back.
+    Download,
+}
+
+impl Stage {
+    /// Every stage, in the order of [`StageTimes`].
+    pub const ALL: [Self; 7] = [
+        Self::Upload,
+        Self::Demodulation,
+        Self::TravelTimes,
+        Self::Summation,
+        Self::Surfaces,
+        Self::Doppler,
+        Self::Download,
+    ];
+}
+
+/// Seconds spent in each of [`Stage::ALL`].
+pub type StageTimes = [f64; Stage::ALL.len()];
+
+/// The memory that a back end holds.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Footprint {
+    pub device_bytes: usize,
+    pub host_bytes: usize,
+}
+
+/// The stages of imaging for one [`Scene`]. Operations are queued in order; those that return data wait for it.
+pub trait Backend: Send {
+    /// The GPU's name, or `None` on the CPU.
+    fn gpu_name(&self) -> Option<&str>;
+
+    fn footprint(&self) -> Footprint;
+
+    /// Whether somebody has reset the device, so that this back end can only be dropped.
+    fn is_lost(&self) -> Result<bool>;
+
+    /// Starts a run of operations on this thread. `end` must follow, whatever fails.
+    fn begin(&mut self, timed: bool) -> Result<()>;
+
+    /// Waits for all that is queued, and gives the times if they were asked for.
+    fn end(&mut self) -> Result<StageTimes>;
+
+    /// Charges what follows to `stage`.
+    fn mark(&mut self, stage: Stage) -> Result<()>;
+
+    /// Makes room for `batch` loaded frames and `images` images. Buffers only grow.
+    fn reserve(&mut self, frames: &Frames, batch: usize, images: usize) -> Result<()>;
+
+    /// Demodulates some frames into the slots from 0 on.
+    fn load(&mut self, frames: &Frames, range: Range<usize>) -> Result<()>;
+
+    /// Puts the surface under layer `level` through `nodes`, and finds each element's arrival at them.
+    /// The surfaces above it must be in place.
+    fn lay_surface(&mut self, level: usize, nodes: &[Node], strata: &Strata) -> Result<()>;
+
+    /// Makes a view's travel-time table through the surfaces that are in place.
+    fn make_table(&mut self, view: ViewId, columns: &[Column], strata: &Strata) -> Result<()>;
+
+    /// Sums some loaded frames into the images from `first_image` on.
+    fn sum(&mut self, slots: Range<usize>, first_image: usize) -> Result<()>;
+
+    /// Images one loaded frame on a search view, and traces its brightest ridge.
+    fn trace(&mut self, view: ViewId, slot: usize, limits: &[TraceLimits]) -> Result<Vec<RidgePoint>>;
+
+    /// The first `images` images, as `[image][plane][column][row]`.
+    fn fetch(&mut self, images: usize) -> Result<&[f32]>;
+
+    /// The sum over pixels of `image[i] * conj(image[j])` at `i * images + j`, for `j <= i`.
+    fn covariance(&mut self, images: usize) -> Result<Vec<Complex64>>;
+
+    /// Removes from every pixel its part along a unit vector over the images.
+    fn remove(&mut self, vector: &[Complex32]) -> Result<()>;
+
+    /// Replaces image 0 by two planes: the mean power, and the lag-one angle times the pixel's layer's scale.
+    fn estimate_flow(&mut self, images: usize, layer_scales: [f32; 4]) -> Result<()>;
+}

@@ -1,0 +1,97 @@
+//! What sessions share: worker threads, the count of allocations, and the switches for testing.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread::JoinHandle;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::Simd;
+use crate::model::{Error, Kind, Result};
+
+/// Choices that change how an image is made, but none of its bits.
+#[derive(Clone, Copy, Debug)]
+pub struct Tuning {
+    /// Worker threads.
+    pub threads: usize,
+    /// The widest vector instructions to use.
+    pub simd: Simd,
+    /// Whether to load the kernels for compute capability 7.5 on any GPU.
+    pub oldest_ptx: bool,
+    /// Whether to sum with the general kernel alone.
+    pub general_sum: bool,
+}
+
+impl Tuning {
+    /// The defaults, unless `TUI_THREADS`, `TUI_SIMD`, `TUI_PTX` or `TUI_SUM` says otherwise.
+    pub fn from_environment() -> Self {
+        let read = |name: &str| std::env::var(name).unwrap_or_default();
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        Self {
+            threads: read("TUI_THREADS")
+                .parse()
+                .ok()
+                .filter(|threads| (1..=1024).contains(threads))
+                .unwrap_or_else(cores),
+            simd: match read("TUI_SIMD").as_str() {
+                "portable" => Simd::Portable,
+                "avx2" => Simd::Avx2,
+                _ => Simd::Avx512,
+            },
+            oldest_ptx: read("TUI_PTX") == "75",
+            general_sum: read("TUI_SUM") == "general",
+        }
+    }
+}
+
+/// A thread pool whose threads have ended by the time it is dropped, so that the host may unload us.
+pub struct Workers {
+    pool: Option<ThreadPool>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl Workers {
+    pub fn start(count: usize) -> Result<Self> {
+        let mut workers = Self { pool: None, threads: Vec::new() };
+        let builder = ThreadPoolBuilder::new().num_threads(count).spawn_handler(|worker| {
+            workers.threads.push(std::thread::Builder::new().name("tui-worker".into()).spawn(|| worker.run())?);
+            Ok(())
+        });
+        let refused = |cause| {
+            Error::new(
+                Kind::TooLarge,
+                format!("The host cannot start {count} threads: {cause}. Set TUI_THREADS lower."),
+            )
+        };
+        workers.pool = Some(builder.build().map_err(refused)?);
+        Ok(workers)
+    }
+
+    pub fn pool(&self) -> &ThreadPool {
+        self.pool.as_ref().expect("the pool lives until the drop")
+    }
+}
+
+impl Drop for Workers {
+    fn drop(&mut self) {
+        self.pool = None;
+        for thread in self.threads.drain(..) {
+            // A worker's panic has already reached the caller of the work.
+            let _ = thread.join();
+        }
+    }
+}
+
+/// What a back end is lent.
+#[derive(Clone)]
+pub struct Resources {
+    pub tuning: Tuning,
+    pub workers: Arc<Workers>,
+    pub allocations: Arc<AtomicU64>,
+}
+
+impl Resources {
+    pub fn count_allocation(&self) {
+        self.allocations.fetch_add(1, Ordering::Relaxed);
+    }
+}

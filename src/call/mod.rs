@@ -1,0 +1,164 @@
+//! Turns the ten inputs, as plain views, into a checked [`Plan`] and its [`Frames`].
+
+mod medium;
+mod output;
+mod plan;
+mod rf;
+mod setup;
+mod snapshot;
+mod surfaces;
+mod transmits;
+mod value;
+mod weights;
+
+pub use setup::reads_field;
+pub use snapshot::Snapshot;
+pub use value::{Array, Value};
+
+use crate::model::{Frames, Plan, Result, Surfaces, Warning, fail};
+use setup::{Field, Setup};
+use value::{Input, shortened};
+
+const NAMES: [&str; 10] = [
+    "TransferDataToDevice",
+    "Setup",
+    "MediumX",
+    "MediumZ",
+    "LensIndex",
+    "RfData",
+    "Dir",
+    "LensArrivalTime",
+    "ElementX",
+    "ElementZ",
+];
+const TRANSFER: usize = 0;
+const SETUP: usize = 1;
+const MEDIUM_X: usize = 2;
+const MEDIUM_Z: usize = 3;
+const LENS_INDEX: usize = 4;
+const RF_DATA: usize = 5;
+const DIR: usize = 6;
+const LENS_ARRIVAL_TIME: usize = 7;
+const ELEMENT_X: usize = 8;
+const ELEMENT_Z: usize = 9;
+
+/// What the user asks for.
+pub enum Command<'v, 'a> {
+    /// `TUI_Main('status')`.
+    Status,
+    /// `TUI_Main('release')`, or `TUI_Main('release', id)`.
+    Release(Option<u64>),
+    /// The call with ten inputs.
+    Image(Call<'v, 'a>),
+}
+
+/// Whether the call reads the input at this 0-based position, given the first. A host need not gather the others.
+pub fn reads_input(position: usize, first: &Value) -> bool {
+    !matches!(position, DIR | LENS_ARRIVAL_TIME) || Input::new("", first).number().is_ok_and(|flag| flag == 1.0)
+}
+
+impl<'v, 'a> Command<'v, 'a> {
+    /// Reads the inputs far enough to tell which command they are, and for which session.
+    pub fn read(inputs: &'v [Value<'a>], outputs: usize) -> Result<Self> {
+        let at_most = |most: usize, names: &str| {
+            if outputs > most {
+                fail!(Nlhs, "{outputs} outputs were asked for; this call has {names}. Ask for {most} at most.");
+            }
+            Ok(())
+        };
+        if inputs.len() == NAMES.len() {
+            at_most(3, "3: Image, ProcessingTime and Info")?;
+            let upload = Input::new(NAMES[TRANSFER], &inputs[TRANSFER]).number()? == 1.0;
+            let setup = Setup::read(&inputs[SETUP])?;
+            let session = setup.read_with(Field::SessionId, session_id)?.unwrap_or(0);
+            return Ok(Self::Image(Call { inputs, setup, upload, session }));
+        }
+        let Some((Value::Text(word), rest)) = inputs.split_first() else {
+            fail!(
+                Nrhs,
+                "TUI_Main was given {} inputs; expected 10: {}. Pass [] for any that is unused.",
+                inputs.len(),
+                NAMES.join(", ")
+            );
+        };
+        match (word.to_ascii_lowercase().as_str(), rest) {
+            ("status", []) => at_most(1, "1, a struct").map(|()| Self::Status),
+            ("release", [] | [_]) => {
+                at_most(0, "none")?;
+                Ok(Self::Release(rest.first().map(|id| session_id(&Input::new("The id to release", id))).transpose()?))
+            }
+            ("status" | "release", _) => fail!(
+                Nrhs,
+                "'{word}' was given with {} inputs in all; expected TUI_Main('status'), TUI_Main('release') or TUI_Main('release', id).",
+                inputs.len()
+            ),
+            _ => fail!(
+                Value,
+                "The command is '{}'; expected 'status' or 'release'. To make an image, pass 10 inputs.",
+                shortened(word)
+            ),
+        }
+    }
+}
+
+fn session_id(input: &Input) -> Result<u64> {
+    Ok(input.whole(0, 1 << 53, "a number that names the session")? as u64)
+}
+
+/// A call with ten inputs.
+pub struct Call<'v, 'a> {
+    inputs: &'v [Value<'a>],
+    setup: Setup<'v, 'a>,
+    /// Whether it uploads.
+    pub upload: bool,
+    /// Its `SessionId`.
+    pub session: u64,
+}
+
+impl<'v, 'a> Call<'v, 'a> {
+    fn input(&self, position: usize) -> Input<'v, 'a> {
+        Input::new(NAMES[position], &self.inputs[position])
+    }
+
+    /// Checks `Setup` and the geometry, and copies them.
+    pub fn plan(&self, warnings: &mut Vec<Warning>) -> Result<Plan> {
+        let plan = plan::read(self, warnings)?;
+        self.setup.warn_of_near_misses(warnings);
+        Ok(plan)
+    }
+
+    /// Checks `RfData` against a plan.
+    pub fn frames<'p>(&self, plan: &'p Plan) -> Result<Frames<'p>>
+    where
+        'a: 'p,
+    {
+        let frames = rf::frames(&self.input(RF_DATA), plan)?;
+        output::check_ensemble(plan.output, frames.count)?;
+        Ok(frames)
+    }
+
+    /// `Setup.Surfaces`: none to search for them, or `None` if this `Setup` leaves the choice to the upload.
+    pub fn surfaces(&self, plan: &Plan) -> Result<Option<Vec<Surfaces>>> {
+        match self.setup.get(Field::Surfaces) {
+            Some(input) if plan.medium.bone.is_some() => surfaces::read(&input, plan).map(Some),
+            _ => Ok((self.setup.mentions(Field::Surfaces) || self.setup.is_whole()).then(Vec::new)),
+        }
+    }
+
+    /// What later calls are compared with.
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot::of(self)
+    }
+
+    /// The warning for geometry that differs from what was uploaded.
+    pub fn ignored_geometry(&self, uploaded: &Snapshot) -> Option<Warning> {
+        let names = uploaded.differences(self);
+        (!names.is_empty()).then(|| Warning {
+            id: "TUI:geometryIgnored",
+            message: format!(
+                "These differ from what was uploaded, and the uploaded values are used: {}. Pass TransferDataToDevice = 1 to upload them.",
+                names.join(", ")
+            ),
+        })
+    }
+}

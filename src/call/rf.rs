@@ -1,0 +1,127 @@
+//! Reads the shape of `RfData`.
+
+use super::setup::{Field, Setup};
+use super::value::{Array, Input, Value, size_text, squeezed};
+use crate::model::{Frames, Layout, Numbers, Plan, Result, Transmits, fail, limits};
+
+const BUFFER_FIELDS: [Field; 3] = [Field::ReceiveChannel, Field::AcquisitionStart, Field::NumberOfSamples];
+
+/// A scanner's buffer needs all three of its fields.
+pub fn required_fields(setup: &Setup) -> Vec<Field> {
+    if BUFFER_FIELDS[..2].iter().any(|&field| setup.get(field).is_some()) { BUFFER_FIELDS.into() } else { Vec::new() }
+}
+
+fn array<'v, 'a>(input: &Input<'v, 'a>) -> Result<&'v Array<'a>> {
+    match input.value {
+        value if value.is_empty() => fail!(
+            Size,
+            "RfData is empty; expected [samples, receivers, transmits, frames]. Pass a frame on every call."
+        ),
+        Value::Array(array) if !matches!(array.real, Numbers::Logical(_)) => Ok(array),
+        value => fail!(
+            Class,
+            "RfData is {}; expected a full array of an integer or float class. Convert it, or take the frame out of its cell.",
+            value.describe()
+        ),
+    }
+}
+
+/// At upload: where the traces lie, and how long they are.
+pub fn layout(setup: &Setup, input: &Input, elements: usize, transmits: usize) -> Result<(Layout, usize)> {
+    let array = array(input)?;
+    let stated = setup.read_with(Field::NumberOfSamples, |input| input.whole(1, 1 << 53, "the length of a trace"))?;
+    let is_vector = squeezed(&array.dims).len() <= 1 && array.dims.len() <= 2;
+    let samples = match stated {
+        Some(samples) => samples,
+        None if !is_vector => array.dims[0],
+        None if elements * transmits == 1 => array.real.count(),
+        None => fail!(
+            Size,
+            "RfData is a {} vector, and Setup.NumberOfSamples is absent; expected [samples, {elements}, {transmits}, frames]. Reshape it, or set that field.",
+            size_text(&array.dims)
+        ),
+    };
+    limits::check("samples in a trace of RfData", samples, limits::SAMPLES, "Shorten the record.")?;
+    let (Some(channels), Some(starts)) = (setup.get(Field::ReceiveChannel), setup.get(Field::AcquisitionStart)) else {
+        if !is_vector && array.dims[0] != samples {
+            fail!(
+                Size,
+                "Setup.NumberOfSamples is {samples}; expected {}, the rows of the {} RfData. Correct it, or remove it.",
+                array.dims[0],
+                size_text(&array.dims)
+            );
+        }
+        return Ok((Layout::Packed, samples));
+    };
+    let columns = channels.indices(1, 1 << 31, "a 1-based column of RfData")?;
+    channels.expect_count(columns.len(), elements, "element")?;
+    let first_rows = starts.indices(1, 1 << 40, "a 1-based row of RfData")?;
+    starts.expect_count(first_rows.len(), transmits, "transmit")?;
+    Ok((Layout::Buffer { columns, first_rows }, samples))
+}
+
+/// On every call: the frames, if their shape is the plan's.
+pub fn frames<'p>(input: &Input<'_, 'p>, plan: &'p Plan) -> Result<Frames<'p>> {
+    let array = array(input)?;
+    let shape = [plan.sampling.samples, plan.probe.elements(), plan.transmits.count()];
+    let count = match &plan.layout {
+        Layout::Packed => packed_frames(array, shape, &plan.transmits)?,
+        Layout::Buffer { columns, first_rows } => buffer_frames(array, shape[0], columns, first_rows)?,
+    };
+    limits::check("frames in RfData", count, limits::FRAMES, "Split them over several calls.")?;
+    Ok(Frames { real: array.real, imaginary: array.imaginary, count, layout: &plan.layout, shape, rows: array.dims[0] })
+}
+
+fn size(array: &Array, axis: usize) -> usize {
+    array.dims.get(axis).copied().unwrap_or(1)
+}
+
+fn packed_frames(array: &Array, shape: [usize; 3], kind: &Transmits) -> Result<usize> {
+    let [samples, receivers, transmits] = shape;
+    let (values, frame) = (array.real.count(), samples * receivers * transmits);
+    let actual = [0, 1, 2].map(|axis| size(array, axis));
+    let is_vector = (actual[0] == values || actual[1] == values) && values.is_multiple_of(frame);
+    let full = actual == shape && actual.iter().product::<usize>() * size(array, 3) == values;
+    // With one transmit, [samples, receivers, n] is more likely n transmits with too few delays than n frames.
+    let flat = transmits > 1 && actual[..2] == [samples, receivers * transmits] && frame * actual[2] == values;
+    if is_vector || full || flat {
+        return Ok(values / frame);
+    }
+    let orders = [[0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
+    // At upload the trace length is taken from the first axis, so only the other two can be matched.
+    let reordered = orders.iter().find(|order| order.map(|axis| actual[axis])[1..] == shape[1..]);
+    let mend = if let Some([a, b, c]) = reordered.filter(|_| actual[1..] != shape[1..]) {
+        format!("Use permute(RfData, [{} {} {} 4]).", a + 1, b + 1, c + 1)
+    } else if actual[0] != samples {
+        "Only the number of frames may change between uploads: upload again with TransferDataToDevice = 1.".into()
+    } else if actual[1] != receivers {
+        "Receiver r is element r of ElementX. For a scanner's buffer, set Setup.ReceiveChannel and Setup.AcquisitionStart.".into()
+    } else {
+        let field = match kind {
+            Transmits::Single(_) => "Setup.TransmitElement (by default every element) or Setup.TransmitDelays",
+            Transmits::Delayed(_) => "the rows of Setup.TransmitDelays",
+        };
+        format!("The transmits are counted by {field}; frames go along dimension 4.")
+    };
+    fail!(
+        Size,
+        "RfData is {}; expected [samples, receivers, transmits, frames] = {}xN. {mend}",
+        size_text(&array.dims),
+        size_text(&shape)
+    )
+}
+
+fn buffer_frames(array: &Array, samples: usize, columns: &[usize], first_rows: &[usize]) -> Result<usize> {
+    let last = |indices: &[usize]| indices.iter().copied().max().unwrap_or(0);
+    let (rows, channels) = (last(first_rows) + samples, last(columns) + 1);
+    let frames = array.real.count() / (size(array, 0) * size(array, 1));
+    if size(array, 0) < rows || size(array, 1) < channels || size(array, 2).max(size(array, 3)) != frames {
+        fail!(
+            Size,
+            "RfData is {}; expected a buffer [rows, channels, frames] with at least {rows} rows and {channels} channels. Check \
+             Setup.AcquisitionStart, Setup.NumberOfSamples and Setup.ReceiveChannel, or remove them for packed data.",
+            size_text(&array.dims)
+        );
+    }
+    Ok(frames)
+}

@@ -1,0 +1,100 @@
+//! Reads `Setup.Surfaces`.
+
+use super::value::{Input, Unit, Value, size_text, squeezed};
+use crate::model::{G, Plan, Result, Surfaces, fail, span};
+
+/// The fields that are read. `Found` follows from `Z`.
+pub const FIELDS: [&str; 3] = ["X", "Z", "Confidence"];
+
+pub fn read(input: &Input, plan: &Plan) -> Result<Vec<Surfaces>> {
+    let Value::Structs(elements) = input.value else {
+        fail!(
+            Class,
+            "{} is {}; expected a struct with X and Z. Pass Info.Surfaces, or [] to search.",
+            input.name,
+            input.value.describe()
+        );
+    };
+    let one = |(index, fields): (usize, &Vec<(String, Value)>)| {
+        let name = if elements.len() > 1 { format!("{}({})", input.name, index + 1) } else { input.name.clone() };
+        let [x, z, confidence] = FIELDS.map(|wanted| {
+            let (_, value) = fields.iter().find(|(field, _)| field.eq_ignore_ascii_case(wanted))?;
+            Some(Input::new(format!("{name}.{wanted}"), value))
+        });
+        let (Some(x), Some(z)) = (&x, &z) else {
+            let missing: Vec<&str> =
+                [(x, "X"), (z, "Z")].iter().filter(|(input, _)| input.is_none()).map(|&(_, field)| field).collect();
+            fail!(
+                MissingField,
+                "{name} lacks {}. Give X (n x 1) and Z (n x NumberOfSurfaces), in metres.",
+                missing.join(", ")
+            );
+        };
+        let mut surfaces = depths(x, z, plan)?;
+        // Info.Surfaces keeps its confidence; anything else is taken on trust.
+        let stated = confidence.and_then(|input| input.vector().ok());
+        let usable = |values: &Vec<f64>| {
+            values.len() == surfaces.z_m.len() && values.iter().all(|value| (0.0..=1.0).contains(value))
+        };
+        surfaces.confidence = stated.filter(usable).unwrap_or_else(|| surfaces.found().map(f64::from).collect());
+        Ok(surfaces)
+    };
+    elements.iter().enumerate().map(one).collect()
+}
+
+fn depths(x: &Input, z: &Input, plan: &Plan) -> Result<Surfaces> {
+    let count = plan.medium.bone.as_ref().map_or(0, |bone| bone.surfaces);
+    let x_m = x.axis()?;
+    let (points, array) = (x_m.len(), z.real("n x NumberOfSurfaces depths")?);
+    if squeezed(&array.dims) != squeezed(&[points, count]) {
+        let mend = if array.dims == [count, points] {
+            "Transpose it."
+        } else {
+            "Give one column for each surface, or change Setup.NumberOfSurfaces."
+        };
+        fail!(
+            Size,
+            "{} is {}; expected [numel(X), NumberOfSurfaces] = {points}x{count}. {mend}",
+            z.name,
+            size_text(&array.dims)
+        );
+    }
+    if span(&x_m)[1] > x_m[0] && x_m.windows(2).any(|pair| pair[1] - pair[0] < 1e-9) {
+        fail!(Value, "{} has points less than 1 nm apart; expected distinct points. Drop the repeats.", x.name);
+    }
+    let z_m: Vec<Vec<f64>> =
+        (0..count).map(|surface| (0..points).map(|k| array.real.at(surface * points + k)).collect()).collect();
+    for (surface, depths) in z_m.iter().enumerate() {
+        for (k, &depth) in depths.iter().enumerate().filter(|(_, depth)| !depth.is_nan()) {
+            Unit::POSITION.check(format_args!("{}({}, {})", z.name, k + 1, surface + 1), depth)?;
+        }
+    }
+    // Surfaces may cross towards their ends, as found ones can; the layer between them is then empty there.
+    let lens: Vec<f64> =
+        x_m.iter().map(|&x| plan.medium.lens.as_ref().map_or(plan.probe.face_m(), |lens| lens.surface.at(x))).collect();
+    for (surface, depths) in z_m.iter().enumerate() {
+        let (above, name) =
+            if surface == 0 { (&lens, "the lens or the elements") } else { (&z_m[0], "the outer surface") };
+        let crossed: Vec<usize> = (0..points).filter(|&k| depths[k] < above[k]).collect();
+        if 2 * crossed.len() > depths.iter().filter(|depth| !depth.is_nan()).count() {
+            let k = crossed[0];
+            fail!(
+                Value,
+                "{}({}, {}) is {}, above {name} at {}; expected depths that grow into the body. Put the outer surface in column 1.",
+                z.name,
+                k + 1,
+                surface + 1,
+                G(depths[k]),
+                G(above[k])
+            );
+        }
+    }
+    if count == 2 && z_m[0].iter().all(|depth| depth.is_nan()) && z_m[1].iter().any(|depth| !depth.is_nan()) {
+        fail!(
+            Value,
+            "{} has an inner surface, but its outer one is all NaN; expected both or the outer alone. Fill in column 1.",
+            z.name
+        );
+    }
+    Ok(Surfaces { x_m, z_m, confidence: Vec::new() })
+}

@@ -1,0 +1,139 @@
+//! Reads `TransmitElement` and `TransmitDelays`.
+
+use super::plan::check_size_field;
+use super::setup::{Field, Setup};
+use super::value::{Input, Unit, size_text, squeezed};
+use crate::model::{G, Probe, Result, Transmits, fail, limits};
+
+/// Delays that bulge by less than this many periods are not a focus: a clock at 4 Fc rounds by a quarter.
+const ROUNDING_PERIODS: f64 = 0.26;
+
+pub fn read(setup: &Setup, probe: &Probe, speed_m_s: f64, center_hz: f64) -> Result<Transmits> {
+    let elements = probe.elements();
+    let (transmits, source) = match (setup.get(Field::TransmitElement), setup.get(Field::TransmitDelays)) {
+        (Some(single), Some(delays)) => {
+            fail!(
+                Value,
+                "{} and {} are both given; expected one kind of transmit. Remove one.",
+                single.name,
+                delays.name
+            )
+        }
+        (Some(single), None) => (
+            Transmits::Single(single.indices(1, elements, "a 1-based element")?),
+            "the length of Setup.TransmitElement",
+        ),
+        (None, Some(input)) => {
+            let delays = delays(&input, elements)?;
+            for (transmit, wave) in delays.iter().enumerate() {
+                let bulge_s = bulge_s(wave, probe, speed_m_s);
+                if bulge_s * center_hz > ROUNDING_PERIODS {
+                    fail!(
+                        Value,
+                        "{}({}, :) is a focused (converging) transmit: its middle fires {} s late. Expected a plane or diverging \
+                         wave; focused transmits are not supported. For a diverging wave, check the sign of the delays.",
+                        input.name,
+                        transmit + 1,
+                        G(bulge_s)
+                    );
+                }
+            }
+            (Transmits::Delayed(delays), "the rows of Setup.TransmitDelays")
+        }
+        (None, None) => (
+            Transmits::Single((0..elements).collect()),
+            "one for each element, unless Setup.TransmitElement or Setup.TransmitDelays says otherwise",
+        ),
+    };
+    limits::check("transmits", transmits.count(), limits::TRANSMITS, "Split them over several sessions.")?;
+    check_size_field(setup, Field::NumberOfTransmitter, transmits.count(), source)?;
+    Ok(transmits)
+}
+
+fn delays(input: &Input, elements: usize) -> Result<Vec<Vec<f64>>> {
+    let (name, array) = (&input.name, input.real("[transmits, elements] delays")?);
+    let one_wave = squeezed(&array.dims).len() <= 1 && array.real.count() == elements;
+    if !one_wave && (array.dims.get(1) != Some(&elements) || array.dims[0] * elements != array.real.count()) {
+        let mend = if array.dims[0] == elements {
+            "Transpose it."
+        } else {
+            "Give one column for each element, with NaN for those that are off."
+        };
+        fail!(
+            Size,
+            "{name} is {}; expected [transmits, elements] with {elements} elements. {mend}",
+            size_text(&array.dims)
+        );
+    }
+    let count = array.real.count() / elements;
+    limits::check("transmits", count, limits::TRANSMITS, "Split them over several sessions.")?;
+    let wave = |transmit: usize| {
+        let delays: Vec<f64> = (0..elements).map(|element| array.real.at(element * count + transmit)).collect();
+        for (element, &delay) in delays.iter().enumerate().filter(|(_, delay)| !delay.is_nan()) {
+            Unit::TIME.check(format_args!("{name}({}, {})", transmit + 1, element + 1), delay)?;
+        }
+        if delays.iter().all(|delay| delay.is_nan()) {
+            fail!(
+                Value,
+                "{name}({}, :) is all NaN; expected at least one element to fire. Remove that transmit.",
+                transmit + 1
+            );
+        }
+        Ok(delays)
+    };
+    (0..count).map(wave).collect()
+}
+
+/// How far the delays rise above their lower convex hull. That is 0 for plane and diverging waves.
+fn bulge_s(delays: &[f64], probe: &Probe, speed_m_s: f64) -> f64 {
+    let mut firing: Vec<usize> = (0..delays.len()).filter(|&element| !delays[element].is_nan()).collect();
+    firing.sort_by(|&a, &b| probe.x_m[a].total_cmp(&probe.x_m[b]));
+    // A convex array must fire its middle late to make a plane wave. Take that part out, at the wave's mean angle.
+    let (first, last) = (firing[0], firing[firing.len() - 1]);
+    let (across, down) = (probe.x_m[last] - probe.x_m[first], probe.z_m[last] - probe.z_m[first]);
+    if across == 0.0 {
+        return 0.0;
+    }
+    let steering =
+        ((delays[last] - delays[first]) * speed_m_s / across.hypot(down)).clamp(-1.0, 1.0).asin() - down.atan2(across);
+    let points: Vec<[f64; 2]> =
+        firing.iter().map(|&e| [probe.x_m[e], delays[e] - probe.z_m[e] * steering.cos() / speed_m_s]).collect();
+
+    let height = |[a, p, b]: [usize; 3]| {
+        let ([ax, at], [px, pt], [bx, bt]) = (points[a], points[p], points[b]);
+        if bx > ax { pt - at - (bt - at) * (px - ax) / (bx - ax) } else { 0.0 }
+    };
+    let mut hull: Vec<usize> = Vec::new();
+    for point in 0..points.len() {
+        while hull.len() >= 2 && height([hull[hull.len() - 2], hull[hull.len() - 1], point]) > 0.0 {
+            hull.pop();
+        }
+        hull.push(point);
+    }
+    hull.windows(2)
+        .flat_map(|edge| (edge[0]..edge[1]).map(|point| height([edge[0], point, edge[1]])))
+        .fold(0.0, f64::max)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_converging_wave_bulges_on_a_flat_or_a_convex_array() {
+        for radius in [0.05, 1e3] {
+            let angles: Vec<f64> = (-32..32).map(|k| f64::from(k) * 5e-4 / radius).collect();
+            let probe = Probe {
+                x_m: angles.iter().map(|a| radius * a.sin()).collect(),
+                z_m: angles.iter().map(|a| radius * (a.cos() - 1.0)).collect(),
+            };
+            let bulge = |path: &dyn Fn(f64, f64) -> f64| {
+                let delays: Vec<f64> = probe.x_m.iter().zip(&probe.z_m).map(|(&x, &z)| path(x, z) / 1540.0).collect();
+                bulge_s(&delays, &probe, 1540.0)
+            };
+            assert!(bulge(&|x, z| 0.6 * x + 0.8 * z) < 1e-12);
+            assert!(bulge(&|x, z| x.hypot(z + 0.02)) < 1e-12);
+            assert!(bulge(&|x, z| -x.hypot(z - 0.05)) > 1e-6);
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! `TUI_Main` without a host: the sessions, and what each call does to them.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
+
+use crate::backend::{Resources, StageTimes, Tuning, Workers};
+use crate::call::{Call, Snapshot};
+use crate::model::{Plan, Result, Surfaces, Warning, fail, memory};
+use crate::pipeline::{Image, ImageShape};
+use crate::session::Session;
+
+/// A session, with what it was uploaded from.
+struct Upload {
+    session: Session,
+    /// Dropped once a call has been warned that it differs.
+    snapshot: Option<Snapshot>,
+    surfaces: Arc<[Surfaces]>,
+}
+
+/// Every session. Dropping it frees them all and ends their threads.
+#[derive(Default)]
+pub struct Gateway {
+    uploads: BTreeMap<u64, Upload>,
+    /// `None` to read the environment at each upload.
+    tuning: Option<Tuning>,
+    workers: Weak<Workers>,
+    upload_count: u64,
+    allocations: Arc<AtomicU64>,
+}
+
+/// A call that has passed every check, and waits for the memory of its image.
+pub struct Job {
+    /// The image to allocate.
+    pub shape: ImageShape,
+    plan: Arc<Plan>,
+    surfaces: Arc<[Surfaces]>,
+    warnings: Vec<Warning>,
+}
+
+/// What a call gives besides its image.
+#[derive(Debug)]
+pub struct Info {
+    /// The GPU's name, or `None` on the CPU.
+    pub gpu_name: Option<String>,
+    /// Whether this call uploaded.
+    pub uploaded: bool,
+    /// All zero unless the call was timed.
+    pub stage_times: StageTimes,
+    /// In type 2, one for each image.
+    pub surfaces: Option<Vec<Arc<Surfaces>>>,
+    /// The power beside a Doppler image.
+    pub power: Option<Vec<f32>>,
+    /// What the host should warn of, in order.
+    pub warnings: Vec<Warning>,
+}
+
+/// The answer to `TUI_Main('status')`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Status {
+    /// The ids of the sessions.
+    pub sessions: Vec<u64>,
+    /// Memory held on GPUs.
+    pub device_bytes: usize,
+    /// Memory held on the host, pinned or not.
+    pub host_bytes: usize,
+    /// Uploads that succeeded.
+    pub uploads: u64,
+    /// Buffers that the back ends have allocated.
+    pub allocations: u64,
+}
+
+impl Gateway {
+    /// A gateway that ignores the environment's switches.
+    pub fn with_tuning(tuning: Tuning) -> Self {
+        Self { tuning: Some(tuning), ..Self::default() }
+    }
+
+    /// Checks a call, and changes nothing.
+    pub fn prepare(&self, call: &Call) -> Result<Job> {
+        let mut warnings = Vec::new();
+        let (plan, uploaded_surfaces) = if call.upload {
+            (Arc::new(call.plan(&mut warnings)?), Arc::default())
+        } else {
+            let Some(upload) = self.uploads.get(&call.session) else { return self.no_session(call.session) };
+            warnings.extend(upload.snapshot.as_ref().and_then(|snapshot| call.ignored_geometry(snapshot)));
+            (upload.session.plan().clone(), upload.surfaces.clone())
+        };
+        let frames = call.frames(&plan)?;
+        let surfaces = call.surfaces(&plan)?.map_or(uploaded_surfaces, Arc::from);
+        if surfaces.len() > 1 && surfaces.len() != frames.count {
+            fail!(
+                Size,
+                "Setup.Surfaces has {} structs for {} frames; expected one, or one for each frame. Pass the matching ones.",
+                surfaces.len(),
+                frames.count
+            );
+        }
+        let shape = ImageShape::of(&plan, &frames);
+        // Room for a complex image, or for a real one and the copy that Octave makes of it.
+        memory::expect_room("images", shape.count().saturating_mul(8))?;
+        Ok(Job { shape, plan, surfaces, warnings })
+    }
+
+    /// Makes the image of a prepared call. An upload replaces its session only if that succeeds.
+    pub fn run(&mut self, call: &Call, job: Job, mut image: Image, timed: bool) -> Result<Info> {
+        let Job { shape, plan, surfaces, mut warnings } = job;
+        if !image.fits(&shape) {
+            fail!(Size, "The memory for the image does not match {shape:?}. Allocate it from the job's shape.");
+        }
+        let frames = call.frames(&plan)?;
+        let mut fresh = if call.upload {
+            Some(Upload {
+                session: Session::new(plan.clone(), self.resources()?)?,
+                snapshot: Some(call.snapshot()),
+                surfaces: surfaces.clone(),
+            })
+        } else {
+            None
+        };
+        let current = self.uploads.get_mut(&call.session).filter(|upload| Arc::ptr_eq(upload.session.plan(), &plan));
+        let Some(upload) = fresh.as_mut().or(current) else { return self.no_session(call.session) };
+        let geometry_ignored = !call.upload && !warnings.is_empty();
+        let report = upload.session.run(&frames, &surfaces, &mut image, timed, &mut warnings)?;
+        if geometry_ignored {
+            upload.snapshot = None;
+        }
+
+        let gpu_name = upload.session.gpu_name().map(String::from);
+        if let Some(upload) = fresh {
+            self.uploads.insert(call.session, upload);
+            self.upload_count += 1;
+        }
+        let mut found: Vec<Arc<Surfaces>> = report.surfaces.into_iter().map(Arc::new).collect();
+        if plan.refracting && found.len() < shape.dims[2] {
+            found.resize(shape.dims[2], found.first().cloned().unwrap_or_default());
+        }
+        let surfaces = plan.refracting.then_some(found);
+        Ok(Info { gpu_name, uploaded: call.upload, stage_times: report.times, surfaces, power: report.power, warnings })
+    }
+
+    /// What is held, and what has been done.
+    pub fn status(&self) -> Status {
+        let footprints = || self.uploads.values().map(|upload| upload.session.footprint());
+        Status {
+            sessions: self.uploads.keys().copied().collect(),
+            device_bytes: footprints().map(|footprint| footprint.device_bytes).sum(),
+            host_bytes: footprints().map(|footprint| footprint.host_bytes).sum(),
+            uploads: self.upload_count,
+            allocations: self.allocations.load(Ordering::Relaxed),
+        }
+    }
+
+    /// Frees one session, or all of them. A session that is not there is no error.
+    pub fn release(&mut self, session: Option<u64>) {
+        self.uploads.retain(|&id, _| session.is_some_and(|released| released != id));
+    }
+
+    fn resources(&mut self) -> Result<Resources> {
+        let tuning = self.tuning.unwrap_or_else(Tuning::from_environment);
+        let workers =
+            match self.workers.upgrade().filter(|workers| workers.pool().current_num_threads() == tuning.threads) {
+                Some(workers) => workers,
+                None => Arc::new(Workers::start(tuning.threads)?),
+            };
+        self.workers = Arc::downgrade(&workers);
+        Ok(Resources { tuning, workers, allocations: self.allocations.clone() })
+    }
+
+    fn no_session<T>(&self, id: u64) -> Result<T> {
+        let ids: Vec<String> = self.uploads.keys().take(20).map(u64::to_string).collect();
+        let live = if ids.is_empty() { "none".into() } else { ids.join(", ") };
+        fail!(
+            NoSession,
+            "Nothing is uploaded for SessionId {id} (sessions: {live}). Call with TransferDataToDevice = 1 first, and again after clear or 'release'."
+        )
+    }
+}

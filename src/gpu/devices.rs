@@ -1,0 +1,117 @@
+//! Finds the driver and picks a GPU.
+
+use cudarc::driver::result::{self, DriverError};
+use cudarc::driver::sys::{self, CUdevice_attribute::*, CUresult};
+
+use super::errors::{Checked, describe, refuse_if_poisoned};
+use crate::model::{Result, fail};
+
+/// CUDA 11.8, which came with driver 520, is the first to read our PTX.
+const OLDEST_DRIVER: i32 = 11080;
+const OLDEST_CAPABILITY: i32 = 75;
+
+pub enum Choice {
+    /// The ordinal of the GPU to use.
+    Device(usize),
+    /// Why there is none, and then the mend: two clauses to go into a message.
+    NoneUsable(String),
+}
+
+pub struct Properties {
+    pub handle: sys::CUdevice,
+    pub name: String,
+    /// Ten times the compute capability.
+    pub capability: i32,
+    strength: i64,
+}
+
+impl Properties {
+    pub fn of(ordinal: usize) -> Result<Self> {
+        let handle = result::device::get(ordinal as i32).during("cuDeviceGet")?;
+        // SAFETY: the driver has just given the handle.
+        let attribute = |which| unsafe { result::device::get_attribute(handle, which) }.during("cuDeviceGetAttribute");
+        Ok(Self {
+            handle,
+            name: result::device::get_name(handle).during("cuDeviceGetName")?,
+            capability: 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
+                + attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+            strength: i64::from(attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?)
+                * i64::from(attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE)?),
+        })
+    }
+
+    fn too_old(&self) -> String {
+        format!(
+            "{} has compute capability {}.{}, and 7.5 is needed",
+            self.name,
+            self.capability / 10,
+            self.capability % 10
+        )
+    }
+}
+
+/// Starts the driver, or says why there is no GPU to be had.
+fn start() -> Result<Option<String>> {
+    // SAFETY: this only tries to load NVIDIA's library. Every other call panics if that is absent.
+    if !unsafe { sys::is_culib_present() } {
+        return Ok(Some("no NVIDIA driver was found. Install driver 520 or later".into()));
+    }
+    let mut version = 0;
+    // SAFETY: the pointer is to a live integer.
+    unsafe { sys::cuDriverGetVersion(&mut version) }.result().during("cuDriverGetVersion")?;
+    if version < OLDEST_DRIVER {
+        return Ok(Some(format!(
+            "the NVIDIA driver is for CUDA {}.{}, and 11.8 is needed. Install driver 520 or later",
+            version / 1000,
+            version % 1000 / 10
+        )));
+    }
+    Ok(match result::init() {
+        Ok(()) => None,
+        Err(DriverError(CUresult::CUDA_ERROR_NO_DEVICE)) => Some(NO_DEVICE.into()),
+        Err(error) => Some(format!("the NVIDIA driver did not start: {}. Check that nvidia-smi runs", describe(error))),
+    })
+}
+
+const NO_DEVICE: &str = "the NVIDIA driver sees no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES";
+
+/// The GPU that the host or another library is using on this thread.
+fn current() -> Result<Option<sys::CUdevice>> {
+    if result::ctx::get_current().during("cuCtxGetCurrent")?.is_none() {
+        return Ok(None);
+    }
+    let mut device = 0;
+    // SAFETY: the pointer is to a live integer.
+    match unsafe { sys::cuCtxGetDevice(&mut device) } {
+        // The host's context was reset, and it has not made another yet.
+        CUresult::CUDA_ERROR_CONTEXT_IS_DESTROYED | CUresult::CUDA_ERROR_INVALID_CONTEXT => Ok(None),
+        status => status.result().during("cuCtxGetDevice").map(|()| Some(device)),
+    }
+}
+
+/// The GPU that was asked for, else the host's current one, else the strongest.
+pub fn choose(wanted: Option<usize>) -> Result<Choice> {
+    refuse_if_poisoned()?;
+    if let Some(reason) = start()? {
+        return Ok(Choice::NoneUsable(reason));
+    }
+    let count = result::device::get_count().during("cuDeviceGetCount")? as usize;
+    let devices: Vec<Properties> = (0..count).map(Properties::of).collect::<Result<_>>()?;
+    let usable = |&ordinal: &usize| devices[ordinal].capability >= OLDEST_CAPABILITY;
+    let Some(strongest) = (0..count).rev().filter(usable).max_by_key(|&ordinal| devices[ordinal].strength) else {
+        return Ok(Choice::NoneUsable(
+            devices.first().map_or(NO_DEVICE.into(), |device| format!("{}. Use a newer GPU", device.too_old())),
+        ));
+    };
+    let Some(ordinal) = wanted else {
+        let current = current()?;
+        return Ok(Choice::Device(
+            (0..count).filter(usable).find(|&ordinal| Some(devices[ordinal].handle) == current).unwrap_or(strongest),
+        ));
+    };
+    if ordinal >= count || !usable(&ordinal) {
+        let reason = devices.get(ordinal).map_or(format!("the last GPU is {count}"), Properties::too_old);
+        fail!(Gpu, "Setup.Device is {}, but {reason}. Set it to {}, or remove it.", ordinal + 1, strongest + 1);
+    }
+    Ok(Choice::Device(ordinal))
+}

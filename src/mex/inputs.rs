@@ -1,0 +1,142 @@
+//! Borrows the host's arrays as plain values.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::slice;
+
+use mex_sys::{mxArray, mxGetNumberOfElements, mxIsComplex, mxIsSparse};
+
+use super::api;
+use crate::call::{Array, Value, reads_field, reads_input};
+use crate::model::Numbers;
+
+/// Structs are read this deep: `Setup`, and `Surfaces` in it.
+const DEPTH: usize = 2;
+
+/// # Safety
+/// The arrays must be live, and outlive the views.
+pub unsafe fn view_all<'a>(arrays: &[*const mxArray]) -> Vec<Value<'a>> {
+    let mut values: Vec<Value> = Vec::with_capacity(arrays.len());
+    for (position, &array) in arrays.iter().enumerate() {
+        let read = values.first().is_none_or(|first| reads_input(position, first));
+        // SAFETY: the caller vouches for the array.
+        values.push(if read { unsafe { view(array, DEPTH) } } else { Value::Empty });
+    }
+    values
+}
+
+/// # Safety
+/// `text` must be null or end in a zero.
+unsafe fn owned(text: *const c_char) -> String {
+    // SAFETY: the caller vouches for the zero.
+    if text.is_null() { String::new() } else { unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned() }
+}
+
+/// # Safety
+/// `array` must be null or live, and outlive the view.
+unsafe fn view<'a>(array: *const mxArray, depth: usize) -> Value<'a> {
+    if array.is_null() {
+        return Value::Empty;
+    }
+    // SAFETY: the array is live, and each query is made only of a class that has it.
+    unsafe {
+        let class = owned(api::mxGetClassName(array));
+        match class.as_str() {
+            "gpuArray" => converted(array, c"gather", class),
+            "string" => converted(array, c"char", class),
+            _ if mxGetNumberOfElements(array) == 0 => Value::Empty,
+            "char" => text(array),
+            "struct" if depth > 0 => structs(array, depth),
+            _ if mxIsSparse(array) != 0 => Value::Other(format!("sparse {class}")),
+            _ => numbers(array, &class).map_or(Value::Other(class), Value::Array),
+        }
+    }
+}
+
+/// The view of what a host function makes of an object. The host frees that when the call returns.
+///
+/// # Safety
+/// As for `view`.
+unsafe fn converted<'a>(array: *const mxArray, function: &CStr, class: String) -> Value<'a> {
+    let (mut input, mut output) = (array.cast_mut(), std::ptr::null_mut());
+    // SAFETY: one input and room for one output are passed, and neither function changes its input.
+    unsafe {
+        let failure = api::mexCallMATLABWithTrap(1, &mut output, 1, &mut input, function.as_ptr());
+        if !failure.is_null()
+            || output.is_null()
+            || matches!(owned(api::mxGetClassName(output)).as_str(), "gpuArray" | "string")
+        {
+            return Value::Other(format!("{class}, on which {} failed", function.to_string_lossy()));
+        }
+        view(output, 0)
+    }
+}
+
+/// # Safety
+/// `array` must be a live char array.
+unsafe fn text<'a>(array: *const mxArray) -> Value<'a> {
+    // SAFETY: the array is live, and the host's copy of the text is read before it is freed.
+    unsafe {
+        let copy = api::mxArrayToString(array);
+        let text = owned(copy);
+        api::mxFree(copy.cast());
+        Value::Text(text)
+    }
+}
+
+/// # Safety
+/// `array` must be a live struct array, and outlive the view.
+unsafe fn structs<'a>(array: *const mxArray, depth: usize) -> Value<'a> {
+    // SAFETY: the array is a live struct, and every index is below the count that the host gave.
+    unsafe {
+        let names: Vec<String> = (0..api::mxGetNumberOfFields(array))
+            .map(|field| owned(api::mxGetFieldNameByNumber(array, field)))
+            .collect();
+        let element = |index: usize| {
+            let field = |(field, name): (i32, &String)| {
+                let value = if reads_field(name) {
+                    view(api::mxGetFieldByNumber(array, index as _, field), depth - 1)
+                } else {
+                    Value::Empty
+                };
+                (name.clone(), value)
+            };
+            (0..).zip(&names).map(field).collect()
+        };
+        Value::Structs((0..mxGetNumberOfElements(array)).map(element).collect())
+    }
+}
+
+/// # Safety
+/// `array` must be live, full and not empty, be of class `class`, and outlive the view.
+unsafe fn numbers<'a>(array: *const mxArray, class: &str) -> Option<Array<'a>> {
+    macro_rules! reader {
+        ($variant:ident) => {
+            // SAFETY: the host holds `count` values of this class at `data`.
+            |data, count| Numbers::$variant(unsafe { slice::from_raw_parts(data.cast(), count) })
+        };
+    }
+    let read: fn(*mut c_void, usize) -> Numbers<'a> = match class {
+        "double" => reader!(Double),
+        "single" => reader!(Single),
+        "int8" => reader!(Int8),
+        "uint8" => reader!(Uint8),
+        "int16" => reader!(Int16),
+        "uint16" => reader!(Uint16),
+        "int32" => reader!(Int32),
+        "uint32" => reader!(Uint32),
+        "int64" => reader!(Int64),
+        "uint64" => reader!(Uint64),
+        "logical" => reader!(Logical),
+        _ => return None,
+    };
+    // SAFETY: the array is live and numeric, and its dimensions are copied at once.
+    unsafe {
+        let count = mxGetNumberOfElements(array);
+        let part = |data: *mut c_void| (!data.is_null()).then(|| read(data, count));
+        // The imaginary part comes first: asking for it makes Octave split the array, which moves the real part.
+        let imaginary = if mxIsComplex(array) != 0 { Some(part(api::mxGetImagData(array))?) } else { None };
+        let real = part(api::mxGetData(array))?;
+        let dims = slice::from_raw_parts(api::mxGetDimensions(array), api::mxGetNumberOfDimensions(array) as usize);
+        Some(Array { dims: dims.iter().map(|&size| size as usize).collect(), real, imaginary })
+    }
+}

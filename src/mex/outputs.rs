@@ -1,0 +1,161 @@
+//! Builds the host's arrays. The host frees any that a call does not return.
+
+use std::ffi::{CString, c_char};
+use std::slice;
+
+use mex_sys::mxArray;
+
+use super::api::{self, mxClassID, mxComplexity};
+use crate::model::{Result, Surfaces, memory};
+use crate::{Image, ImageClass, ImageShape, Info, Stage, Status};
+
+fn zeros(dims: &[usize], class: mxClassID::Type, complexity: mxComplexity::Type) -> *mut mxArray {
+    let dims: Vec<api::mwSize> = dims.iter().map(|&size| size as _).collect();
+    // SAFETY: the count is that of `dims`.
+    unsafe { api::mxCreateNumericArray(dims.len() as _, dims.as_ptr(), class, complexity) }
+}
+
+/// The image that the call will return.
+pub struct ImageArray {
+    array: *mut mxArray,
+    shape: ImageShape,
+    parts: [*mut std::ffi::c_void; 2],
+}
+
+impl ImageArray {
+    pub fn new(shape: ImageShape) -> Result<Self> {
+        let complex = shape.class == ImageClass::Complex;
+        let class = if shape.class == ImageClass::Int32 { mxClassID::mxINT32_CLASS } else { mxClassID::mxSINGLE_CLASS };
+        let array = zeros(&shape.dims, class, if complex { mxComplexity::mxCOMPLEX } else { mxComplexity::mxREAL });
+        // SAFETY: the array is live and numeric, and only a complex one is asked for its imaginary part.
+        let parts = (!array.is_null()).then(|| unsafe {
+            [api::mxGetData(array), if complex { api::mxGetImagData(array) } else { api::mxGetData(array) }]
+        });
+        // Octave gives an array with no data when the memory has run out.
+        match parts.filter(|parts| parts.iter().all(|part| !part.is_null())) {
+            Some(parts) => Ok(Self { array, shape, parts }),
+            None => Err(memory::exhausted("host", "images", 4 * shape.count())),
+        }
+    }
+
+    pub fn memory(&mut self) -> Image<'_> {
+        let ([real, imaginary], count) = (self.parts, self.shape.count());
+        // SAFETY: the host made each part for `count` values of this class, and nobody else has the array yet.
+        unsafe {
+            match self.shape.class {
+                ImageClass::Single => Image::Single(slice::from_raw_parts_mut(real.cast(), count)),
+                ImageClass::Int32 => Image::Int32(slice::from_raw_parts_mut(real.cast(), count)),
+                ImageClass::Complex => Image::Complex(
+                    slice::from_raw_parts_mut(real.cast(), count),
+                    slice::from_raw_parts_mut(imaginary.cast(), count),
+                ),
+            }
+        }
+    }
+
+    pub fn into_array(self) -> *mut mxArray {
+        self.array
+    }
+}
+
+/// # Safety
+/// `array` must be new, and hold as many values of type `T` as `values` does.
+unsafe fn filled<T: Copy>(array: *mut mxArray, values: &[T]) -> *mut mxArray {
+    // SAFETY: the caller vouches for the array's class and size; an empty array may have no data.
+    unsafe {
+        if let Some(data) = std::ptr::NonNull::new(api::mxGetData(array).cast::<T>()) {
+            data.as_ptr().copy_from_nonoverlapping(values.as_ptr(), values.len());
+        }
+    }
+    array
+}
+
+pub fn singles(dims: [usize; 2], values: &[f32]) -> *mut mxArray {
+    // SAFETY: the slice is cut to the size of the new single array.
+    unsafe { filled(zeros(&dims, mxClassID::mxSINGLE_CLASS, mxComplexity::mxREAL), &values[..dims[0] * dims[1]]) }
+}
+
+fn doubles(dims: [usize; 2], values: &[f64]) -> *mut mxArray {
+    // SAFETY: the slice is cut to the size of the new double array.
+    unsafe { filled(zeros(&dims, mxClassID::mxDOUBLE_CLASS, mxComplexity::mxREAL), &values[..dims[0] * dims[1]]) }
+}
+
+fn row(values: &[f64]) -> *mut mxArray {
+    doubles([1, values.len()], values)
+}
+
+fn logicals(values: &[bool]) -> *mut mxArray {
+    // SAFETY: the new array has one byte for each value.
+    unsafe { filled(api::mxCreateLogicalMatrix(1, values.len() as _), values) }
+}
+
+fn text(text: &str) -> *mut mxArray {
+    let text = CString::new(text).unwrap_or_default();
+    // SAFETY: the string ends in a zero.
+    unsafe { api::mxCreateString(text.as_ptr()) }
+}
+
+/// A row of `count` structs, whose fields `values` makes in the order of `names`.
+fn structs(names: &[&str], count: usize, values: impl Fn(usize) -> Vec<*mut mxArray>) -> *mut mxArray {
+    let owned: Vec<CString> = names.iter().map(|&name| CString::new(name).unwrap_or_default()).collect();
+    let mut pointers: Vec<*const c_char> = owned.iter().map(|name| name.as_ptr()).collect();
+    // SAFETY: the names outlive the call that copies them, every index is in range, and each value is new.
+    unsafe {
+        let array = api::mxCreateStructMatrix(1, count as _, names.len() as _, pointers.as_mut_ptr());
+        for index in 0..count {
+            for (field, value) in (0..names.len()).zip(values(index)) {
+                api::mxSetFieldByNumber(array, index as _, field as _, value);
+            }
+        }
+        array
+    }
+}
+
+fn record(fields: &[(&str, *mut mxArray)]) -> *mut mxArray {
+    let (names, values): (Vec<&str>, Vec<*mut mxArray>) = fields.iter().copied().unzip();
+    structs(&names, 1, |_| values.clone())
+}
+
+pub fn status(status: &Status) -> *mut mxArray {
+    record(&[
+        ("Version", text(env!("CARGO_PKG_VERSION"))),
+        ("Sessions", row(&status.sessions.iter().map(|&id| id as f64).collect::<Vec<_>>())),
+        ("DeviceBytes", row(&[status.device_bytes as f64])),
+        ("HostBytes", row(&[status.host_bytes as f64])),
+        ("Uploads", row(&[status.uploads as f64])),
+        ("Allocations", row(&[status.allocations as f64])),
+    ])
+}
+
+fn surface_fields(surfaces: &Surfaces) -> Vec<*mut mxArray> {
+    let points = surfaces.x_m.len();
+    let found: Vec<bool> = surfaces.found().collect();
+    vec![
+        doubles([points, 1], &surfaces.x_m),
+        doubles([points, found.len()], &surfaces.z_m.concat()),
+        logicals(&found),
+        row(&surfaces.confidence),
+    ]
+}
+
+pub fn info(info: &Info, shape: ImageShape) -> *mut mxArray {
+    let stages = Stage::ALL.map(|stage| format!("{stage:?}"));
+    let times: Vec<_> =
+        stages.iter().zip(info.stage_times).map(|(name, seconds)| (name.as_str(), row(&[seconds]))).collect();
+    let mut fields = vec![
+        ("Backend", text(if info.gpu_name.is_some() { "gpu" } else { "cpu" })),
+        ("DeviceName", text(info.gpu_name.as_deref().unwrap_or("CPU"))),
+        ("Uploaded", logicals(&[info.uploaded])),
+        ("StageTimes", record(&times)),
+    ];
+    if let Some(frames) = &info.surfaces {
+        fields.push((
+            "Surfaces",
+            structs(&["X", "Z", "Found", "Confidence"], frames.len(), |frame| surface_fields(&frames[frame])),
+        ));
+    }
+    if let Some(power) = &info.power {
+        fields.push(("Power", singles([shape.dims[0], shape.dims[1]], power)));
+    }
+    record(&fields)
+}

@@ -1,0 +1,37 @@
+//! A banded linear system, for splines. A dense solve would take as long as imaging the frame.
+
+/// A square matrix that is zero beyond `reach` places from its diagonal.
+pub struct Banded {
+    reach: usize,
+    values: Vec<f64>,
+}
+
+impl Banded {
+    pub fn zeros(size: usize, reach: usize) -> Self {
+        Self { reach, values: vec![0.0; size * (2 * reach + 1)] }
+    }
+
+    pub fn at(&mut self, row: usize, column: usize) -> &mut f64 {
+        &mut self.values[row * 2 * self.reach + self.reach + column]
+    }
+
+    /// Solves by elimination with no pivoting, which spline systems do not need.
+    pub fn solve(mut self, mut right: Vec<f64>) -> Vec<f64> {
+        let (size, reach) = (right.len(), self.reach);
+        let after = |pivot: usize| pivot + 1..size.min(pivot + reach + 1);
+        for pivot in 0..size {
+            for row in after(pivot) {
+                let factor = *self.at(row, pivot) / *self.at(pivot, pivot);
+                for column in after(pivot) {
+                    *self.at(row, column) -= factor * *self.at(pivot, column);
+                }
+                right[row] -= factor * right[pivot];
+            }
+        }
+        for row in (0..size).rev() {
+            let known: f64 = after(row).map(|column| *self.at(row, column) * right[column]).sum();
+            right[row] = (right[row] - known) / *self.at(row, row);
+        }
+        right
+    }
+}

@@ -1,0 +1,133 @@
+//! Depth as a function of x: a bone's surface, or the lens's.
+
+use super::banded::Banded;
+
+/// The interval of increasing `knots` that holds `x`, which lies strictly between the first and the last.
+fn interval(knots: &[f64], x: f64) -> usize {
+    knots.partition_point(|&knot| knot <= x) - 1
+}
+
+/// The not-a-knot cubic spline through some points, as MATLAB's `spline` gives it, with straight ends.
+#[derive(Clone, Debug)]
+pub struct Curve {
+    x: Vec<f64>,
+    z: Vec<f64>,
+    slope: Vec<f64>,
+}
+
+impl Curve {
+    /// The curve through the points whose `z` is not NaN, if there is one. `x` increases strictly.
+    pub fn through(x: &[f64], z: &[f64]) -> Option<Self> {
+        let (x, z): (Vec<f64>, Vec<f64>) = x.iter().zip(z).filter(|(_, z)| !z.is_nan()).unzip();
+        let step: Vec<f64> = x.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let chord: Vec<f64> = z.windows(2).zip(&step).map(|(pair, step)| (pair[1] - pair[0]) / step).collect();
+        let slope = match x.len() {
+            0 => return None,
+            1 => vec![0.0],
+            2 => vec![chord[0]; 2],
+            3 => {
+                let bend = (chord[1] - chord[0]) / (step[0] + step[1]);
+                vec![chord[0] - bend * step[0], chord[0] + bend * step[0], chord[1] + bend * step[1]]
+            }
+            _ => spline_slopes(&step, &chord),
+        };
+        Some(Self { x, z, slope })
+    }
+
+    /// The same curve, `depth` deeper.
+    pub fn lowered(&self, depth: f64) -> Self {
+        Self { z: self.z.iter().map(|z| z + depth).collect(), ..self.clone() }
+    }
+
+    /// The depth and the slope at `x`.
+    pub fn at(&self, x: f64) -> [f64; 2] {
+        let last = self.x.len() - 1;
+        if x <= self.x[0] || x >= self.x[last] {
+            let end = if x <= self.x[0] { 0 } else { last };
+            return [self.z[end] + self.slope[end] * (x - self.x[end]), self.slope[end]];
+        }
+        let k = interval(&self.x, x);
+        let (step, along) = (self.x[k + 1] - self.x[k], x - self.x[k]);
+        let chord = (self.z[k + 1] - self.z[k]) / step;
+        let square = (3.0 * chord - 2.0 * self.slope[k] - self.slope[k + 1]) / step;
+        let cube = (self.slope[k] + self.slope[k + 1] - 2.0 * chord) / (step * step);
+        let depth = self.z[k] + along * (self.slope[k] + along * (square + along * cube));
+        [depth, self.slope[k] + along * (2.0 * square + 3.0 * along * cube)]
+    }
+}
+
+fn spline_slopes(step: &[f64], chord: &[f64]) -> Vec<f64> {
+    let last = step.len();
+    let mut system = Banded::zeros(last + 1, 1);
+    let mut right = vec![0.0; last + 1];
+    for k in 1..last {
+        *system.at(k, k - 1) = step[k];
+        *system.at(k, k) = 2.0 * (step[k - 1] + step[k]);
+        *system.at(k, k + 1) = step[k - 1];
+        right[k] = 3.0 * (step[k] * chord[k - 1] + step[k - 1] * chord[k]);
+    }
+    // Each end's two intervals share one cubic.
+    for (end, neighbour, outer, inner) in [(0, 1, 0, 1), (last, last - 1, last - 1, last - 2)] {
+        let both = step[outer] + step[inner];
+        *system.at(end, end) = step[inner];
+        *system.at(end, neighbour) = both;
+        right[end] =
+            ((step[outer] + 2.0 * both) * step[inner] * chord[outer] + step[outer].powi(2) * chord[inner]) / both;
+    }
+    system.solve(right)
+}
+
+/// Straight lines through one or more points, flat past the ends.
+#[derive(Clone, Debug)]
+pub struct Polyline {
+    /// Strictly increasing.
+    pub x: Vec<f64>,
+    /// The value at each `x`.
+    pub z: Vec<f64>,
+}
+
+impl Polyline {
+    /// The same depth everywhere.
+    pub fn flat(z: f64) -> Self {
+        Self { x: vec![0.0], z: vec![z] }
+    }
+
+    /// The value at `x`.
+    pub fn at(&self, x: f64) -> f64 {
+        let last = self.x.len() - 1;
+        if x <= self.x[0] || x >= self.x[last] {
+            return self.z[if x <= self.x[0] { 0 } else { last }];
+        }
+        let k = interval(&self.x, x);
+        self.z[k] + (self.z[k + 1] - self.z[k]) * (x - self.x[k]) / (self.x[k + 1] - self.x[k])
+    }
+
+    /// The value at `x`, and the mean slope within `reach` of it.
+    pub fn with_slope(&self, x: f64, reach: f64) -> [f64; 2] {
+        [self.at(x), (self.at(x + reach) - self.at(x - reach)) / (2.0 * reach)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spline_gives_back_any_polynomial_that_its_points_determine() {
+        let x = [-1.0, -0.3, 0.4, 0.5, 1.7, 2.0];
+        for count in 1..=x.len() {
+            let coefficients = &[0.7, -0.4, 0.3, 0.2][..count.min(4)];
+            let exact = |x: f64| coefficients.iter().rev().fold(0.0, |sum, c| sum * x + c);
+            let curve = Curve::through(&x[..count], &x.map(exact)[..count]).unwrap();
+            let inside = 0.37 * x[0] + 0.63 * x[count - 1];
+            assert!((curve.at(inside)[0] - exact(inside)).abs() < 1e-12, "{count} points");
+        }
+    }
+
+    #[test]
+    fn a_spline_goes_on_along_its_tangent_and_skips_nan() {
+        let curve = Curve::through(&[0.0, 0.5, 1.0, 2.0], &[0.0, f64::NAN, 1.0, 4.0]).unwrap();
+        assert_eq!(curve.at(3.0), [8.0, 4.0]);
+        assert!(Curve::through(&[0.0], &[f64::NAN]).is_none());
+    }
+}

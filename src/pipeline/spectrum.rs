@@ -1,0 +1,88 @@
+//! Notices echoes that lie outside the band, which is how a wrong frequency or a conjugated IQ shows.
+
+use std::f64::consts::PI;
+
+use num_complex::Complex64;
+use rustfft::FftPlanner;
+
+use crate::model::{Frames, G, Sampling, Signal, Warning, quantile};
+
+/// Traces that are looked at, spread over the first frame.
+const TRACES: usize = 61;
+/// The longest piece that is transformed, and the most pieces taken from a trace.
+const SEGMENT: usize = 256;
+const SEGMENTS: usize = 32;
+
+/// The warning for data whose echoes the band filter would mostly throw away.
+pub fn check_spectrum(sampling: &Sampling, frames: &Frames) -> Option<Warning> {
+    let signal = frames.signal();
+    let half_band_hz = sampling.band_hz(signal).ok()? / 2.0;
+    let (power, segments) = periodogram(frames)?;
+    let (fs, bins) = (sampling.rate_hz, power.len());
+    let center_hz = sampling.center_hz - if signal == Signal::Iq { sampling.demodulation_hz } else { 0.0 };
+    let offset_hz = |bin: usize, from_hz: f64| {
+        let offset = bin as f64 * fs / bins as f64 - from_hz;
+        offset - (offset / fs).round() * fs
+    };
+    // RF has its band twice, mirrored.
+    let nearest_hz = |bin: usize| {
+        let (direct, mirrored) = (offset_hz(bin, center_hz), -offset_hz(bin, -center_hz));
+        if signal == Signal::Rf && mirrored.abs() < direct.abs() { mirrored } else { direct }
+    };
+
+    // Noise is white; echoes are what stands clear of its scatter.
+    let floor = quantile(power.iter().copied(), 0.25) * (1.0 + 8.0 / (segments as f64).sqrt());
+    let echo = |bin: usize| (power[bin] - floor).max(0.0);
+    let echoes: f64 = (0..bins).map(echo).sum();
+    let inside: f64 = (0..bins).filter(|&bin| nearest_hz(bin).abs() <= half_band_hz + fs / bins as f64).map(echo).sum();
+    if !(echoes > 0.5 * power.iter().sum::<f64>() && inside < 0.5 * echoes) {
+        return None;
+    }
+    let peak = (0..bins).max_by(|&a, &b| power[a].total_cmp(&power[b]))?;
+    let mend =
+        if signal == Signal::Iq { "Setup.DemodulationFrequency, the sign of Q" } else { "Setup.SamplingFrequency" };
+    let message = format!(
+        "Only {:.0}% of the echoes in RfData lie in the band from {} to {} Hz; they peak near {} Hz. Check Setup.CenterFrequency, {mend} and Setup.Bandwidth.",
+        100.0 * inside / echoes,
+        G((sampling.center_hz - half_band_hz).round()),
+        G((sampling.center_hz + half_band_hz).round()),
+        G((sampling.center_hz + nearest_hz(peak)).round())
+    );
+    Some(Warning { id: "TUI:spectrum", message })
+}
+
+/// Welch's estimate, and how many segments went into it. `None` if the traces are too short to tell.
+fn periodogram(frames: &Frames) -> Option<(Vec<f64>, usize)> {
+    let samples = frames.shape[0];
+    let length = Some(samples.min(SEGMENT)).filter(|&length| length >= 32)?;
+    let transform = FftPlanner::new().plan_fft_forward(length);
+    let hop = (length / 2).max(samples / SEGMENTS);
+    let (mut power, mut segments) = (vec![0.0; length], 0);
+    let traces = TRACES.min(frames.traces());
+    for start in (0..traces).map(|k| frames.start(k * frames.traces() / traces)) {
+        let sample = |k: usize| {
+            Complex64::new(frames.real.at(start + k), frames.imaginary.map_or(0.0, |part| part.at(start + k)))
+        };
+        // An offset in RF is no echo. In IQ it is the middle of the band.
+        let offset = if frames.imaginary.is_none() {
+            (0..samples).map(sample).sum::<Complex64>() / samples as f64
+        } else {
+            Complex64::ZERO
+        };
+        // The segments overhang the record, so that an early echo counts as much as any other.
+        for middle in (0..samples + hop).step_by(hop) {
+            let inside = |k: usize| {
+                (middle + k)
+                    .checked_sub(length / 2)
+                    .filter(|&k| k < samples)
+                    .map_or(Complex64::ZERO, |k| sample(k) - offset)
+            };
+            let mut segment: Vec<Complex64> =
+                (0..length).map(|k| inside(k) * (PI * k as f64 / length as f64).sin()).collect();
+            transform.process(&mut segment);
+            power.iter_mut().zip(&segment).for_each(|(sum, bin)| *sum += bin.norm_sqr());
+        }
+        segments += samples.div_ceil(hop.max(length));
+    }
+    Some((power, segments))
+}

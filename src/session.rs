@@ -1,0 +1,147 @@
+//! One upload: its plan, its back end, and what it has warned of.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::backend::{Backend, Footprint, Resources, Scene};
+use crate::cpu::Cpu;
+use crate::gpu::{self, Gpu};
+use crate::model::{Frames, Plan, Processor, Result, Signal, Surfaces, Warning, fail};
+use crate::pipeline::{Image, Pipeline, Report, check_spectrum};
+
+/// `TUI:noGpu` warns once in a process, however often the module is cleared.
+static WARNED_OF_CPU: AtomicBool = AtomicBool::new(false);
+
+pub struct Session {
+    plan: Arc<Plan>,
+    resources: Resources,
+    /// The GPU's ordinal, or `None` for the CPU.
+    device: Option<usize>,
+    /// Why `'auto'` took the CPU, until that has been said.
+    no_gpu: Option<String>,
+    /// One for each kind of signal seen: RF and IQ need different filters, and so different tables.
+    pipelines: Vec<Pipeline>,
+    /// Whether the device was reset, and the user has yet to hear of it.
+    was_reset: bool,
+    /// Whether the last frame lacked the outer and the inner surface.
+    lacking: [bool; 2],
+}
+
+impl Session {
+    /// Picks the back end. The geometry goes up with the first frame.
+    pub fn new(plan: Arc<Plan>, resources: Resources) -> Result<Self> {
+        let placement = plan.placement;
+        let choice = (placement.processor != Processor::Cpu).then(|| gpu::choose(placement.device)).transpose()?;
+        let (device, no_gpu) = match choice {
+            None => (None, None),
+            Some(gpu::Choice::Device(ordinal)) => (Some(ordinal), None),
+            Some(gpu::Choice::NoneUsable(reason)) if placement.processor == Processor::Auto => (None, Some(reason)),
+            Some(gpu::Choice::NoneUsable(reason)) => {
+                fail!(Gpu, "Setup.Backend is 'gpu', but {reason}, or set Setup.Backend to 'cpu'.")
+            }
+        };
+        Ok(Self { plan, resources, device, no_gpu, pipelines: Vec::new(), was_reset: false, lacking: [false; 2] })
+    }
+
+    pub fn plan(&self) -> &Arc<Plan> {
+        &self.plan
+    }
+
+    /// The GPU's name, or `None` on the CPU.
+    pub fn gpu_name(&self) -> Option<&str> {
+        self.pipelines.first()?.gpu_name()
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        let geometry = Footprint { device_bytes: 0, host_bytes: self.plan.bytes() };
+        self.pipelines.iter().map(Pipeline::footprint).fold(geometry, |sum, part| Footprint {
+            device_bytes: sum.device_bytes + part.device_bytes,
+            host_bytes: sum.host_bytes + part.host_bytes,
+        })
+    }
+
+    /// Images the frames of one call.
+    pub fn run(
+        &mut self,
+        frames: &Frames,
+        supplied: &[Surfaces],
+        image: &mut Image,
+        timed: bool,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Report> {
+        let signal = self.signal_of(frames);
+        if self.pipelines.first().map_or(Ok(false), Pipeline::is_lost)? {
+            self.pipelines.clear();
+            self.was_reset = true;
+        }
+        let report = match self.pipelines.iter_mut().find(|pipeline| pipeline.signal() == signal) {
+            Some(pipeline) => pipeline.run(frames, supplied, image, timed)?,
+            None => {
+                let mut pipeline = Pipeline::new(&self.plan, signal, |scene| self.backend(scene))?;
+                let report = pipeline.run(frames, supplied, image, timed)?;
+                self.pipelines.push(pipeline);
+                warnings.extend(check_spectrum(&self.plan.sampling, frames).filter(|_| !self.was_reset));
+                report
+            }
+        };
+        self.warn_of_device(warnings);
+        self.warn_of_lost_surfaces(&report.surfaces, warnings);
+        if report.saturated > 0 {
+            let message = format!(
+                "{} pixels are over 2147483647, the most that int32 holds. Set Setup.OutputType to 'single'.",
+                report.saturated
+            );
+            warnings.push(Warning { id: "TUI:saturated", message });
+        }
+        Ok(report)
+    }
+
+    /// Octave hands over all-zero IQ as real, so a blank frame takes whichever pipeline there is or can be.
+    fn signal_of(&self, frames: &Frames) -> Signal {
+        let has = |signal| self.pipelines.iter().any(|pipeline| pipeline.signal() == signal);
+        let expects_iq = !has(Signal::Rf) && (has(Signal::Iq) || self.plan.sampling.band_hz(Signal::Rf).is_err());
+        if expects_iq && frames.is_blank() { Signal::Iq } else { frames.signal() }
+    }
+
+    fn backend(&self, scene: Arc<Scene>) -> Result<Box<dyn Backend>> {
+        Ok(match self.device {
+            Some(ordinal) => Box::new(Gpu::new(ordinal, scene, self.resources.clone())?),
+            None => Box::new(Cpu::new(scene, self.resources.clone())?),
+        })
+    }
+
+    fn warn_of_device(&mut self, warnings: &mut Vec<Warning>) {
+        if let Some(reason) = self.no_gpu.take().filter(|_| !WARNED_OF_CPU.swap(true, Ordering::Relaxed)) {
+            let message =
+                format!("Running on the CPU, because {reason}, or set Setup.Backend to 'cpu' to silence this.");
+            warnings.insert(0, Warning { id: "TUI:noGpu", message });
+        }
+        if std::mem::take(&mut self.was_reset) {
+            let message =
+                "The GPU was reset since the last call, so the session was uploaded again from the host's copy.".into();
+            warnings.push(Warning { id: "TUI:deviceReset", message });
+        }
+    }
+
+    /// Warns when a surface goes missing, once in a call at most.
+    fn warn_of_lost_surfaces(&mut self, frames: &[Surfaces], warnings: &mut Vec<Warning>) {
+        let mut first_loss = None;
+        for (frame, surfaces) in frames.iter().enumerate() {
+            for (surface, found) in surfaces.found().enumerate() {
+                if !std::mem::replace(&mut self.lacking[surface], !found) && !found {
+                    first_loss.get_or_insert((frame, surface));
+                }
+            }
+        }
+        let (Some((frame, surface)), Some(bone)) = (first_loss, &self.plan.medium.bone) else { return };
+        let (name, instead, mend) = match (surface, bone.assumed_thickness_m) {
+            (0, _) => ("outer", "the skin goes on downwards", "Setup.OuterDepthRange and Setup.StartTime"),
+            (_, Some(_)) => {
+                ("inner", "the bone is Setup.BoneThickness thick", "Setup.BoneThicknessRange and Setup.BoneSoundSpeed")
+            }
+            (_, None) => ("inner", "the bone is left out", "Setup.BoneThicknessRange, or give Setup.BoneThickness"),
+        };
+        let message = format!("The {name} surface was not found in frame {}, so {instead}. Check {mend}.", frame + 1);
+        warnings.push(Warning { id: "TUI:surfaceNotFound", message });
+    }
+}

@@ -1,0 +1,105 @@
+// Runs the real kernels on the host, a block at a time.
+
+#undef _FORTIFY_SOURCE  // its longjmp refuses to change stacks
+
+#include "kernels.h"
+
+#include <setjmp.h>
+#include <ucontext.h>
+
+#include <map>
+#include <string>
+
+#include "device.h"
+
+#include "../../kernels/module.cu"
+
+struct Kernel {
+    void (*thread)(const void* params);
+};
+
+namespace {
+
+template <auto function>
+constexpr Kernel kernel_of() {
+    return {[](const void* params) { [&]<typename Params>(void (*)(Params)) { function(*static_cast<const Params*>(params)); }(function); }};
+}
+
+#define KERNEL(name) {#name, kernel_of<name>()}
+#define SUMS(group) KERNEL(sum_##group##_0), KERNEL(sum_##group##_80), KERNEL(sum_##group##_160)
+const std::map<std::string, Kernel> KERNELS = {
+    KERNEL(find_peak), KERNEL(demodulate_int16), KERNEL(demodulate_float), KERNEL(arrive), KERNEL(tabulate_elements),
+    KERNEL(tabulate_waves), SUMS(2), SUMS(6), SUMS(12), SUMS(16), KERNEL(finish), KERNEL(trace_ridge),
+    KERNEL(covariance_slabs), KERNEL(covariance_rows), KERNEL(remove_vector), KERNEL(estimate_flow),
+};
+
+constexpr unsigned MOST_THREADS = 1024;
+
+// ucontext makes a fiber. _longjmp switches between them, since swapcontext costs a system call.
+struct Fiber {
+    jmp_buf place;
+    bool made, done;
+    alignas(16) char stack[32 << 10];
+};
+
+Fiber fibers[MOST_THREADS];
+jmp_buf scheduler;
+const Kernel* running;
+const void* running_params;
+
+void fiber_main() {
+    for (;;) {
+        running->thread(running_params);
+        fibers[threadIdx.x].done = true;
+        __syncthreads();
+    }
+}
+
+[[gnu::noinline]] void resume(Fiber& fiber) {
+    if (_setjmp(scheduler)) return;
+    if (fiber.made) _longjmp(fiber.place, 1);
+    fiber.made = true;
+    static ucontext_t start;
+    getcontext(&start);
+    start.uc_stack = {fiber.stack, 0, sizeof fiber.stack};
+    makecontext(&start, fiber_main, 0);
+    setcontext(&start);
+}
+
+void run_block(unsigned threads, unsigned shared_bytes) {
+    // As a float or a half this is NaN, so reading what was never written shows in the image.
+    std::memset(launch_shared, 0xff, shared_bytes);
+    for (unsigned thread = 0; thread < threads; ++thread) fibers[thread].done = false;
+    for (bool waiting = true; waiting;) {
+        waiting = false;
+        for (threadIdx.x = 0; threadIdx.x < threads; ++threadIdx.x) {
+            if (!fibers[threadIdx.x].done) resume(fibers[threadIdx.x]);
+            waiting |= !fibers[threadIdx.x].done;
+        }
+    }
+}
+
+}  // namespace
+
+[[gnu::noinline]] void __syncthreads() {
+    if (!_setjmp(fibers[threadIdx.x].place)) _longjmp(scheduler, 1);
+}
+
+const Kernel* find_kernel(const char* name) {
+    const auto found = KERNELS.find(name);
+    return found == KERNELS.end() ? nullptr : &found->second;
+}
+
+bool run_kernel(const Kernel& kernel, const unsigned blocks[3], unsigned threads, unsigned shared_bytes, const void* params) {
+    if (min({blocks[0], blocks[1], blocks[2], threads}) == 0 || blocks[0] > 0x7fffffff || max(blocks[1], blocks[2]) > 65535) return false;
+    if (threads > MOST_THREADS || shared_bytes > LAUNCH_SHARED_BYTES) return false;
+    running = &kernel;
+    running_params = params;
+    gridDim = {blocks[0], blocks[1], blocks[2]};
+    for (blockIdx.z = 0; blockIdx.z < gridDim.z; ++blockIdx.z) {
+        for (blockIdx.y = 0; blockIdx.y < gridDim.y; ++blockIdx.y) {
+            for (blockIdx.x = 0; blockIdx.x < gridDim.x; ++blockIdx.x) run_block(threads, shared_bytes);
+        }
+    }
+    return true;
+}
