@@ -26,14 +26,20 @@ __device__ inline u32 subtract_halves(u32 a, u32 b) {
     return difference;
 }
 
-// sum + pair * one half of `factors`: the low one, or the high one.
-__device__ inline u32 add_scaled_halves(u32 sum, u32 pair, u32 factors, bool high) {
-    if (high) {
-        asm("{.reg .f16 l, h; .reg .b32 f; mov.b32 {l, h}, %2; mov.b32 f, {h, h}; fma.rn.f16x2 %0, %1, f, %0;}" : "+r"(sum) : "r"(pair), "r"(factors));
-    } else {
-        asm("{.reg .f16 l, h; .reg .b32 f; mov.b32 {l, h}, %2; mov.b32 f, {l, l}; fma.rn.f16x2 %0, %1, f, %0;}" : "+r"(sum) : "r"(pair), "r"(factors));
-    }
+// sum + a * b, half by half.
+__device__ inline u32 add_product_halves(u32 sum, u32 a, u32 b) {
+    asm("fma.rn.f16x2 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
     return sum;
+}
+
+// One half of a pair, twice: the low one, or the high one. The instruction that uses it selects for free.
+__device__ inline u32 spread_half(u32 pair, bool high) {
+    if (high) {
+        asm("{.reg .f16 l, h; mov.b32 {l, h}, %0; mov.b32 %0, {h, h};}" : "+r"(pair));
+    } else {
+        asm("{.reg .f16 l, h; mov.b32 {l, h}, %0; mov.b32 %0, {l, l};}" : "+r"(pair));
+    }
+    return pair;
 }
 
 // (bits & mask) | set, in one instruction.
@@ -53,7 +59,7 @@ __device__ inline u32 shared_address(const void* pointer) { return u32(__cvta_ge
 
 __device__ inline u32 load_shared(u32 address) { return *static_cast<const u32*>(__cvta_shared_to_generic(address)); }
 
-// Starts to copy 16 bytes into shared memory; zeros unless `wanted`.
+// Starts to copy 16 bytes into shared memory; zeros unless `wanted`, and then `source` may point anywhere.
 __device__ inline void start_copy(u32 address, const u32* source, bool wanted) {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(source), "r"(wanted ? 16 : 0) : "memory");

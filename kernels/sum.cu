@@ -11,7 +11,7 @@ struct SumParams {
     const u32* transmit_rows;
     const u32* baseband;  // [frame][trace][stride]
     float2* partial;      // [frame][group][tile][pixel]
-    u32 table_rows, receivers, transmits, traces, stride, folded, tiles, frames;
+    u32 table_rows, receivers, transmits, traces, stride, last_delay, folded, tiles, frames;
 };
 
 // What a block works on. Grid: (tile and frame, group).
@@ -49,24 +49,34 @@ struct Work {
 // The low byte of each half of `delays` as a fraction in half precision: the last 8 bits of 4.0 count in 1/256.
 __device__ inline u32 fractions(u32 delays) { return subtract_halves(mask_and_set(delays, 0x00ff00ff, 0x44004400), 0x44004400); }
 
-// One receiver's sum over a group of transmits, in half precision. Samples are multiplied by each part of the
-// transmit's phasor apart, which needs no swap of halves.
-struct Echo {
-    u32 by_real = 0, by_imaginary = 0;
+// A transmit's phasor, straight and with its halves swapped. Recent GPUs have a second unit for halves, which
+// takes only operands that need no selecting.
+struct Turn {
+    u32 straight, swapped;
 
-    __device__ void add(u32 before, u32 after, u32 fraction_pair, bool high, u32 phasor) {
-        const u32 sample = add_scaled_halves(before, subtract_halves(after, before), fraction_pair, high);
-        by_real = add_scaled_halves(by_real, sample, phasor, false);
-        by_imaginary = add_scaled_halves(by_imaginary, sample, phasor, true);
+    Turn() = default;
+    // A plain rotation is so cheap that the assembler would do it again for every receiver.
+    __device__ explicit Turn(u32 phasor) : straight(phasor), swapped(pack_halves(unpack_halves(phasor).y + 0.0f, unpack_halves(phasor).x + 0.0f)) {}
+};
+
+// One receiver's sum over a group of transmits, in half precision: the four products of a complex multiplication.
+struct Echo {
+    u32 like = 0, unlike = 0;
+
+    __device__ void add(u32 sample, Turn turn) {
+        like = add_product_halves(like, sample, turn.straight);
+        unlike = add_product_halves(unlike, sample, turn.swapped);
     }
 
     __device__ void add_to(float2& sum, u32 receiver_phasor) const {
-        const float2 a = unpack_halves(by_real), b = unpack_halves(by_imaginary), turn = unpack_halves(receiver_phasor);
-        const float re = a.x - b.y, im = a.y + b.x;
+        const float2 a = unpack_halves(like), b = unpack_halves(unlike), turn = unpack_halves(receiver_phasor);
+        const float re = a.x - a.y, im = b.x + b.y;
         sum.x = fmaf(re, turn.x, fmaf(-im, turn.y, sum.x));
         sum.y = fmaf(re, turn.y, fmaf(im, turn.x, sum.y));
     }
 };
+
+__device__ inline u32 interpolate(u32 before, u32 after, u32 fraction) { return add_product_halves(before, subtract_halves(after, before), fraction); }
 
 template <int GROUP>
 __device__ float2 sum_from_global(const Work<GROUP>& work, int begin, int end) {
@@ -82,8 +92,9 @@ __device__ float2 sum_from_global(const Work<GROUP>& work, int begin, int end) {
         for (int k = 0; k < GROUP; ++k) {
             const Entry out = work.transmit_entry(k);
             const int delay = out.delay + back.delay, index = delay >> FRACTION_BITS;
-            const u32 length = u32(receiver) < work.receivers(k) ? work.p.stride : 0;
-            echo.add(u32(index) < length ? __ldg(trace + index) : 0, u32(index + 1) < length ? __ldg(trace + index + 1) : 0, fractions(delay), false, out.phasor);
+            const u32 length = u32(receiver) < work.receivers(k) && u32(delay) <= work.p.last_delay ? work.p.stride : 0;
+            const u32 before = u32(index) < length ? __ldg(trace + index) : 0, after = u32(index + 1) < length ? __ldg(trace + index + 1) : 0;
+            echo.add(interpolate(before, after, spread_half(fractions(delay), false)), Turn(out.phasor));
             trace += u64(work.receivers(k)) * work.p.stride;
         }
         echo.add_to(sum, back.phasor);
@@ -97,133 +108,182 @@ __device__ inline int window_start(Span span) { return span.low <= span.high ? (
 // A delay from the window's start: 8 bits of sample and 8 of fraction.
 __device__ inline u32 in_window(Entry entry, int start) { return entry.phasor ? entry.delay - start * (1 << FRACTION_BITS) : 0; }
 
+constexpr int NARROW = 80, WIDE = 2 * NARROW;  // samples in a window: for 0.2 mm pixels at 4 samples a period, and twice that
 constexpr int STAGES = 3;
 constexpr int COPIERS = TILE_PIXELS / 16;  // threads that copy one trace's window
+constexpr int MOST_DEPTH = 4;
 
-// `starts` has each receiver's share of the window's start, and `width` is the samples needed of a window.
-template <int GROUP, int WINDOW>
-__device__ float2 sum_from_shared(const Work<GROUP>& work, int begin, int end, const int* starts, const int* transmit_starts, int width) {
-    // Receivers between two barriers: as many as 30 KB holds.
-    constexpr int DEPTH = 2560 / (GROUP * WINDOW) < 4 ? 2560 / (GROUP * WINDOW) : 4;
+// Receivers between two barriers, with narrow windows. Three stages of them take 32 KB at most.
+__device__ constexpr int narrow_depth(int group) { return group > 8 ? 2 : MOST_DEPTH; }
+
+// Where a block's windows are, and what they hold.
+struct Windows {
+    u32 address;
+    const int* receiver_starts;  // each half's share of a window's start
+    const int* transmit_starts;
+    int width;  // samples needed
+    int begin, end;  // receivers
+};
+
+// AT_EDGE tests every delay against the record's ends, which few tiles need.
+template <int GROUP, int WINDOW, bool AT_EDGE>
+__device__ float2 sum_from_shared(const Work<GROUP>& work, const Windows& windows) {
+    constexpr int DEPTH = narrow_depth(GROUP) * NARROW / WINDOW;
     constexpr u32 TRACE_BYTES = 4 * WINDOW, RECEIVER_BYTES = GROUP * TRACE_BYTES, STAGE_BYTES = DEPTH * RECEIVER_BYTES;
-    __shared__ __align__(16) u32 windows[STAGES * STAGE_BYTES / 4];
-    const u32 base = shared_address(windows);
 
     // Two transmits share a register, so one addition and one conversion serve both.
-    u32 delays[GROUP / 2] = {}, phasors[GROUP];
+    u32 delays[(GROUP + 1) / 2] = {};
+    Turn turns[GROUP];
 #pragma unroll
     for (int k = 0; k < GROUP; ++k) {
         const Entry entry = work.transmit_entry(k);
-        delays[k / 2] |= in_window(entry, transmit_starts[k]) << (k % 2 * 16);
-        phasors[k] = entry.phasor;
+        delays[k / 2] |= in_window(entry, windows.transmit_starts[k]) << (k % 2 * 16);
+        turns[k] = Turn(entry.phasor);
     }
 
+    // The loop runs whole stages. Past the last receiver it copies zeros, and reads entries and starts that count for
+    // nothing: the launch leaves room for both.
     const int copied = threadIdx.x / COPIERS, offset = threadIdx.x % COPIERS * 4;
-    const bool copies = copied < GROUP && offset < width;
-    const int copy_start = copies ? transmit_starts[copied] + offset : 0, copy_end = min(end, int(work.receivers(copied)));
-    const u32* copy_source = work.first_trace(copied);
-    const u32 copy_target = base + copied * TRACE_BYTES + offset * 4;
+    const u32 stride = work.p.stride;
+    const int to_copy = copied < GROUP ? windows.width - offset : 0;
+    const int copy_start = windows.transmit_starts[min(copied, GROUP - 1)] + offset, copy_end = min(windows.end, int(work.receivers(copied)));
+    const u32* source = work.first_trace(copied) + u64(windows.begin) * stride;
+    const u32 target = copied * TRACE_BYTES + offset * 4;
     auto fetch = [&](int first, u32 stage) {
+        int starts[DEPTH];
 #pragma unroll
-        for (int d = 0; d < DEPTH; ++d) {
-            const int receiver = first + d;
-            if (!copies || receiver >= end) break;
-            const int start = copy_start + starts[receiver];
-            const u32* source = copy_source + u64(u32(receiver)) * work.p.stride + start;
+        for (int d = 0; d < DEPTH; ++d) starts[d] = copy_start + windows.receiver_starts[first + d];
 #pragma unroll
-            for (int more = 0; more < WINDOW; more += 4 * COPIERS) {
-                if (more > 0 && offset + more >= width) break;
-                const bool recorded = receiver < copy_end && u32(start + more) < work.p.stride;
-                start_copy(copy_target + stage + d * RECEIVER_BYTES + more * 4, recorded ? source + more : work.baseband, recorded);
+        for (int more = 0; more < WINDOW; more += 4 * COPIERS) {
+            if (more >= to_copy) break;
+#pragma unroll
+            for (int d = 0; d < DEPTH; ++d) {
+                const bool recorded = first + d < copy_end && u32(starts[d] + more) < stride;
+                start_copy(stage + target + d * RECEIVER_BYTES + more * 4, source + int(starts[d] + d * stride) + more, recorded);
             }
         }
+        source += DEPTH * stride;
         commit_copies();
     };
 
-    Entry coming[DEPTH];
-    auto read_ahead = [&](int first) {
+    const Entry* entries = work.entries + windows.begin * TILE_PIXELS;
+    Entry back[DEPTH];
 #pragma unroll
-        for (int d = 0; d < DEPTH; ++d) coming[d] = work.entries[min(first + d, end - 1) * TILE_PIXELS];
-    };
-    read_ahead(begin);
-    fetch(begin, 0);
-    fetch(begin + DEPTH, STAGE_BYTES);
-    u32 reading = 0, filling = 2 * STAGE_BYTES;
+    for (int d = 0; d < DEPTH; ++d) back[d] = entries[d * TILE_PIXELS];
+    u32 reading = windows.address, waiting = reading + STAGE_BYTES, filling = waiting + STAGE_BYTES;
+    fetch(windows.begin, reading);
+    fetch(windows.begin + DEPTH, waiting);
     float2 sum = {0.0f, 0.0f};
 #pragma unroll 1
-    for (int first = begin; first < end; first += DEPTH) {
-        Entry back[DEPTH];
-#pragma unroll
-        for (int d = 0; d < DEPTH; ++d) back[d] = coming[d];
-        read_ahead(first + DEPTH);
+    for (int first = windows.begin; first < windows.end; first += DEPTH) {
+        entries += DEPTH * TILE_PIXELS;
         await_copies<STAGES - 2>();
         __syncthreads();
         fetch(first + 2 * DEPTH, filling);
 #pragma unroll
         for (int d = 0; d < DEPTH; ++d) {
-            if (first + d >= end) break;
-            const u32 both = in_window(back[d], starts[first + d]) * 0x10001;
+            const int start = windows.receiver_starts[first + d];
+            const Entry entry = {back[d].delay, d == 0 || first + d < windows.end ? back[d].phasor : 0};
+            back[d] = entries[d * TILE_PIXELS];
+            const u32 both = in_window(entry, start) * 0x10001;
             Echo echo;
 #pragma unroll
             for (int k = 0; k < GROUP; ++k) {
                 const u32 pair = delays[k / 2] + both;
                 // 4 times the delay's upper byte, which is its sample.
-                const u32 address = dot_bytes(pair, k % 2 ? 0x04000000 : 0x00000400, base + reading) + d * RECEIVER_BYTES + k * TRACE_BYTES;
-                echo.add(load_shared(address), load_shared(address + 4), fractions(pair), k % 2, phasors[k]);
+                const u32 address = dot_bytes(pair, k % 2 ? 0x04000000 : 0x00000400, reading) + d * RECEIVER_BYTES + k * TRACE_BYTES;
+                u32 sample = interpolate(load_shared(address), load_shared(address + 4), spread_half(fractions(pair), k % 2));
+                if constexpr (AT_EDGE) {
+                    const u32 delay = (u32(windows.transmit_starts[k] + start) << FRACTION_BITS) + (k % 2 ? pair >> 16 : pair & 0xffff);
+                    sample = delay <= work.p.last_delay ? sample : 0;
+                }
+                echo.add(sample, turns[k]);
             }
-            echo.add_to(sum, back[d].phasor);
+            echo.add_to(sum, entry.phasor);
         }
-        filling = reading;
-        reading = reading == (STAGES - 1) * STAGE_BYTES ? 0 : reading + STAGE_BYTES;
+        const u32 read = reading;
+        reading = waiting, waiting = filling, filling = read;
     }
+    await_copies<0>();
     return sum;
 }
 
-// WINDOW 0 is the general kernel.
-template <int GROUP, int WINDOW>
+// What has weight in a tile, for one half of the round trip. Every member is a maximum.
+struct Extent {
+    int minus_first, last;  // receivers
+    int minus_low, high;    // delays
+    int reach;              // samples from a window's start
+
+    __device__ void clear() { minus_first = last = minus_low = high = reach = -GREATEST_INT; }
+
+    __device__ void include(int index, Span span) {
+        if (span.low > span.high) return;
+        minus_first = max(minus_first, -index), last = max(last, index);
+        minus_low = max(minus_low, -span.low), high = max(high, span.high);
+        reach = max(reach, (span.high >> FRACTION_BITS) - window_start(span));
+    }
+
+    // The whole warp must call this.
+    __device__ void merge_into(Extent& all) const {
+        raise_to(&all.minus_first, minus_first), raise_to(&all.last, last);
+        raise_to(&all.minus_low, minus_low), raise_to(&all.high, high);
+        raise_to(&all.reach, reach);
+    }
+};
+
+template <int GROUP, bool SHARED>
 __device__ void sum(const SumParams& p) {
     const Work<GROUP> work(p);
     int* starts = reinterpret_cast<int*>(launch_shared);
     __shared__ int transmit_starts[GROUP];
-    // Over what has weight in this tile: minus the first receiver, the last, and the farthest sample of each half.
-    enum { MINUS_FIRST, LAST, RECEIVER_REACH, TRANSMIT_REACH };
-    __shared__ int extent[4];
-    if (threadIdx.x < 4) extent[threadIdx.x] = -GREATEST_INT;
+    __shared__ Extent out, back;
+    if (threadIdx.x == 0) out.clear(), back.clear();
     __syncthreads();
 
-    int seen[4] = {-GREATEST_INT, -GREATEST_INT, -GREATEST_INT, -GREATEST_INT};
-    const int heard = p.folded ? min(work.first_transmit + GROUP, p.receivers) : p.receivers;
-    for (int receiver = threadIdx.x; receiver < heard; receiver += TILE_PIXELS) {
-        const Span span = work.spans[receiver];
-        starts[receiver] = window_start(span);
-        if (span.low > span.high) continue;
-        seen[MINUS_FIRST] = max(seen[MINUS_FIRST], -receiver);
-        seen[LAST] = receiver;
-        seen[RECEIVER_REACH] = max(seen[RECEIVER_REACH], (span.high >> FRACTION_BITS) - window_start(span));
+    // The last warp looks at the transmits, and the others at the receivers.
+    constexpr int RECEIVER_THREADS = TILE_PIXELS - 32;
+    const int transmit = int(threadIdx.x) - RECEIVER_THREADS;
+    Extent seen;
+    seen.clear();
+    if (transmit < 0) {
+        const int heard = p.folded ? min(work.first_transmit + GROUP, p.receivers) : p.receivers;
+        for (int receiver = threadIdx.x; receiver < heard + STAGES * MOST_DEPTH; receiver += RECEIVER_THREADS) {
+            const Span span = receiver < heard ? work.spans[receiver] : Span{1, 0};
+            starts[receiver] = window_start(span);
+            seen.include(receiver, span);
+        }
+    } else if (transmit < GROUP) {
+        const Span span = work.fires(transmit) ? work.spans[work.row(transmit)] : Span{1, 0};
+        transmit_starts[transmit] = window_start(span);
+        seen.include(transmit, span);
     }
-    if (threadIdx.x < GROUP) {
-        const Span span = work.fires(threadIdx.x) ? work.spans[work.row(threadIdx.x)] : Span{1, 0};
-        transmit_starts[threadIdx.x] = window_start(span);
-        if (span.low <= span.high) seen[TRANSMIT_REACH] = (span.high >> FRACTION_BITS) - window_start(span);
-    }
-#pragma unroll
-    for (int k = 0; k < 4; ++k) raise_to(&extent[k], seen[k]);
+    seen.merge_into(transmit < 0 ? back : out);
     __syncthreads();
 
-    if (extent[LAST] < 0 || extent[TRANSMIT_REACH] < 0) return work.store({0.0f, 0.0f});
-    const int begin = -extent[MINUS_FIRST], end = extent[LAST] + 1;
-    if constexpr (WINDOW > 0) {
+    if (out.last < 0 || back.last < 0) return work.store({0.0f, 0.0f});
+    const int low = -out.minus_low - back.minus_low, high = out.high + back.high, last_delay = p.last_delay;
+    if (high < 0 || low > last_delay) return work.store({0.0f, 0.0f});
+    const int begin = -back.minus_first, end = back.last + 1;
+    if constexpr (SHARED) {
+        __shared__ __align__(16) u32 samples[STAGES * narrow_depth(GROUP) * GROUP * NARROW];
         // One for the carry of the two fractions, one for the sample after, and one because samples count from 0.
-        const int width = extent[RECEIVER_REACH] + extent[TRANSMIT_REACH] + 3;
-        if (width <= WINDOW) return work.store(sum_from_shared<GROUP, WINDOW>(work, begin, end, starts, transmit_starts, width));
+        const Windows windows = {shared_address(samples), starts, transmit_starts, out.reach + back.reach + 3, begin, end};
+        const bool at_edge = low < 0 || high > last_delay;
+        if (windows.width <= NARROW) {
+            return work.store(at_edge ? sum_from_shared<GROUP, NARROW, true>(work, windows) : sum_from_shared<GROUP, NARROW, false>(work, windows));
+        }
+        if (windows.width <= WIDE) {
+            return work.store(at_edge ? sum_from_shared<GROUP, WIDE, true>(work, windows) : sum_from_shared<GROUP, WIDE, false>(work, windows));
+        }
     }
     work.store(sum_from_global(work, begin, end));
 }
 
-#define SUM_KERNEL(GROUP, WINDOW) \
-    extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 4) sum_##GROUP##_##WINDOW(SumParams p) { sum<GROUP, WINDOW>(p); }
-#define SUM_KERNELS(GROUP) SUM_KERNEL(GROUP, 0) SUM_KERNEL(GROUP, 80) SUM_KERNEL(GROUP, 160)
+#define SUM_KERNELS(GROUP)                                                                                              \
+    extern "C" __global__ void __launch_bounds__(TILE_PIXELS) sum_general_##GROUP(SumParams p) { sum<GROUP, false>(p); } \
+    extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 3) sum_shared_##GROUP(SumParams p) { sum<GROUP, true>(p); }
 SUM_KERNELS(2)
-SUM_KERNELS(6)
-SUM_KERNELS(12)
+SUM_KERNELS(5)
+SUM_KERNELS(8)
+SUM_KERNELS(11)
 SUM_KERNELS(16)

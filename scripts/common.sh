@@ -52,3 +52,18 @@ in_host() {
     "${OCTAVE:-octave-cli}" --norc --no-history --quiet --eval "addpath(fullfile(pwd, 'matlab')); $1"
   fi
 }
+
+# Puts the Python packages of scripts/requirements.txt in build/venv, unless they are there.
+need_python_tools() {
+  cmp -s scripts/requirements.txt build/venv/requirements.txt && return
+  python3 -c 'import ensurepip' 2>/dev/null || need_packages python3 python3-venv
+  python3 -m venv build/venv
+  build/venv/bin/pip install --quiet --disable-pip-version-check -r scripts/requirements.txt >&2
+  cp scripts/requirements.txt build/venv/
+}
+
+# Builds the MEX, unless this machine has no Rust and was given one that is built.
+need_mex() {
+  have cargo || ! compgen -G 'matlab/TUI_Main.mex*' >/dev/null || return 0
+  scripts/build >&2
+}

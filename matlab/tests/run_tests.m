@@ -14,7 +14,10 @@ function run_tests(varargin)
         names = regexprep({files.name}, '\.m$', '');
     end
     if exist('OCTAVE_VERSION', 'builtin')
+        % Octave has an older RUNTESTS of its own, for another kind of test.
+        state = warning('off', 'Octave:shadowed-function');
         addpath(fullfile(folder, 'octave'));
+        warning(state);
     end
     results = runtests(fullfile(folder, strcat(names, '.m')));
     failed = nnz([results.Failed]);

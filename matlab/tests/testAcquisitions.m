@@ -53,7 +53,8 @@ end
 
 function testFieldTwoPoints(testCase)
     data = support.recording(testCase, 'fieldii_points_pw');
-    s = support.with(support.planeWaves(data), 'FNumber', 1, 'MediumX', (-40:40) * 0.025e-3);
+    % The published places are those of the whole pulse, which is wider than the default band and has a flat top.
+    s = support.with(support.planeWaves(data), 'Bandwidth', 2, 'FNumber', 1, 'MediumX', (-40:40) * 0.025e-3);
     for depth = data.truth.point_z(:)'
         s.MediumZ = depth + (-30:40) * 0.025e-3;
         [position, width] = support.spots(support.call(s), s.MediumX, s.MediumZ, [0, depth]);

@@ -56,7 +56,8 @@ function testTheRotatingDisk(testCase)
     data = support.recording(testCase, 'rotating_disk_pw');
     s = support.with(support.planeWaves(data), 'RfData', reshape(data.rf, 334, 128, 1, 32), 'FNumber', 1.4, ...
                      'MediumX', data.truth.bmode_x, 'MediumZ', data.truth.bmode_z);
-    images = double(support.call(s));
+    % The authors' image has this band.
+    images = double(support.call(support.with(s, 'Bandwidth', data.bandwidth_percent / 100)));
     decibels = max(20 * log10(images(:, :, 1) / max(max(images(:, :, 1)))), -30);
     likeness = corrcoef([decibels(:), reshape(double(data.truth.bmode(:, :, 1)), [], 1)]);
 

@@ -36,7 +36,7 @@ function testTheLoopGivesOneImageAndAllocatesOnce(testCase)
     verifyEqual(testCase, TUI_Main('status'), status);
     verifyEqual(testCase, class(Image), 'int32');
     verifyEqual(testCase, class(ProcessingTime), 'single');
-    verifyLessThan(testCase, 0, [ProcessingTime, max(Image(:)), status.Allocations, status.HostBytes]);
+    verifyLessThan(testCase, 0, [ProcessingTime, double(max(Image(:))), status.Allocations, status.HostBytes]);
     verifyEqual(testCase, status.DeviceBytes > 0, strcmp(support.backend(), 'gpu'));
 end
 

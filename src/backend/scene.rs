@@ -154,8 +154,6 @@ pub struct View {
     pub columns: usize,
     pub row_z: Vec<f32>,
     pub aperture: Aperture,
-    /// The baseband samples that a round trip's delay typically spans over a tile.
-    pub tile_spread: f32,
 }
 
 impl View {
@@ -217,6 +215,11 @@ impl Scene {
                 move |r: usize| [t * receivers + r, if self.folded { r * receivers + t } else { t * receivers + r }];
             (0..if self.folded { t + 1 } else { receivers }).map(move |r| pair(r).map(|trace| trace as u32))
         })
+    }
+
+    /// The delay of the record's last sample. A round trip that is later, or below 0, hears nothing.
+    pub fn last_delay(&self) -> u32 {
+        ((((self.plan.sampling.samples - 1) * self.band.up) << FRACTION_BITS) / self.band.down) as u32
     }
 
     /// Planes in an image: the envelope, or the real and imaginary parts.

@@ -39,10 +39,11 @@ fn round_trip([out_low, out_high]: [i32; 2], [back_low, back_high]: [i32; 2]) ->
 #[inline(always)]
 fn sum_tile(scene: &Scene, rows: &[TileRow], frame: &[Complex32], reader: Reader, sums: &mut TileSums) {
     let (samples, receivers, transmits) = (scene.band.rotor.len(), scene.elements.len(), scene.transmit_rows.len());
-    let recorded = |&[low, high]: &[i32; 2]| high >= -1 && low < samples as i32;
+    let recorded = |&[low, high]: &[i32; 2]| high >= 0 && low < samples as i32;
     let trace = |transmit: usize, receiver: usize| {
         &frame[(scene.first_trace(transmit) + receiver) * (samples + 2 * PAD)..][..samples + 2 * PAD]
     };
+    let last_delay = scene.last_delay();
     *sums = TileSums::zeroed();
     for first in (0..transmits).step_by(GROUP) {
         let end = transmits.min(first + GROUP);
@@ -71,7 +72,7 @@ fn sum_tile(scene: &Scene, rows: &[TileRow], frame: &[Complex32], reader: Reader
                 let heard = &back.entries[vector];
                 for (out, trace) in &group[..count] {
                     if let Some(span) = round_trip(out.spans[vector], back.spans[vector]).filter(recorded) {
-                        add_trace(&out.entries[vector], heard, trace, span, reader, &mut re, &mut im);
+                        add_trace([&out.entries[vector], heard], trace, span, last_delay, reader, [&mut re, &mut im]);
                     }
                 }
                 for lane in 0..LANES {
@@ -85,13 +86,12 @@ fn sum_tile(scene: &Scene, rows: &[TileRow], frame: &[Complex32], reader: Reader
 
 #[inline(always)]
 fn add_trace(
-    out: &Entries,
-    back: &Entries,
+    [out, back]: [&Entries; 2],
     trace: &[Complex32],
     [low, high]: [i32; 2],
+    last_delay: u32,
     reader: Reader,
-    re: &mut [f32; LANES],
-    im: &mut [f32; LANES],
+    [re, im]: [&mut [f32; LANES]; 2],
 ) {
     let (mut index, mut fraction) = ([0; LANES], [0.0; LANES]);
     for lane in 0..LANES {
@@ -103,8 +103,10 @@ fn add_trace(
     for lane in 0..LANES {
         let sample_re = before_re[lane] + fraction[lane] * (after_re[lane] - before_re[lane]);
         let sample_im = before_im[lane] + fraction[lane] * (after_im[lane] - before_im[lane]);
-        re[lane] += sample_re * out.re[lane] - sample_im * out.im[lane];
-        im[lane] += sample_re * out.im[lane] + sample_im * out.re[lane];
+        let recorded = (out.delay[lane] + back.delay[lane]) as u32 <= last_delay;
+        let (turn_re, turn_im) = if recorded { (out.re[lane], out.im[lane]) } else { (0.0, 0.0) };
+        re[lane] += sample_re * turn_re - sample_im * turn_im;
+        im[lane] += sample_re * turn_im + sample_im * turn_re;
     }
 }
 

@@ -1,4 +1,4 @@
-//! Picks a summation kernel for each view, and launches `kernels/sum.cu` and `kernels/envelope.cu`.
+//! Picks a summation kernel, and launches `kernels/sum.cu` and `kernels/envelope.cu`.
 
 use std::ops::Range;
 
@@ -11,13 +11,12 @@ use super::travel::{Table, shape};
 use crate::backend::{TILE_PIXELS, View, ViewId};
 use crate::model::Result;
 
-/// The transmits in a block, and the samples in a window, that kernels are compiled for.
-const GROUPS: [usize; 4] = [2, 6, 12, 16];
-const WINDOWS: [usize; 2] = [80, 160];
+/// The transmits in a block that kernels are compiled for.
+const GROUPS: [usize; 5] = [2, 5, 8, 11, 16];
 /// What a receiver costs a block apart from its samples, in samples.
 const RECEIVER_COST: usize = 4;
-/// The samples that a window loses to alignment and interpolation.
-const WINDOW_SLACK: f32 = 9.0;
+/// The kernel reads ahead of a tile's last receiver, by this many table rows and window starts at most.
+pub const READ_AHEAD: usize = 12;
 
 #[repr(C)]
 struct SumParams {
@@ -31,6 +30,7 @@ struct SumParams {
     transmits: u32,
     traces: u32,
     stride: u32,
+    last_delay: u32,
     folded: u32,
     tiles: u32,
     frames: u32,
@@ -48,8 +48,7 @@ struct FinishParams {
 }
 
 pub struct Summer {
-    /// For each view.
-    kernels: Vec<Kernel>,
+    kernel: Kernel,
     finish: Kernel,
     groups: usize,
     transmit_rows: Buffer<u32>,
@@ -70,18 +69,9 @@ impl Summer {
             .into_iter()
             .min_by_key(|group| transmits.div_ceil(*group) * (group + RECEIVER_COST))
             .expect("there are some");
-        let kernel = |view: &View| {
-            // A tile that needs more than its window falls back by itself, so the widest is never worse than none.
-            let fitting = WINDOWS
-                .into_iter()
-                .find(|&window| view.tile_spread + WINDOW_SLACK <= window as f32)
-                .unwrap_or(WINDOWS[1]);
-            device
-                .module
-                .kernel(&format!("sum_{group}_{}", if device.resources.tuning.general_sum { 0 } else { fitting }))
-        };
+        let kind = if device.resources.tuning.general_sum { "general" } else { "shared" };
         Ok(Self {
-            kernels: device.scene.views.iter().map(kernel).collect::<Result<_>>()?,
+            kernel: device.module.kernel(&format!("sum_{kind}_{group}"))?,
             finish: device.module.kernel("finish")?,
             groups: transmits.div_ceil(group),
             transmit_rows: device.upload("transmits", &device.scene.transmit_rows)?,
@@ -123,6 +113,7 @@ impl Summer {
             transmits: scene.transmit_rows.len() as u32,
             traces: scene.traces() as u32,
             stride: baseband.stride as u32,
+            last_delay: scene.last_delay(),
             folded: scene.folded.into(),
             tiles: view.tiles() as u32,
             frames: frames as u32,
@@ -139,11 +130,11 @@ impl Summer {
         let size = Launch {
             blocks: [view.tiles() * frames, self.groups, 1],
             threads: TILE_PIXELS,
-            shared_bytes: 4 * scene.elements.len(),
+            shared_bytes: 4 * (scene.elements.len() + READ_AHEAD),
         };
         // SAFETY: the parameters mirror the kernels', the table is this view's, and the other lengths were just checked.
         unsafe {
-            device.stream.launch(self.kernels[id as usize], size, &sum)?;
+            device.stream.launch(self.kernel, size, &sum)?;
             device.stream.launch(self.finish, Launch::new([view.tiles(), frames, 1], TILE_PIXELS), &finish)
         }
     }

@@ -4,6 +4,7 @@ use super::Device;
 use super::buffers::{Address, Buffer};
 use super::module::Kernel;
 use super::stream::Launch;
+use super::sum::READ_AHEAD;
 use crate::backend::{Aperture, Column, Element, LEVELS, Node, Optics, Strata, TILE_PIXELS, View, ViewId, WaveEdges};
 use crate::model::Result;
 
@@ -98,9 +99,13 @@ impl Travel {
                     .buffer("arrivals at a surface", elements.next_multiple_of(BATCH) * nodes.div_ceil(2))?,
             })
         };
+        let entries = |rows: usize| {
+            let entries = allocator.buffer("travel times", (rows + READ_AHEAD) * TILE_PIXELS)?;
+            device.stream.zero(&entries).map(|()| entries)
+        };
         let table = |view: &View| {
             Ok(Table {
-                entries: allocator.buffer("travel times", view.tiles() * scene.table_rows() * TILE_PIXELS)?,
+                entries: entries(view.tiles() * scene.table_rows())?,
                 spans: allocator.buffer("travel times", view.tiles() * scene.table_rows())?,
                 columns: allocator.buffer("MediumX", view.columns)?,
                 row_z: device.upload("MediumZ", &view.row_z)?,

@@ -101,7 +101,7 @@ impl Band {
         let up = (4.0 * width_hz / fs - 1e-9).ceil().max(1.0) as usize;
         let down = (fs / (4.0 * width_hz.max(fc)) + 1e-9).floor().max(1.0) as usize;
         let rate_hz = fs * up as f64 / down as f64;
-        let count = (samples - 1) * up / down + 1;
+        let count = ((samples - 1) * up).div_ceil(down) + 1;
         limits::check("baseband samples in a trace", count, limits::SAMPLES, "Shorten the record.")?;
 
         let lead = ((4.0 / width_hz * fs - 1e-9).ceil() as usize).saturating_sub(1).max(1);

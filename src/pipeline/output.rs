@@ -1,6 +1,10 @@
 //! The caller's image, and how the back end's planes go into it.
 
+use crate::backend::Simd;
 use crate::model::{Frames, Numbers, Output, Plan, Result, fail};
+
+/// Values that are copied and checked at a time.
+const RUN: usize = 4096;
 
 /// The class of the image that a call returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,38 +67,54 @@ impl Image<'_> {
 
     /// Copies in whole images from `first` on. Returns how many values were too large for int32.
     pub(super) fn write(&mut self, first: usize, pixels: usize, planes: &[f32]) -> Result<usize> {
-        check_finite(planes)?;
         let start = first * pixels;
-        match self {
-            Self::Single(values) => values[start..start + planes.len()].copy_from_slice(planes),
-            Self::Complex(re, im) => {
-                for (image, (re, im)) in
-                    planes.chunks(2 * pixels).zip(re[start..].chunks_mut(pixels).zip(im[start..].chunks_mut(pixels)))
-                {
-                    re.copy_from_slice(&image[..pixels]);
-                    im.copy_from_slice(&image[pixels..]);
-                }
-            }
-            Self::Int32(values) => {
-                values[start..].iter_mut().zip(planes).for_each(|(to, &from)| *to = round(from));
-                return Ok(planes.iter().filter(|&&value| value >= i32::MAX as f32).count());
-            }
+        // The planes have just crossed the bus, so each run is read from memory once and then from the cache.
+        let mut saturated = 0;
+        for ((plane, offset), run) in planes
+            .chunks(pixels)
+            .enumerate()
+            .flat_map(|(plane, values)| values.chunks(RUN).enumerate().map(move |(k, run)| ((plane, k * RUN), run)))
+        {
+            Simd::Avx2.run(
+                #[inline(always)]
+                || {
+                    match self {
+                        Self::Single(values) => {
+                            values[start + plane * pixels + offset..][..run.len()].copy_from_slice(run)
+                        }
+                        Self::Complex(re, im) => {
+                            [re, im][plane % 2][start + plane / 2 * pixels + offset..][..run.len()].copy_from_slice(run)
+                        }
+                        Self::Int32(values) => {
+                            values[start + plane * pixels + offset..]
+                                .iter_mut()
+                                .zip(run)
+                                .for_each(|(to, &from)| *to = round(from));
+                            saturated +=
+                                run.iter().map(|&value| u32::from(value >= i32::MAX as f32)).sum::<u32>() as usize;
+                        }
+                    }
+                    check_finite(run)
+                },
+            )?;
         }
-        Ok(0)
+        Ok(saturated)
     }
 }
 
 /// Rounds an envelope as `int32` does. `f32::round` is a library call that takes longer than the GPU's sum.
+#[inline(always)]
 fn round(value: f32) -> i32 {
     const SHIFTER: f64 = 1.5 * (1u64 << 52) as f64;
-    // The nudge sends halves up. It is below the spacing of singles from 0.25 on, and so changes nothing else.
+    // The nudge sends halves up. It is far below the spacing of singles, and so changes nothing else.
     let nudged = f64::from(value) * (1.0 + 1e-12);
     let held = if nudged < f64::from(i32::MAX) { nudged } else { f64::from(i32::MAX) };
     (held + SHIFTER).to_bits() as i32
 }
 
+#[inline(always)]
 pub(super) fn check_finite(values: &[f32]) -> Result<()> {
-    if !values.iter().fold(true, |finite, value| finite & value.is_finite()) {
+    if values.iter().fold(0, |largest, value| largest.max(value.abs().to_bits())) >= f32::INFINITY.to_bits() {
         fail!(Value, "The image of RfData is over 3e38, the most that a single holds. Scale RfData or Dir down.");
     }
     Ok(())

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::search::Search;
-use crate::backend::{Aperture, Element, FRACTION_BITS, NODE_SPACING, Optics, Scene, TILE, View, WaveEdges};
-use crate::model::{Band, Grid, Plan, Result, Signal, Transmits, Weights, Window, limits, memory, quantile, span};
+use crate::backend::{Aperture, Element, FRACTION_BITS, NODE_SPACING, Optics, Scene, View, WaveEdges};
+use crate::model::{Band, Grid, Plan, Result, Signal, Transmits, Weights, Window, limits, memory, span};
 
 /// A ray may cross a surface this many wavelengths beyond its ends, even where the surface is flat.
 pub const LEAST_REACH: f64 = 8.0;
@@ -43,9 +43,6 @@ pub fn build(plan: &Arc<Plan>, signal: Signal, units: &Units, search: Option<&Se
     let optics = optics(plan, units, levels, samples_per_period)?;
 
     let view = |grid: &Grid, angle: f64, window: Window, follows: bool| {
-        let step = |axis: &[f64]| {
-            quantile(axis.windows(2).map(|pair| pair[1] - pair[0]), 0.9) * (axis.len().min(TILE) - 1) as f64
-        };
         View {
             columns: grid.x_m.len(),
             row_z: grid
@@ -60,8 +57,6 @@ pub fn build(plan: &Arc<Plan>, signal: Signal, units: &Units, search: Option<&Se
                 window: window as u32,
                 follows: follows.into(),
             },
-            tile_spread: (2.0 * step(&grid.x_m).hypot(step(&grid.z_m)) / units.wavelength_m * samples_per_period)
-                as f32,
         }
     };
     let mut views = vec![match plan.weights {

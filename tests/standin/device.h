@@ -57,10 +57,12 @@ inline u32 subtract_halves(u32 a, u32 b) {
     return pack_halves(unpack_halves(a).x - unpack_halves(b).x, unpack_halves(a).y - unpack_halves(b).y);
 }
 
-inline u32 add_scaled_halves(u32 sum, u32 pair, u32 factors, bool high) {
-    const float factor = high ? unpack_halves(factors).y : unpack_halves(factors).x;
-    return pack_halves(unpack_halves(sum).x + unpack_halves(pair).x * factor, unpack_halves(sum).y + unpack_halves(pair).y * factor);
+inline u32 add_product_halves(u32 sum, u32 a, u32 b) {
+    const float2 s = unpack_halves(sum), x = unpack_halves(a), y = unpack_halves(b);
+    return pack_halves(s.x + x.x * y.x, s.y + x.y * y.y);
 }
+
+inline u32 spread_half(u32 pair, bool high) { return (high ? pair >> 16 : pair & 0xffff) * 0x10001; }
 
 inline u32 mask_and_set(u32 bits, u32 mask, u32 set) { return (bits & mask) | set; }
 

@@ -26,10 +26,10 @@ constexpr Kernel kernel_of() {
 }
 
 #define KERNEL(name) {#name, kernel_of<name>()}
-#define SUMS(group) KERNEL(sum_##group##_0), KERNEL(sum_##group##_80), KERNEL(sum_##group##_160)
+#define SUMS(group) KERNEL(sum_general_##group), KERNEL(sum_shared_##group)
 const std::map<std::string, Kernel> KERNELS = {
     KERNEL(find_peak), KERNEL(demodulate_int16), KERNEL(demodulate_float), KERNEL(arrive), KERNEL(tabulate_elements),
-    KERNEL(tabulate_waves), SUMS(2), SUMS(6), SUMS(12), SUMS(16), KERNEL(finish), KERNEL(trace_ridge),
+    KERNEL(tabulate_waves), SUMS(2), SUMS(5), SUMS(8), SUMS(11), SUMS(16), KERNEL(finish), KERNEL(trace_ridge),
     KERNEL(covariance_slabs), KERNEL(covariance_rows), KERNEL(remove_vector), KERNEL(estimate_flow),
 };
 

@@ -1,0 +1,144 @@
+"""Time TUI and its peers on the same work, check that their images agree, and print Markdown tables."""
+
+import argparse
+import importlib.util
+import os
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from cpu_peers import time_ultraspy
+from work import Run, Timing
+
+HERE = Path(__file__).resolve().parent
+WORKLOADS = ("aperture", "planes", "ensemble", "skull")
+VARIANTS = (
+    *(f"aperture elements={count}" for count in (64, 128)),
+    "aperture elements=256 arrays=3",
+    *(f"aperture {change}" for change in ("pixel=0.1", "pixel=0.4", "samples=777", "class=double", "dir=1")),
+    "aperture amplitude=1000000",
+    "aperture columns=2560",
+    "ensemble frames=640 arrays=1",
+)
+STEADY = tuple(f"{name} calls=10000" for name in ("aperture", "planes", "skull"))
+AGREEMENT = 0.03
+"""The rms difference past which two images were not made by the same work."""
+
+
+def run_tui(backend: str, names: Iterable[str], seconds: float) -> dict[str, Run]:
+    """Run time_tui.m in the host."""
+    names = list(names)
+    with tempfile.TemporaryDirectory() as folder:
+        listed = ", ".join(f"'{name}'" for name in names)
+        code = f"addpath(fullfile('scripts', 'benchmark')); time_tui('{folder}', '{backend}', {{{listed}}}, {seconds})"
+        subprocess.run(["bash", "-c", 'source "$0"; in_host "$1"', str(HERE.parent / "common.sh"), code], check=True)
+        return {name: Run.load(Path(folder) / f"{k}.mat") for k, name in enumerate(names, 1)}
+
+
+def table(title: str, header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
+    """Print one table."""
+    header = list(header)
+    print(f"\n## {title}\n")
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(row) + " |", flush=True)
+
+
+def ms(seconds: float) -> str:
+    """Milliseconds to three digits."""
+    return np.format_float_positional(seconds * 1e3, 3, fractional=False, trim="-")
+
+
+def installed(*modules: str) -> bool:
+    """Whether all of these can be imported."""
+    return all(importlib.util.find_spec(module) for module in modules)
+
+
+def processor() -> str:
+    """The CPU's name and the cores that we may use."""
+    report = Path("/proc/cpuinfo")
+    name = re.search(r"model name\s*: (.*)", report.read_text()) if report.exists() else None
+    return f"{name[1] if name else platform.processor()}, {os.cpu_count()} cores"
+
+
+def compare(rows: list[tuple[str, str, float, str, Timing]]) -> bool:
+    """Print TUI beside its peers. True if every image agrees."""
+    header = ("workload", "measure", "TUI, ms", "peer", "peer, ms", "ratio", "image misfit", "peer's settings")
+    cells = (
+        (name, measure, ms(ours), peer, ms(t.seconds), f"{t.seconds / ours:.1f}x", f"{t.misfit:.1%}", t.settings)
+        for name, measure, ours, peer, t in rows
+    )
+    table("Beside the peers", header, cells)
+    return all(row[4].misfit < AGREEMENT for row in rows)
+
+
+def compare_on_gpu(runs: dict[str, Run]) -> bool:
+    """Time whichever GPU peers are installed, and the bus."""
+    import gpu_peers
+
+    rows = []
+    for name in WORKLOADS[:3]:
+        run = runs[name]
+        if installed("ffdas"):
+            device, whole = gpu_peers.time_ffdas(run)
+            rows += [(name, "device", run.device_s, "ffdas", device)]
+            rows += [(name, "whole call", run.call_s, "ffdas + CuPy", whole)]
+        if installed("mach"):
+            rows += [(name, "device", run.device_s, "mach", gpu_peers.time_mach(run))]
+    copies = {name: gpu_peers.pinned_copy_s(runs[name].rf.nbytes) for name in WORKLOADS}
+    cells = ((n, f"{runs[n].rf.nbytes / 1e6:.1f}", ms(s), f"{s / runs[n].call_s:.0%}") for n, s in copies.items())
+    table("The pinned-copy limit", ("workload", "RfData, MB", "pinned copy, ms", "share of the whole call"), cells)
+    return compare(rows)
+
+
+def print_runs(runs: dict[str, Run]) -> None:
+    """Print TUI's own figures."""
+    first = runs[WORKLOADS[0]]
+    header = ("workload", "whole call, ms", "device, ms", *first.stages_s)
+    main = ((name, run) for name, run in runs.items() if name in WORKLOADS)
+    table("TUI", header, ((n, ms(r.call_s), ms(r.device_s), *map(ms, r.stages_s.values())) for n, r in main))
+
+    def row(name: str, run: Run) -> tuple[str, ...]:
+        share = first.summed_samples / run.summed_samples
+        costs = (run.call_s / first.call_s * share, run.device_s / first.device_s * share)
+        tail = f"{np.percentile(run.calls_s, 99) / run.call_s:.2f}" if name in STEADY else ""
+        times = (ms(run.call_s), ms(run.device_s), *(f"{cost:.2f}" for cost in costs), tail, ms(run.upload_s))
+        return (name, *times, f"{run.device_bytes / 1e6:.0f}")
+
+    header = (*header[:3], "call cost", "device cost", "99th percentile / median", "upload, ms", "device MB")
+    table("Cost per summed sample over aperture's, steadiness and memory", header, map(row, runs, runs.values()))
+
+
+def main() -> None:
+    """Run the benchmark."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--backend", choices=("auto", "gpu", "cpu"), default="auto")
+    parser.add_argument("--no-peers", action="store_true", help="time TUI alone, even if peers are installed")
+    parser.add_argument("--variants", action="store_true", help="add other sizes and classes, and 10,000-call runs")
+    parser.add_argument("--seconds", type=float, default=1.0, help="time spent calling TUI on each workload")
+    options = parser.parse_args()
+
+    runs = run_tui(options.backend, WORKLOADS + (VARIANTS + STEADY if options.variants else ()), options.seconds)
+    device = runs[WORKLOADS[0]].device
+    print(f"Device: {device}. Host: {processor()}.")
+    print_runs(runs)
+    agree = True
+    if options.no_peers:
+        pass
+    elif device != "CPU" and installed("cupy"):
+        agree = compare_on_gpu(runs)
+    elif device == "CPU" and installed("ultraspy"):
+        agree = compare([(n, "whole call", runs[n].call_s, "ultraspy", time_ultraspy(runs[n])) for n in WORKLOADS[:2]])
+    else:
+        print("\nNo peers are installed: see docs/performance.md.")
+    if not agree:
+        sys.exit(f"A peer's image differs from TUI's by over {AGREEMENT:.0%}, so the work was not the same.")
+
+
+if __name__ == "__main__":
+    main()

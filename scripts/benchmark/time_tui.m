@@ -1,0 +1,51 @@
+function time_tui(folder, backend, names, seconds)
+    %TIME_TUI  Time TUI_Main on each named workload, for about SECONDS, and save the results as FOLDER/1.mat and on.
+    %   A name that ends in ' calls=N' is called N times.
+
+    for k = 1:numel(names)
+        w = workload(names{k});
+        w.Setup.Backend = backend;
+        z = 0 * w.ElementX;
+        uploads = zeros(1, 4);
+        for i = 1:numel(uploads)
+            started = tic;
+            [image, ~, info] = TUI_Main(1, w.Setup, w.X, w.Z, [], w.Frames{1}, w.Dir, [], w.ElementX, z);
+            uploads(i) = toc(started);
+        end
+        assert(~isfield(info, 'Surfaces') || all(info.Surfaces.Found), 'The skull was not found.');
+        status = TUI_Main('status');
+
+        wanted = str2double(regexp(names{k}, '(?<=calls=)\d+', 'match'));
+        [calls, stages, begun] = deal(zeros(1, max([wanted, 1000])), [], tic);
+        for i = 1:numel(calls)
+            RfData = w.Frames{mod(i, numel(w.Frames)) + 1};
+            started = tic;
+            Image = TUI_Main(i + 1, w.Setup, w.X, w.Z, [], RfData, w.Dir, [], w.ElementX, z); %#ok<NASGU>
+            calls(i) = toc(started);
+            if isempty(wanted) && i >= 5 && toc(begun) > seconds
+                break
+            end
+        end
+        calls = calls(1:i);
+        for i = 1:min(numel(calls), 100)
+            [~, ~, info] = TUI_Main(0, [], [], [], [], w.Frames{mod(i, numel(w.Frames)) + 1}, [], [], [], []);
+            stages = [stages, info.StageTimes]; %#ok<AGROW>
+        end
+        for name = fieldnames(stages)'
+            result.stages.(name{1}) = median([stages.(name{1})]);
+        end
+
+        result.calls = calls;
+        result.upload = median(uploads(2:end));
+        result.device = info.DeviceName;
+        result.device_bytes = status.DeviceBytes;
+        result.shape = [size(w.Frames{1}, 1), size(w.Frames{1}, 2), size(w.Frames{1}, 3), size(w.Frames{1}, 4)];
+        [result.image, result.x, result.z, result.element_x] = deal(single(image), w.X, w.Z, w.ElementX);
+        [result.rf, result.delays] = deal(w.Frames{1}(:, :, :, 1:end * isempty(strfind(names{k}, ' '))), []);
+        if isfield(w.Setup, 'TransmitDelays')
+            result.delays = w.Setup.TransmitDelays;
+        end
+        save(fullfile(folder, sprintf('%d.mat', k)), '-v6', '-struct', 'result');
+        TUI_Main('release');
+    end
+end

@@ -1,0 +1,141 @@
+"""A workload as TUI ran it, and what the peers need in order to do the same work."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.io
+from numpy.typing import NDArray
+
+SAMPLING_HZ = 10e6
+CENTER_HZ = 2.5e6
+SPEED_M_S = 1540.0
+ARRAYS = 12
+"""Input arrays to rotate through, so that no cache holds the frame."""
+
+Array = NDArray[Any]
+
+
+@dataclass
+class Run:
+    """TUI's measurements on one workload, with its first input and image."""
+
+    calls_s: Array
+    stages_s: dict[str, float]
+    upload_s: float
+    device: str
+    device_bytes: int
+    shape: tuple[int, ...]
+    """Samples, receivers, transmits, frames."""
+    rf: Array
+    """[frames, transmits, receivers, samples]; empty for a variant."""
+    image: Array
+    """[z, x]"""
+    x_m: Array
+    z_m: Array
+    element_x_m: Array
+    delays_s: Array
+    """[transmits, elements]; empty for single-element transmits."""
+
+    @classmethod
+    def load(cls, path: Path) -> "Run":
+        """Read what time_tui.m saved."""
+        saved = scipy.io.loadmat(path, simplify_cells=True)
+        shape = tuple(int(size) for size in saved["shape"])
+        return cls(
+            calls_s=saved["calls"],
+            stages_s=saved["stages"],
+            upload_s=saved["upload"],
+            device=saved["device"],
+            device_bytes=int(saved["device_bytes"]),
+            shape=shape,
+            rf=np.ascontiguousarray(saved["rf"].reshape((*shape[:3], -1), order="F").T),
+            image=saved["image"],
+            x_m=saved["x"],
+            z_m=saved["z"],
+            element_x_m=saved["element_x"],
+            delays_s=saved["delays"],
+        )
+
+    @property
+    def call_s(self) -> float:
+        """The median whole call."""
+        return float(np.median(self.calls_s))
+
+    @property
+    def device_s(self) -> float:
+        """From RF on the device to the image on the device; for an ensemble, to its images."""
+        return sum(self.stages_s[name] for name in ("Demodulation", "TravelTimes", "Summation", "Surfaces"))
+
+    @property
+    def summed_samples(self) -> int:
+        """The terms in the image's formula."""
+        return int(self.image.size * np.prod(self.shape[1:]))
+
+    def inputs(self) -> list[Array]:
+        """Different arrays to rotate through. The first is TUI's."""
+        return [np.roll(self.rf, shift, axis=2) for shift in range(ARRAYS)]
+
+    def transmit_tables(self) -> tuple[Array, Array]:
+        """Each transmit's time and weight at each pixel, [transmits, z, x], as docs/method.md defines them."""
+        distances = np.hypot(self.x_m - self.element_x_m[:, None, None], self.z_m[:, None])
+        if self.delays_s.size == 0:
+            return distances / SPEED_M_S, np.ones_like(distances)
+        pitch = self.element_x_m[1] - self.element_x_m[0]
+        times, weights = [], []
+        for delays in self.delays_s:
+            paths = distances + delays[:, None, None] * SPEED_M_S
+            weight = np.ones(self.image.shape)
+            for edge, neighbour in ((0, 1), (-1, -2)):
+                lead = (paths[neighbour] - paths[edge]) / pitch - pitch / np.maximum(2 * distances[edge], pitch)
+                weight *= np.cos(np.pi / 2 * np.clip(lead / 0.1, 0, 1)) ** 2
+            times.append(paths.min(axis=0) / SPEED_M_S)
+            weights.append(np.where(weight < 1e-9, 0, weight))
+        return np.array(times), np.array(weights)
+
+    def misfit(self, image: Array, where: Array | None = None) -> float:
+        """The rms difference of a peer's image from TUI's, over TUI's rms."""
+        kept = np.ones(self.image.shape, bool) if where is None else where
+        ours = self.image[kept].astype(float)
+        return float(np.linalg.norm(image[kept] - ours) / np.linalg.norm(ours))
+
+
+@dataclass
+class Timing:
+    """A peer's best time on one workload."""
+
+    seconds: float
+    misfit: float
+    settings: str
+
+
+def to_baseband(xp: Any, rf: Any) -> Any:
+    """Demodulate along the last axis by an FFT Hilbert transform. `xp` is NumPy or CuPy."""
+    samples = rf.shape[-1]
+    spectrum = xp.fft.rfft(rf.astype(xp.float32))
+    mixer = 2 * xp.exp(-2j * xp.pi * CENTER_HZ / SAMPLING_HZ * xp.arange(samples))
+    return xp.fft.ifft(spectrum, samples) * mixer.astype(xp.complex64)
+
+
+def to_image(xp: Any, frames: Any) -> Any:
+    """From complex [frames, ...]: one frame's envelope, or an ensemble's power once its linear trend is out."""
+    count = frames.shape[0]
+    if count == 1:
+        return xp.abs(frames[0])
+    basis = xp.asarray(np.linalg.qr(np.vander(np.linspace(-1, 1, count), 2))[0], dtype=xp.complex64)
+    rows = frames.reshape(count, -1)
+    return (xp.abs(rows - basis @ (basis.T @ rows)) ** 2).mean(axis=0).reshape(frames.shape[1:])
+
+
+def median_wall_s(action: Callable[[int], object], repeats: int) -> float:
+    """The median seconds of `action(k)`."""
+    seconds = []
+    for k in range(repeats):
+        started = time.perf_counter()
+        action(k)
+        seconds.append(time.perf_counter() - started)
+    return statistics.median(seconds)

@@ -1,0 +1,55 @@
+function w = workload(name)
+    %WORKLOAD  One benchmark's inputs: Setup, X, Z, Dir, ElementX, and Frames to rotate through.
+    %   NAME is 'aperture', 'planes', 'ensemble' or 'skull', and then any changes: 'aperture elements=64'.
+
+    words = strsplit(name);
+    option = struct('elements', '96', 'pixel', '0.2', 'samples', '1024', 'class', 'int32', 'dir', '0', ...
+                    'columns', '256', 'frames', '64', 'amplitude', '1000', 'arrays', '12');
+    for change = words(2:end)
+        pair = strsplit(change{1}, '=');
+        option.(pair{1}) = pair{2};
+    end
+    number = structfun(@str2double, option, 'UniformOutput', false);
+
+    w.ElementX = ((1:number.elements) - (number.elements + 1) / 2) * 0.295e-3;
+    % Coarser pixels cover the same field, so that they stay within the record. More columns do too.
+    shrink = min(1, 0.2 / number.pixel);
+    columns = number.columns * shrink;
+    w.X = ((1:columns) - (columns + 1) / 2) * number.pixel * 1e-3 * 256 / number.columns;
+    w.Z = (1:round(352 * shrink * min(1, number.samples / 1024))) * number.pixel * 1e-3;
+    w.Dir = ones(numel(w.X) * number.dir, numel(w.Z), number.elements, 'int32');
+    w.Setup = struct('ProcessingType', 1, 'SamplingFrequency', 10e6, 'CenterFrequency', 2.5e6, ...
+                     'WaterSoundSpeed', 1540, 'AcceptanceAngle', pi / 2);
+    shape = [number.samples, number.elements, number.elements];
+    if any(strcmp(words{1}, {'planes', 'ensemble'}))
+        delays = sind(-15:3:15)' * w.ElementX / 1540;
+        w.Setup.TransmitDelays = delays - min(delays, [], 2);
+        shape(3) = 11;
+    end
+    if strcmp(words{1}, 'ensemble')
+        [w.Setup.OutputType, option.class, shape(4)] = deal('power', 'int16', number.frames);
+    end
+
+    if strcmp(words{1}, 'skull')
+        data = load(fullfile(fileparts(which('TUI_Main')), 'examples', 'data', 'skull_curved.mat'));
+        layers = {'ProcessingType', 2; 'StartTime', data.t0; 'WaterSoundSpeed', data.c_skin
+                  'LenseThickness', data.lens_thickness; 'LenseSoundSpeed', data.c_lens
+                  'BoneSoundSpeed', data.c_bone; 'BrainSoundSpeed', data.c_brain};
+        for k = 1:size(layers, 1)
+            w.Setup.(layers{k, 1}) = layers{k, 2};
+        end
+        padding = 2 * randn([1024 - size(data.rf, 1), shape(2:end)], 'single');
+        make = @(k) [int32(data.rf); int32(circshift(padding, k, 2))];
+    else
+        noise = cast(number.amplitude * speckle(shape), option.class);
+        make = @(k) circshift(noise, k, 2);
+    end
+    w.Frames = arrayfun(make, 1:number.arrays, 'UniformOutput', false);
+end
+
+function values = speckle(shape)
+    % Noise well inside the band, on which a Hilbert transform and our band filter agree.
+    time = (-14:14)' / 10e6;
+    pulse = exp(-0.5 * (time / 0.45e-6).^2) .* cos(2 * pi * 2.5e6 * time);
+    values = reshape(filter(single(pulse / norm(pulse)), 1, randn(prod(shape), 1, 'single')), shape);
+end

@@ -1,0 +1,189 @@
+//! Calls to the library as a host would make them.
+#![allow(dead_code)]
+
+use tui::call::{Command, Value};
+use tui::model::{Numbers, Result};
+use tui::{Gateway, Image, ImageClass, Info};
+
+/// A seeded generator, so that a failure can be run again.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 33) as usize % bound
+    }
+
+    pub fn pick<T: Clone>(&mut self, options: &[T]) -> T {
+        options[self.below(options.len())].clone()
+    }
+}
+
+/// The back end under test: `TUI_TEST_BACKEND`, else the CPU.
+pub fn backend() -> String {
+    std::env::var("TUI_TEST_BACKEND").unwrap_or_else(|_| "cpu".into())
+}
+
+/// Doubles that live as long as the test.
+pub fn doubles(dims: &[usize], values: impl IntoIterator<Item = f64>) -> Value<'static> {
+    Value::array(dims, Numbers::Double(values.into_iter().collect::<Vec<_>>().leak()))
+}
+
+pub fn number(value: f64) -> Value<'static> {
+    doubles(&[1, 1], [value])
+}
+
+pub fn text(text: &str) -> Value<'static> {
+    Value::Text(text.into())
+}
+
+pub fn axis(count: usize, first: f64, step: f64) -> Value<'static> {
+    doubles(&[1, count], (0..count).map(|k| first + k as f64 * step))
+}
+
+pub fn noise(dims: &[usize], seed: u64) -> Value<'static> {
+    let mut random = Random(seed);
+    let values: Vec<i16> = (0..dims.iter().product()).map(|_| random.below(4001) as i16 - 2000).collect();
+    Value::array(dims, Numbers::Int16(values.leak()))
+}
+
+const NAMES: [&str; 10] = [
+    "Transfer",
+    "Setup",
+    "MediumX",
+    "MediumZ",
+    "LensIndex",
+    "RfData",
+    "Dir",
+    "LensArrivalTime",
+    "ElementX",
+    "ElementZ",
+];
+
+/// The ten inputs.
+#[derive(Clone, Debug)]
+pub struct Inputs<'a>(pub Vec<Value<'a>>);
+
+impl<'a> Inputs<'a> {
+    /// An upload in type 1, of noise.
+    pub fn plain(elements: usize, columns: usize, rows: usize) -> Self {
+        let mut inputs = Self(vec![Value::Empty; 10]);
+        inputs.0[1] = Value::Structs(vec![Vec::new()]);
+        inputs
+            .with("Transfer", number(1.0))
+            .with("ProcessingType", number(1.0))
+            .with("Fs", number(10e6))
+            .with("Fc", number(2.5e6))
+            .with("WaterSoundSpeed", number(1540.0))
+            .with("Backend", text(&backend()))
+            .with("MediumX", axis(columns, -2e-3, 0.21e-3))
+            .with("MediumZ", axis(rows, 0.5e-3, 0.33e-3))
+            .with("ElementX", axis(elements, -1e-3, 0.3e-3))
+            .with("ElementZ", axis(elements, 0.0, 0.0))
+            .with("RfData", noise(&[203, elements, elements], 1))
+    }
+
+    /// The same in type 2, which searches for the bone.
+    pub fn searching(self) -> Self {
+        self.with("ProcessingType", number(2.0))
+            .with("LenseThickness", number(1e-3))
+            .with("LenseSoundSpeed", number(970.0))
+            .with("BoneSoundSpeed", number(3200.0))
+            .with("OuterDepthRange", axis(2, 2e-3, 4e-3))
+    }
+
+    /// The same through a plate that is supplied.
+    pub fn layered(self) -> Self {
+        let depths = doubles(&[3, 2], [3.0, 3.1, 3.5, 6.0, 6.4, 6.5].map(|mm| mm * 1e-3));
+        self.searching()
+            .with("Surfaces", Value::Structs(vec![vec![("X".into(), axis(3, -4e-3, 4e-3)), ("Z".into(), depths)]]))
+    }
+
+    /// Replaces an input or a field of `Setup`.
+    pub fn with(mut self, name: &str, value: Value<'a>) -> Self {
+        if let Some(position) = NAMES.iter().position(|&input| input == name) {
+            self.0[position] = value;
+        } else if let Value::Structs(setups) = &mut self.0[1]
+            && let Some(fields) = setups.first_mut()
+        {
+            fields.retain(|(field, _)| field != name);
+            fields.push((name.into(), value));
+        }
+        self
+    }
+
+    /// The same call with no upload.
+    pub fn again(&self) -> Self {
+        self.clone().with("Transfer", Value::row(&[0.0]))
+    }
+
+    /// The image's values, with the imaginary parts after the real ones, and the call's `Info`.
+    pub fn call(&self, gateway: &mut Gateway) -> Result<(Vec<f32>, Info)> {
+        let Command::Image(call) = Command::read(&self.0, 3)? else { panic!("ten inputs make an image") };
+        let job = gateway.prepare(&call)?;
+        let (count, class) = (job.shape.count(), job.shape.class);
+        let mut values = vec![f32::NAN; if class == ImageClass::Complex { 2 * count } else { count }];
+        let mut whole = vec![0; if class == ImageClass::Int32 { count } else { 0 }];
+        let (real, imaginary) = values.split_at_mut(count);
+        let image = match class {
+            ImageClass::Single => Image::Single(real),
+            ImageClass::Complex => Image::Complex(real, imaginary),
+            ImageClass::Int32 => Image::Int32(&mut whole),
+        };
+        let info = gateway.run(&call, job, image, true)?;
+        values.iter_mut().zip(whole).for_each(|(value, whole)| *value = whole as f32);
+        Ok((values, info))
+    }
+
+    /// The image of a call that must succeed, on the back end that it names.
+    pub fn image(&self, gateway: &mut Gateway) -> Vec<f32> {
+        let (image, info) = self.call(gateway).unwrap();
+        if let Value::Structs(setups) = &self.0[1]
+            && let Some((_, Value::Text(backend))) = setups[0].iter().find(|(name, _)| name == "Backend")
+        {
+            assert!(backend == "auto" || info.gpu_name.is_some() == (backend == "gpu"));
+        }
+        image
+    }
+}
+
+/// One call for each way through the pipeline, at odd sizes.
+pub fn every_path() -> Vec<Inputs<'static>> {
+    let plain = Inputs::plain(19, 21, 45).with("OutputType", text("complex"));
+    let delays = doubles(&[3, 19], (0..57).map(|k| f64::from((k % 3 - 1) * (k / 3)) * 2e-8));
+    let waves = plain.clone().with("TransmitDelays", delays).with("RfData", noise(&[203, 19, 3, 19], 2));
+    let (Value::Array(mut iq), Value::Array(quadrature)) = (noise(&[67, 19, 19], 3), noise(&[67, 19, 19], 4)) else {
+        unreachable!()
+    };
+    iq.imaginary = Some(quadrature.real);
+    vec![
+        plain.clone(),
+        Inputs::plain(1, 1, 1).with("MediumZ", number(5e-3)),
+        plain.clone().with("MediumZ", axis(33, 1e-3, 0.7e-3)).with("StartTime", number(3e-6)),
+        plain
+            .clone()
+            .with("MediumZ", axis(17, 1e-3, 2e-3))
+            .with("RfData", noise(&[1501, 19, 19], 5))
+            .with("Fs", number(31e6)),
+        plain.clone().with("RfData", Value::Array(iq)).with("Fs", number(3e6)),
+        plain.clone().layered().with("Window", text("tukey")),
+        plain.clone().layered().with("Dir", noise(&[21, 45, 19], 6)),
+        plain.searching().with("RfData", plates(19)),
+        waves.clone().layered(),
+        waves.with("OutputType", text("velocity")).with("FrameRate", number(1e3)).with("ClutterFilter", text("svd")),
+    ]
+}
+
+/// Doubles with the echoes of two flat faces, for `Inputs::searching`.
+pub fn plates(elements: usize) -> Value<'static> {
+    let sample = |k: usize| {
+        let (time, offset) =
+            ((k % 203) as f64 / 10e6, (k / 203 % elements).abs_diff(k / 203 / elements) as f64 * 0.3e-3);
+        let echo = |delay: f64, speed: f64| {
+            let lag = time - delay.hypot(offset / speed);
+            (-0.5 * (lag / 0.24e-6).powi(2)).exp() * (std::f64::consts::TAU * 2.5e6 * lag).cos()
+        };
+        1000.0 * echo(6e-6, 1400.0) - 400.0 * echo(8e-6, 2000.0)
+    };
+    doubles(&[203, elements, elements], (0..203 * elements * elements).map(sample))
+}
