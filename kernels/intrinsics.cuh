@@ -42,6 +42,12 @@ __device__ inline u32 spread_half(u32 pair, bool high) {
     return pair;
 }
 
+// The same value, which the compiler cannot move out of a loop.
+__device__ inline u32 opaque(u32 value) {
+    asm volatile("" : "+r"(value));
+    return value;
+}
+
 // (bits & mask) | set, in one instruction.
 __device__ inline u32 mask_and_set(u32 bits, u32 mask, u32 set) {
     asm("lop3.b32 %0, %0, %1, %2, 0xea;" : "+r"(bits) : "r"(mask), "r"(set));

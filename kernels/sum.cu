@@ -14,21 +14,19 @@ struct SumParams {
     u32 table_rows, receivers, transmits, traces, stride, last_delay, folded, tiles, frames;
 };
 
-// What a block works on. Grid: (tile and frame, group).
+// What a block works on. Grid: (tile and pair of frames, group).
 template <int GROUP>
 struct Work {
     const SumParams& p;
     u32 tile, frame, group, first_transmit;
     const Entry* entries;  // this thread's, in row 0
     const Span* spans;
-    const u32* baseband;
 
     // Frames of one tile run together and share its table. Folded groups grow with their index, so the longest go first.
     __device__ Work(const SumParams& params)
-        : p(params), tile(blockIdx.x / params.frames), frame(blockIdx.x % params.frames), group(gridDim.y - 1 - blockIdx.y), first_transmit(group * GROUP) {
+        : p(params), tile(blockIdx.x / ((params.frames + 1) / 2)), frame(blockIdx.x % ((params.frames + 1) / 2) * 2), group(gridDim.y - 1 - blockIdx.y), first_transmit(group * GROUP) {
         entries = p.table + u64(tile) * p.table_rows * TILE_PIXELS + threadIdx.x;
         spans = p.spans + u64(tile) * p.table_rows;
-        baseband = p.baseband + u64(frame) * p.traces * p.stride;
     }
 
     __device__ bool fires(int k) const { return first_transmit + k < p.transmits; }
@@ -40,10 +38,10 @@ struct Work {
 
     __device__ const u32* first_trace(int k) const {
         const u64 transmit = first_transmit + k;
-        return baseband + (p.folded ? transmit * (transmit + 1) / 2 : transmit * p.receivers) * p.stride;
+        return p.baseband + (u64(frame) * p.traces + (p.folded ? transmit * (transmit + 1) / 2 : transmit * p.receivers)) * p.stride;
     }
 
-    __device__ void store(float2 sum) const { p.partial[((u64(frame) * gridDim.y + group) * p.tiles + tile) * TILE_PIXELS + threadIdx.x] = sum; }
+    __device__ void store(float2 sum, int later = 0) const { p.partial[((u64(frame + later) * gridDim.y + group) * p.tiles + tile) * TILE_PIXELS + threadIdx.x] = sum; }
 };
 
 // The low byte of each half of `delays` as a fraction in half precision: the last 8 bits of 4.0 count in 1/256.
@@ -53,11 +51,9 @@ __device__ inline u32 fractions(u32 delays) { return subtract_halves(mask_and_se
 // takes only operands that need no selecting.
 struct Turn {
     u32 straight, swapped;
-
-    Turn() = default;
-    // A plain rotation is so cheap that the assembler would do it again for every receiver.
-    __device__ explicit Turn(u32 phasor) : straight(phasor), swapped(pack_halves(unpack_halves(phasor).y + 0.0f, unpack_halves(phasor).x + 0.0f)) {}
 };
+
+__device__ inline u32 swap_halves(u32 pair) { return pair << 16 | pair >> 16; }
 
 // One receiver's sum over a group of transmits, in half precision: the four products of a complex multiplication.
 struct Echo {
@@ -79,7 +75,10 @@ struct Echo {
 __device__ inline u32 interpolate(u32 before, u32 after, u32 fraction) { return add_product_halves(before, subtract_halves(after, before), fraction); }
 
 template <int GROUP>
-__device__ float2 sum_from_global(const Work<GROUP>& work, int begin, int end) {
+__device__ void sum_from_global(const Work<GROUP>& work, int begin, int end) {
+    Entry out[GROUP];
+#pragma unroll
+    for (int k = 0; k < GROUP; ++k) out[k] = work.transmit_entry(k);
     float2 sum = {0.0f, 0.0f};
 #pragma unroll 1
     for (int receiver = begin; receiver < end; ++receiver) {
@@ -87,19 +86,20 @@ __device__ float2 sum_from_global(const Work<GROUP>& work, int begin, int end) {
         if (back.phasor == 0) continue;
         Echo echo;
         const u32* trace = work.first_trace(0) + u64(receiver) * work.p.stride;
-        // Unrolled any further, this would take the registers of the usual path.
-#pragma unroll 2
+        // Counting the traces on from here, and not from k, keeps a pointer for each transmit out of the registers.
+        u32 receivers = opaque(work.p.folded ? work.first_transmit + 1 : work.p.receivers);
+#pragma unroll
         for (int k = 0; k < GROUP; ++k) {
-            const Entry out = work.transmit_entry(k);
-            const int delay = out.delay + back.delay, index = delay >> FRACTION_BITS;
-            const u32 length = u32(receiver) < work.receivers(k) && u32(delay) <= work.p.last_delay ? work.p.stride : 0;
-            const u32 before = u32(index) < length ? __ldg(trace + index) : 0, after = u32(index + 1) < length ? __ldg(trace + index + 1) : 0;
-            echo.add(interpolate(before, after, spread_half(fractions(delay), false)), Turn(out.phasor));
-            trace += u64(work.receivers(k)) * work.p.stride;
+            const u32 delay = out[k].delay + back.delay, index = delay >> FRACTION_BITS;
+            const bool recorded = out[k].phasor != 0 && u32(receiver) < receivers && delay <= work.p.last_delay;
+            const u32 before = recorded ? __ldg(trace + index) : 0, after = recorded && index + 1 < work.p.stride ? __ldg(trace + index + 1) : 0;
+            echo.add(interpolate(before, after, spread_half(fractions(delay), false)), {out[k].phasor, swap_halves(opaque(out[k].phasor))});
+            trace += u64(receivers) * work.p.stride;
+            receivers += work.p.folded;
         }
         echo.add_to(sum, back.phasor);
     }
-    return sum;
+    work.store(sum);
 }
 
 // Where a row's share of a window starts: its least delay, rounded down to the 16 bytes that a copy moves.
@@ -125,11 +125,12 @@ struct Windows {
     int begin, end;  // receivers
 };
 
-// AT_EDGE tests every delay against the record's ends, which few tiles need.
-template <int GROUP, int WINDOW, bool AT_EDGE>
-__device__ float2 sum_from_shared(const Work<GROUP>& work, const Windows& windows) {
-    constexpr int DEPTH = narrow_depth(GROUP) * NARROW / WINDOW;
-    constexpr u32 TRACE_BYTES = 4 * WINDOW, RECEIVER_BYTES = GROUP * TRACE_BYTES, STAGE_BYTES = DEPTH * RECEIVER_BYTES;
+// AT_EDGE tests every delay against the record's ends, which few tiles need. Two FRAMES share all the work on
+// delays, which is a third of the instructions.
+template <int GROUP, int WINDOW, bool AT_EDGE, int FRAMES = 1>
+__device__ void sum_from_shared(const Work<GROUP>& work, const Windows& windows) {
+    constexpr int DEPTH = narrow_depth(GROUP) * NARROW / WINDOW / FRAMES;
+    constexpr u32 TRACE_BYTES = 4 * WINDOW, FRAME_BYTES = GROUP * TRACE_BYTES, RECEIVER_BYTES = FRAMES * FRAME_BYTES, STAGE_BYTES = DEPTH * RECEIVER_BYTES;
 
     // Two transmits share a register, so one addition and one conversion serve both.
     u32 delays[(GROUP + 1) / 2] = {};
@@ -138,7 +139,7 @@ __device__ float2 sum_from_shared(const Work<GROUP>& work, const Windows& window
     for (int k = 0; k < GROUP; ++k) {
         const Entry entry = work.transmit_entry(k);
         delays[k / 2] |= in_window(entry, windows.transmit_starts[k]) << (k % 2 * 16);
-        turns[k] = Turn(entry.phasor);
+        turns[k] = {entry.phasor, swap_halves(entry.phasor)};
     }
 
     // The loop runs whole stages. Past the last receiver it copies zeros, and reads entries and starts that count for
@@ -159,7 +160,11 @@ __device__ float2 sum_from_shared(const Work<GROUP>& work, const Windows& window
 #pragma unroll
             for (int d = 0; d < DEPTH; ++d) {
                 const bool recorded = first + d < copy_end && u32(starts[d] + more) < stride;
-                start_copy(stage + target + d * RECEIVER_BYTES + more * 4, source + int(starts[d] + d * stride) + more, recorded);
+                const u32* from = source + int(starts[d] + d * stride) + more;
+#pragma unroll
+                for (int f = 0; f < FRAMES; ++f) {
+                    start_copy(stage + target + d * RECEIVER_BYTES + f * FRAME_BYTES + more * 4, from + f * u64(work.p.traces) * stride, recorded);
+                }
             }
         }
         source += DEPTH * stride;
@@ -173,7 +178,7 @@ __device__ float2 sum_from_shared(const Work<GROUP>& work, const Windows& window
     u32 reading = windows.address, waiting = reading + STAGE_BYTES, filling = waiting + STAGE_BYTES;
     fetch(windows.begin, reading);
     fetch(windows.begin + DEPTH, waiting);
-    float2 sum = {0.0f, 0.0f};
+    float2 sums[FRAMES] = {};
 #pragma unroll 1
     for (int first = windows.begin; first < windows.end; first += DEPTH) {
         entries += DEPTH * TILE_PIXELS;
@@ -186,26 +191,28 @@ __device__ float2 sum_from_shared(const Work<GROUP>& work, const Windows& window
             const Entry entry = {back[d].delay, d == 0 || first + d < windows.end ? back[d].phasor : 0};
             back[d] = entries[d * TILE_PIXELS];
             const u32 both = in_window(entry, start) * 0x10001;
-            Echo echo;
+            Echo echoes[FRAMES];
 #pragma unroll
             for (int k = 0; k < GROUP; ++k) {
-                const u32 pair = delays[k / 2] + both;
+                const u32 pair = delays[k / 2] + both, fraction = spread_half(fractions(pair), k % 2);
                 // 4 times the delay's upper byte, which is its sample.
                 const u32 address = dot_bytes(pair, k % 2 ? 0x04000000 : 0x00000400, reading) + d * RECEIVER_BYTES + k * TRACE_BYTES;
-                u32 sample = interpolate(load_shared(address), load_shared(address + 4), spread_half(fractions(pair), k % 2));
-                if constexpr (AT_EDGE) {
-                    const u32 delay = (u32(windows.transmit_starts[k] + start) << FRACTION_BITS) + (k % 2 ? pair >> 16 : pair & 0xffff);
-                    sample = delay <= work.p.last_delay ? sample : 0;
+                const bool recorded = !AT_EDGE || (u32(windows.transmit_starts[k] + start) << FRACTION_BITS) + (k % 2 ? pair >> 16 : pair & 0xffff) <= work.p.last_delay;
+#pragma unroll
+                for (int f = 0; f < FRAMES; ++f) {
+                    const u32 sample = interpolate(load_shared(address + f * FRAME_BYTES), load_shared(address + f * FRAME_BYTES + 4), fraction);
+                    echoes[f].add(recorded ? sample : 0, turns[k]);
                 }
-                echo.add(sample, turns[k]);
             }
-            echo.add_to(sum, entry.phasor);
+#pragma unroll
+            for (int f = 0; f < FRAMES; ++f) echoes[f].add_to(sums[f], entry.phasor);
         }
         const u32 read = reading;
         reading = waiting, waiting = filling, filling = read;
     }
     await_copies<0>();
-    return sum;
+#pragma unroll
+    for (int f = 0; f < FRAMES; ++f) work.store(sums[f], f);
 }
 
 // What has weight in a tile, for one half of the round trip. Every member is a maximum.
@@ -233,7 +240,7 @@ struct Extent {
 
 template <int GROUP, bool SHARED>
 __device__ void sum(const SumParams& p) {
-    const Work<GROUP> work(p);
+    Work<GROUP> work(p);
     int* starts = reinterpret_cast<int*>(launch_shared);
     __shared__ int transmit_starts[GROUP];
     __shared__ Extent out, back;
@@ -260,23 +267,29 @@ __device__ void sum(const SumParams& p) {
     seen.merge_into(transmit < 0 ? back : out);
     __syncthreads();
 
-    if (out.last < 0 || back.last < 0) return work.store({0.0f, 0.0f});
-    const int low = -out.minus_low - back.minus_low, high = out.high + back.high, last_delay = p.last_delay;
-    if (high < 0 || low > last_delay) return work.store({0.0f, 0.0f});
-    const int begin = -back.minus_first, end = back.last + 1;
-    if constexpr (SHARED) {
-        __shared__ __align__(16) u32 samples[STAGES * narrow_depth(GROUP) * GROUP * NARROW];
-        // One for the carry of the two fractions, one for the sample after, and one because samples count from 0.
-        const Windows windows = {shared_address(samples), starts, transmit_starts, out.reach + back.reach + 3, begin, end};
-        const bool at_edge = low < 0 || high > last_delay;
-        if (windows.width <= NARROW) {
-            return work.store(at_edge ? sum_from_shared<GROUP, NARROW, true>(work, windows) : sum_from_shared<GROUP, NARROW, false>(work, windows));
+    const bool weighted = out.last >= 0 && back.last >= 0;
+    const int low = weighted ? -out.minus_low - back.minus_low : 0, high = weighted ? out.high + back.high : -1, last_delay = p.last_delay;
+    const bool silent = high < 0 || low > last_delay, at_edge = low < 0 || high > last_delay;
+    __shared__ __align__(16) u32 samples[SHARED ? STAGES * narrow_depth(GROUP) * GROUP * NARROW : 1];
+    // One for the carry of the two fractions, one for the sample after, and one because samples count from 0.
+    const int width = silent ? 0 : out.reach + back.reach + 3;
+    const Windows windows = {shared_address(samples), starts, transmit_starts, width, -back.minus_first, back.last + 1};
+
+    const u32 end_frame = min(work.frame + 2, p.frames);
+    if (SHARED && !silent && !at_edge && width <= NARROW && end_frame - work.frame == 2) return sum_from_shared<GROUP, NARROW, false, 2>(work, windows);
+#pragma unroll 1
+    for (; work.frame < end_frame; ++work.frame) {
+        if (silent) {
+            work.store({0.0f, 0.0f});
+        } else if (!SHARED || width > WIDE) {
+            sum_from_global(work, windows.begin, windows.end);
+        } else if (width > NARROW) {
+            at_edge ? sum_from_shared<GROUP, WIDE, true>(work, windows) : sum_from_shared<GROUP, WIDE, false>(work, windows);
+        } else {
+            at_edge ? sum_from_shared<GROUP, NARROW, true>(work, windows) : sum_from_shared<GROUP, NARROW, false>(work, windows);
         }
-        if (windows.width <= WIDE) {
-            return work.store(at_edge ? sum_from_shared<GROUP, WIDE, true>(work, windows) : sum_from_shared<GROUP, WIDE, false>(work, windows));
-        }
+        __syncthreads();
     }
-    work.store(sum_from_global(work, begin, end));
 }
 
 #define SUM_KERNELS(GROUP)                                                                                              \

@@ -3,6 +3,7 @@
 //! Below this line lengths are wavelengths in the water layer, measured from the array's centre, and times are
 //! periods of the centre frequency. So a time's fraction is its phase.
 
+pub mod cache;
 mod resources;
 mod scene;
 mod simd;

@@ -52,18 +52,6 @@ impl Reader {
     }
 }
 
-/// Asks for `samples` to be brought into the cache.
-#[inline(always)]
-pub fn prefetch(samples: &[Complex32]) {
-    #[cfg(target_arch = "x86_64")]
-    for line in samples.chunks(8) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 processor has it, and it reads nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().cast()) };
-    }
-    let _ = samples;
-}
-
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::arch::x86_64::*;

@@ -4,10 +4,10 @@ use bytemuck::Zeroable;
 use num_complex::Complex32;
 use rayon::prelude::*;
 
-use super::fetch::{Reader, prefetch};
+use super::fetch::Reader;
 use super::table::{Entries, TileRow};
 use super::{LANES, PAD, VECTORS, place};
-use crate::backend::{FRACTION_BITS, Scene, Simd, TILE, View};
+use crate::backend::{FRACTION_BITS, Scene, Simd, TILE, View, cache};
 
 /// Transmits whose table rows stay in the first-level cache while the receivers go by.
 const GROUP: usize = 6;
@@ -58,10 +58,8 @@ fn sum_tile(scene: &Scene, rows: &[TileRow], frame: &[Complex32], reader: Reader
                 // The next receiver will want nearly the same samples of its own trace.
                 if receiver + 1 < if scene.folded { transmit + 1 } else { receivers } {
                     let from = (low + PAD as i32).max(0) as usize;
-                    prefetch(
-                        &trace(transmit, receiver + 1)
-                            [from..((high + 2 * PAD as i32) as usize).min(samples + PAD).min(from + 128).max(from)],
-                    );
+                    let to = ((high + 2 * PAD as i32) as usize).min(samples + PAD).clamp(from, from + 128);
+                    cache::prefetch(bytemuck::cast_slice(&trace(transmit, receiver + 1)[from..to]));
                 }
             }
             if count == 0 {

@@ -2,7 +2,7 @@
 //!
 //! The host's own memory is never registered with CUDA: that is slower, and the host may free it at any time.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
@@ -10,13 +10,15 @@ use bytemuck::Pod;
 
 use super::buffers::Buffer;
 use super::stream::Stream;
-use crate::backend::Resources;
+use crate::backend::{Resources, cache};
 use crate::model::{Frames, Numbers, Result};
 
 /// Samples that a thread takes at a time.
 const PIECE_SAMPLES: usize = 32 << 10;
-/// A copy to the device costs about as much to start as this many bytes take to cross.
-const LEAST_COPY_BYTES: usize = 512 << 10;
+/// Samples that are converted in the cache and then streamed out.
+const RUN_SAMPLES: usize = 128;
+/// The size of a copy to the device. A small one costs more to start than to run, and a large one starts late.
+const COPY_BYTES: RangeInclusive<usize> = 256 << 10..=2 << 20;
 /// More threads than this only queue for the host's memory.
 const MOST_THREADS: usize = 12;
 
@@ -52,17 +54,6 @@ pub struct Transfer<'a> {
     pub target: &'a Buffer<u8>,
     pub stream: &'a Stream,
     pub resources: &'a Resources,
-}
-
-/// Starts `count` threads on `work`. Each wakes two more, so the caller pays for one waking only.
-fn fan_out<'s>(scope: &rayon::Scope<'s>, count: usize, work: &'s (dyn Fn() + Sync)) {
-    if count > 0 {
-        scope.spawn(move |scope| {
-            fan_out(scope, count / 2, work);
-            fan_out(scope, (count - 1) / 2, work);
-            work();
-        });
-    }
 }
 
 /// Sets its flag when dropped, so that even a panic leaves nobody waiting.
@@ -104,16 +95,16 @@ impl Transfer<'_> {
             }
             true
         };
-        let fill_all = || while fill_next() {};
+        let least_copy_bytes = (size_of::<T>() * total / 16).clamp(*COPY_BYTES.start(), *COPY_BYTES.end());
 
         let helpers = (self.resources.tuning.threads.min(MOST_THREADS) - 1).min(done.len() / 4);
         self.resources.workers.pool().in_place_scope(|scope| {
-            fan_out(scope, helpers, &fill_all);
+            (0..helpers).for_each(|_| scope.spawn(|_| while fill_next() {}));
             let (mut ready, mut sent) = (0, 0);
             while sent < total && fits.load(Ordering::Relaxed) {
                 ready += done[ready..].iter().take_while(|done| done.load(Ordering::Acquire)).count();
                 let filled = total.min(ready * piece_samples);
-                if filled == total || (filled - sent) * size_of::<T>() >= LEAST_COPY_BYTES {
+                if filled == total || (filled - sent) * size_of::<T>() >= least_copy_bytes {
                     // SAFETY: these pieces are finished and no thread holds them; the target's length was checked.
                     unsafe {
                         self.stream.copy_in(
@@ -136,15 +127,22 @@ impl Transfer<'_> {
         self.resources.tuning.simd.run(
             #[inline(always)]
             || {
-                let mut fits = true;
+                let (mut fits, mut run) = (true, [T::zeroed(); RUN_SAMPLES]);
                 for (index, plane) in piece.chunks_mut(plane_stride(samples)).enumerate() {
-                    let source = self.frames.plane(index % self.planes);
-                    let (values, padding) = plane.split_at_mut(if source.is_some() { samples } else { 0 });
-                    if let Some(source) = source {
-                        fits &= T::convert(source, self.frames.start(first_trace + index / self.planes), values);
+                    let Some(source) = self.frames.plane(index % self.planes) else {
+                        plane.fill(T::zeroed());
+                        continue;
+                    };
+                    let start = self.frames.start(first_trace + index / self.planes);
+                    for (first, target) in (0..).step_by(RUN_SAMPLES).zip(plane.chunks_mut(RUN_SAMPLES)) {
+                        let count = RUN_SAMPLES.min(samples - first);
+                        cache::prefetch_next_page(source.bytes(start + first..start + first + count));
+                        fits &= T::convert(source, start + first, &mut run[..count]);
+                        run[count..target.len()].fill(T::zeroed());
+                        cache::write_around(bytemuck::cast_slice_mut(target), bytemuck::cast_slice(&run));
                     }
-                    padding.fill(T::zeroed());
                 }
+                cache::finish_writes();
                 fits
             },
         )

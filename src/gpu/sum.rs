@@ -128,7 +128,7 @@ impl Summer {
             gain_exponent,
         };
         let size = Launch {
-            blocks: [view.tiles() * frames, self.groups, 1],
+            blocks: [view.tiles() * frames.div_ceil(2), self.groups, 1],
             threads: TILE_PIXELS,
             shared_bytes: 4 * (scene.elements.len() + READ_AHEAD),
         };

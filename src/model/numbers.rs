@@ -39,7 +39,7 @@ macro_rules! with_slice {
 
 // One body serves every class, so some of its casts are to the same type.
 #[allow(clippy::unnecessary_cast)]
-impl Numbers<'_> {
+impl<'a> Numbers<'a> {
     /// The host's name of the class.
     pub fn class(self) -> &'static str {
         match self {
@@ -70,6 +70,12 @@ impl Numbers<'_> {
     /// Every value in turn.
     pub fn iter(self) -> impl Iterator<Item = f64> {
         (0..self.count()).map(move |index| self.at(index))
+    }
+
+    /// The memory of some values.
+    #[inline(always)]
+    pub(crate) fn bytes(self, range: Range<usize>) -> &'a [u8] {
+        with_slice!(self, values => bytemuck::cast_slice(&values[range]))
     }
 
     /// Whether all of `range` is zero.

@@ -132,7 +132,8 @@ impl Course {
         let samples =
             plan.sampling.samples.max(scene.band.rotor.len()) * plan.probe.elements() * plan.transmits.count();
         let sums = scene.views[ViewId::Image as usize].tiles() * TILE_PIXELS * plan.transmits.count().div_ceil(16);
-        (BATCH_BYTES / (4 * samples + 8 * sums)).clamp(1, BATCH_FRAMES)
+        // The GPU sums frames in pairs.
+        (BATCH_BYTES / (4 * samples + 8 * sums) / 2 * 2).clamp(1, BATCH_FRAMES)
     }
 
     fn run(

@@ -64,6 +64,7 @@ inline u32 add_product_halves(u32 sum, u32 a, u32 b) {
 
 inline u32 spread_half(u32 pair, bool high) { return (high ? pair >> 16 : pair & 0xffff) * 0x10001; }
 
+inline u32 opaque(u32 value) { return value; }
 inline u32 mask_and_set(u32 bits, u32 mask, u32 set) { return (bits & mask) | set; }
 
 inline u32 dot_bytes(u32 a, u32 b, u32 sum) {
