@@ -67,3 +67,10 @@ need_mex() {
   have cargo || ! compgen -G 'matlab/TUI_Main.mex*' >/dev/null || return 0
   scripts/build >&2
 }
+
+# Builds the MEX file that plays another library on the GPU, where Octave can compile one.
+need_neighbour() {
+  have mkoctfile && [[ $(uname) == Linux ]] || return 0
+  mkdir -p build/neighbour
+  cc -shared -fPIC -Wall -Wextra -Werror -I"$(mkoctfile -p OCTINCLUDEDIR)" tests/host/neighbour.c -o build/neighbour/neighbour.mex -ldl
+}

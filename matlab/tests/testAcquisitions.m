@@ -7,16 +7,6 @@ function teardown(~)
     TUI_Main('release');
 end
 
-function iq = toIq(s, frequency)
-    % The analytic signal, mixed down by FREQUENCY, with no band filter.
-    samples = size(s.RfData, 1);
-    spectrum = fft(double(s.RfData), 2 * samples);
-    spectrum(samples + 1:end, :, :) = 0;
-    analytic = 2 * ifft(spectrum);
-    time = s.Setup.StartTime + (0:samples - 1)' / s.Setup.SamplingFrequency;
-    iq = analytic(1:samples, :, :) .* exp(-2i * pi * frequency * time);
-end
-
 function testDelayedTransmitsAgainstTheOracle(testCase)
     % Every pixel is within every beam, where the weight is 1.
     x = ((1:40) - 20.5) * 0.295e-3;
@@ -75,7 +65,7 @@ end
 function testDecimatedIqGivesTheImageOfItsRf(testCase)
     s = support.with(support.head(support.recording(testCase, 'skull_curved')), 'OutputType', 'complex', ...
                      'MediumX', (-50:50) * 0.2e-3, 'MediumZ', (10:230) * 0.2e-3);
-    iq = toIq(s, 2.5e6);
+    iq = support.toIq(s, 2.5e6);
     for type = 1:2
         s.Setup.ProcessingType = type;
         [id, ~, image] = support.warned(@() support.call(support.with(s, 'RfData', iq(1:2:end, :, :), 'SamplingFrequency', 5e6)));
@@ -101,7 +91,7 @@ end
 
 function testIqOutsideTheBandWarns(testCase)
     s = support.with(support.head(support.recording(testCase, 'no_bone')), 'ProcessingType', 1, 'MediumX', 0);
-    s.RfData = toIq(s, 0);
+    s.RfData = support.toIq(s, 0);
     verifyEqual(testCase, support.warned(@() support.call(support.with(s, 'DemodulationFrequency', 0))), '');
     [id, message] = support.warned(@() support.call(s));
     verifyEqual(testCase, id, 'TUI:spectrum');

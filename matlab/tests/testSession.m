@@ -23,7 +23,7 @@ function testTheLoopGivesOneImageAndAllocatesOnce(testCase)
     % Ten thousand frames with a search take half a minute on a GPU, and half an hour without.
     s = support.head(support.recording(testCase, 'skull_curved'));
     s.RfData = int32(s.RfData);
-    calls = 5 + 9995 * support.isRealGpu();
+    calls = 5 + 9995 * (support.isRealGpu() && isempty(getenv('TUI_TEST_SANITIZER')));
     for i = 1:calls
         [Image, ProcessingTime] = TUI_Main(i, s.Setup, s.MediumX, s.MediumZ, s.LensIndex, ...
                                            s.RfData, s.Dir, s.LensArrivalTime, s.ElementX, s.ElementZ);

@@ -3,6 +3,7 @@ function time_tui(folder, backend, names, seconds)
     %   A name that ends in ' calls=N' is called N times.
 
     for k = 1:numel(names)
+        fprintf(2, 'Timing %s\n', names{k});
         w = workload(names{k});
         w.Setup.Backend = backend;
         z = 0 * w.ElementX;
@@ -27,7 +28,7 @@ function time_tui(folder, backend, names, seconds)
             end
         end
         calls = calls(1:i);
-        for i = 1:min(numel(calls), 100)
+        for i = 1:min(numel(calls), 50)
             [~, ~, info] = TUI_Main(0, [], [], [], [], w.Frames{mod(i, numel(w.Frames)) + 1}, [], [], [], []);
             stages = [stages, info.StageTimes]; %#ok<AGROW>
         end

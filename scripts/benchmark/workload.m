@@ -41,8 +41,9 @@ function w = workload(name)
         padding = 2 * randn([1024 - size(data.rf, 1), shape(2:end)], 'single');
         make = @(k) [int32(data.rf); int32(circshift(padding, k, 2))];
     else
-        noise = cast(number.amplitude * speckle(shape), option.class);
-        make = @(k) circshift(noise, k, 2);
+        % Each array takes its traces at random from one stock, which is far quicker than filtering them all.
+        stock = cast(number.amplitude * speckle([number.samples, 4096]), option.class);
+        make = @(k) reshape(stock(:, randi(4096, 1, prod(shape(2:end)))), shape);
     end
     w.Frames = arrayfun(make, 1:number.arrays, 'UniformOutput', false);
 end

@@ -6,3 +6,4 @@ CXXFLAGS := -std=c++20 -O2 -march=native -ffp-contract=off -fno-strict-aliasing 
 $(TARGET): $(wildcard *.cpp *.h ../../kernels/*.cu ../../kernels/*.cuh) Makefile
 	mkdir -p $(@D)
 	$(CXX) $(CXXFLAGS) -shared -Wl,-z,nodelete -o $@ driver.cpp kernels.cpp
+	ln -sf libcuda.so $@.1

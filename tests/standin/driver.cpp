@@ -133,6 +133,13 @@ int wipe(Device& device) {
     return int(owned.size());
 }
 
+// The host's exit must have freed everything.
+struct LeakReport {
+    ~LeakReport() {
+        if (!handles.empty() && !poison) misuse("handles left at exit", OK);
+    }
+} leak_report;
+
 const char* status_name(int status) {
     switch (status) {
         case OUT_OF_MEMORY: return "CUDA_ERROR_OUT_OF_MEMORY";
@@ -184,6 +191,7 @@ int cuDevicePrimaryCtxRelease_v2(int device) {
 }
 
 int cuCtxGetCurrent(Device** context) { ANYWHERE(*context = contexts.empty() ? nullptr : contexts.back()); }
+int cuCtxSetCurrent(Device* context) { ANYWHERE(contexts.assign(context != nullptr, context)); }
 int cuCtxGetDevice(int* device) { IN_CONTEXT(*device = contexts.back() - devices.data()); }
 int cuCtxPushCurrent_v2(Device* context) { ANYWHERE(contexts.push_back(context)); }
 
@@ -214,6 +222,9 @@ int cuModuleGetFunction(const Kernel** kernel, char* module, const char* name) {
 int cuMemcpyHtoDAsync_v2(char* to, const void* from, size_t bytes, char* stream) { IN_CONTEXT(NEED(STREAM, stream); NEED(MEMORY, to, bytes); memcpy(to, from, bytes)); }
 int cuMemcpyDtoHAsync_v2(void* to, char* from, size_t bytes, char* stream) { IN_CONTEXT(NEED(STREAM, stream); NEED(MEMORY, from, bytes); memcpy(to, from, bytes)); }
 int cuMemsetD8Async(char* to, unsigned char value, size_t bytes, char* stream) { IN_CONTEXT(NEED(STREAM, stream); NEED(MEMORY, to, bytes); memset(to, value, bytes)); }
+
+int cuMemsetD8_v2(char* to, unsigned char value, size_t bytes) { IN_CONTEXT(NEED(MEMORY, to, bytes); memset(to, value, bytes)); }
+int cuMemcpyDtoH_v2(void* to, char* from, size_t bytes) { IN_CONTEXT(NEED(MEMORY, from, bytes); memcpy(to, from, bytes)); }
 
 int cuStreamSynchronize(char* stream) { IN_CONTEXT(NEED(STREAM, stream)); }
 int cuStreamWaitEvent(char* stream, char* event, unsigned) { IN_CONTEXT(NEED(STREAM, stream); NEED(EVENT, event)); }

@@ -1,0 +1,89 @@
+function [speed, quality, reason] = headWave(scene, signal)
+    %HEADWAVE  The speed along the bone's surface at which the first arrivals are most alike in phase.
+    %   SCENE and SIGNAL are those that TUI.BONESPEED makes. SPEED is NaN, with a REASON, if it cannot be trusted.
+
+    paths = surfacePaths(scene);
+    speeds = exp(log(1.2 * scene.skinSpeed):0.01:log(7000));
+    scores = arrayfun(@(speed) agreement(speed, paths, scene, signal), speeds);
+    [speed, quality] = deal(NaN, 0);
+    if all(isnan(scores))
+        reason = 'no offset is long enough for a head wave to arrive first. Fire elements at both ends of a wider array';
+        return
+    end
+    [quality, best] = max(scores);
+    quality = max(quality, 0);
+
+    % The same pairs serve every speed from here on, so that the peak is theirs and not their number's.
+    [~, pairs] = agreement(speeds(best), paths, scene, signal);
+    near = speeds(best) * exp(-0.06:0.001:0.06);
+    rightwards = scene.x > scene.x(scene.firing)';
+    sets = {pairs, pairs & rightwards, pairs & ~rightwards};
+    peaks = NaN(1, 3);
+    for k = find(cellfun(@nnz, sets) >= 8)
+        [~, peak] = max(arrayfun(@(speed) agreement(speed, paths, scene, signal, sets{k}), near));
+        peaks(k) = near(peak);
+    end
+    if quality < 0.6
+        reason = sprintf('no head wave stands out of the noise (quality %.2f). Raise the gain, or average frames', quality);
+    elseif any(isnan(peaks))
+        reason = 'the head wave was seen in one direction only. Fire elements at both ends of the array';
+    elseif abs(peaks(2) / peaks(3) - 1) > 0.04 || any(peaks(1) == near([1, end])) || any(best == [1, numel(speeds)])
+        reason = sprintf('the two directions give %.0f and %.0f m/s, with no clear peak. Move the probe to flatter bone', ...
+                         peaks(2), peaks(3));
+    else
+        [speed, reason] = deal(peaks(1), '');
+    end
+end
+
+function paths = surfacePaths(scene)
+    % The one-way time from each element to each point of the surface, and the first arrival that is not the bone's.
+    wavelength = scene.skinSpeed / scene.frequency;
+    x = (min(scene.x):wavelength / 8:max(scene.x) + wavelength / 8)';
+    z = scene.surfaceZ(1) + 0 * x;
+    if numel(scene.surfaceX) > 1
+        z = interp1(scene.surfaceX, scene.surfaceZ, x, 'linear', 'extrap');
+    end
+    paths.arc = [0; cumsum(hypot(diff(x), diff(z)))];
+    paths.times = hypot(x - scene.x', z) / scene.skinSpeed;
+    if scene.lens > 0
+        legs = hypot(x - x', z' - scene.lens) / scene.skinSpeed;
+        for e = 1:numel(scene.x)
+            paths.times(:, e) = min(hypot(x - scene.x(e), scene.lens) / scene.lensSpeed + legs, [], 1)';
+        end
+    end
+    offsets = abs(scene.x - scene.x(scene.firing)');
+    paths.others = offsets / max(scene.skinSpeed, scene.lensSpeed);
+    for t = 1:numel(scene.firing)
+        echoes = min(paths.times + paths.times(:, scene.firing(t)), [], 1)';
+        paths.others(:, t) = min(paths.others(:, t), echoes);
+    end
+end
+
+function [score, pairs] = agreement(speed, paths, scene, signal, pairs)
+    % How alike the phases are at the head wave's times, less what chance gives. All is [receivers, transmits].
+    [entering, from] = min(paths.times - paths.arc / speed, [], 1);
+    [leaving, to] = min(paths.times + paths.arc / speed, [], 1);
+    times = entering(scene.firing) + leaving';
+    runs = to' > from(scene.firing);
+    leftwards = scene.x < scene.x(scene.firing)';
+    mirrored = leaving(scene.firing) + entering';
+    times(leftwards) = mirrored(leftwards);
+    mirrored = from' < to(scene.firing);
+    runs(leftwards) = mirrored(leftwards);
+
+    % The inner face's echo follows the head wave closely and seems faster, so the wave is read a quarter period
+    % early. In full-wave simulations the speed is 2% high when read at the peak, and 2% low half a period early.
+    place = (times - 0.25 / scene.frequency - signal.start) * signal.rate;
+    samples = size(signal.values, 1);
+    if nargin < 5
+        pairs = runs & times + 0.5 / scene.frequency < paths.others & place >= 0 & place < samples - 1;
+        if nnz(pairs) < 30
+            score = NaN;
+            return
+        end
+    end
+    place = min(max(place(pairs), 0), samples - 2);
+    index = floor(place) + 1 + (find(pairs) - 1) * samples;
+    values = signal.values(index) + (place - floor(place)) .* (signal.values(index + 1) - signal.values(index));
+    score = abs(mean(sign(double(values)) .* exp(2i * pi * scene.frequency * times(pairs)))) - 1 / sqrt(nnz(pairs));
+end

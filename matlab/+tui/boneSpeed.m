@@ -1,0 +1,101 @@
+function [speed, quality] = boneSpeed(Setup, RfData, ElementX, ElementZ)
+    %BONESPEED  Measure the bone's sound speed from the head wave along its outer surface.
+    %   [speed, quality] = TUI.BONESPEED(Setup, RfData, ElementX, ElementZ) takes the inputs of a type 2 call of
+    %   TUI_Main with single-element transmits, and uses the first frame. Setup needs no BoneSoundSpeed. Its lens is
+    %   that of LenseThickness. The outer surface is found as TUI_Main finds it, or taken from Setup.Surfaces.
+    %
+    %   speed is in m/s, along the surface. quality runs from 0 to 1: how well the phases of the long offsets agree
+    %   with that speed. When the result cannot be trusted, speed is NaN and TUI:boneSpeed warns with the reason.
+    %
+    %   The head wave must outrun the echoes from the skin, which takes an array about four times as wide as the bone
+    %   is deep, and elements that fire near both of its ends.
+    %
+    %   Example:
+    %     d = load(fullfile(fileparts(which('TUI_Main')), 'examples', 'data', 'skull_curved.mat'));
+    %     Setup = struct('Fs', d.fs, 'Fc', d.fc, 'StartTime', d.t0, 'WaterSoundSpeed', d.c_skin, ...
+    %                    'LenseThickness', d.lens_thickness, 'LenseSoundSpeed', d.c_lens);
+    %     [speed, quality] = tui.boneSpeed(Setup, d.rf, d.element_x, d.element_z)
+    %
+    %   See also TUI_MAIN, TUI.FROMVERASONICS.
+
+    if nargin < 4
+        error('TUI:nrhs', 'tui.boneSpeed was given %d inputs; expected Setup, RfData, ElementX and ElementZ.', nargin);
+    end
+    if ~isstruct(Setup) || ~isscalar(Setup)
+        error('TUI:class', 'tui.boneSpeed: Setup is a %s; expected one struct.', class(Setup));
+    end
+    given = @(names, default) double(tui.internal.field(Setup, names, default));
+    if ~isempty(given('TransmitDelays', []))
+        error('TUI:value', ['tui.boneSpeed: Setup.TransmitDelays is given; expected single-element transmits. ', ...
+                            'Record one frame in which elements at both ends fire alone.']);
+    end
+    thickness = given({'LenseThickness', 'LensThickness'}, []);
+    if isempty(thickness) && given({'LenseThicknessIndex', 'LensThicknessIndex'}, 0) > 0
+        error('TUI:missingField', 'tui.boneSpeed has no image rows for LenseThicknessIndex. Give Setup.LenseThickness.');
+    end
+
+    surface = outerSurface(Setup, RfData, ElementX, ElementZ);
+    [speed, quality] = deal(NaN, 0);
+    reason = 'the outer surface was not found. Check Setup.OuterDepthRange';
+    if surface.Found
+        scene = struct('x', double(ElementX(:)), 'firing', given('TransmitElement', 1:numel(ElementX)), ...
+                       'frequency', given({'CenterFrequency', 'Fc'}, []), 'skinSpeed', given('WaterSoundSpeed', []), ...
+                       'lens', max([thickness, 0]), 'lensSpeed', given({'LenseSoundSpeed', 'LensSoundSpeed'}, NaN));
+        known = ~isnan(surface.Z);
+        [scene.surfaceX, scene.surfaceZ] = deal(surface.X(known), surface.Z(known) - double(ElementZ(1)));
+        [speed, quality, reason] = tui.internal.headWave(scene, baseband(Setup, RfData, scene));
+    end
+    if isnan(speed)
+        warning('TUI:boneSpeed', 'The bone''s speed is unknown, because %s.', reason);
+    end
+end
+
+function surface = outerSurface(Setup, RfData, ElementX, ElementZ)
+    % TUI_Main checks every input on the way. It runs in a session of its own, and images one pixel.
+    status = TUI_Main('status');
+    id = min(setdiff(1:numel(status.Sessions) + 1, status.Sessions));
+    supplied = tui.internal.field(Setup, 'Surfaces', []);
+    if isstruct(supplied) && isfield(supplied, 'Z')
+        supplied = supplied(1);
+        supplied = struct('X', supplied.X, 'Z', supplied.Z(1:min(numel(supplied.X), end)));
+    end
+    own = {'ProcessingType', 2; 'NumberOfSurfaces', 1; 'BoneSoundSpeed', 3000; 'OutputType', 'single'; 'SessionId', id
+           'Surfaces', supplied; 'Nx', []; 'Nz', []; 'Perio_ZEnd', []; 'Endo_ZEnd', []};
+    names = fieldnames(Setup);
+    Setup = rmfield(Setup, names(ismember(lower(names), lower(own(:, 1)))));
+    for k = 1:size(own, 1)
+        Setup.(own{k, 1}) = own{k, 2};
+    end
+    state = warning('off', 'TUI:surfaceNotFound');
+    restore = onCleanup(@() warning(state));
+    release = onCleanup(@() TUI_Main('release', id));
+    [~, ~, info] = TUI_Main(1, Setup, 0, 0, [], RfData, [], [], ElementX, ElementZ);
+    surface = info.Surfaces(1);
+end
+
+function signal = baseband(Setup, RfData, scene)
+    % The first frame as [samples, receivers * transmits] of baseband, at 8 samples a period or more.
+    given = @(names, default) double(tui.internal.field(Setup, names, default));
+    [rate, start] = deal(given({'SamplingFrequency', 'Fs'}, []), given({'StartTime', 't0'}, 0));
+    count = numel(scene.x) * numel(scene.firing);
+    samples = given('NumberOfSamples', size(RfData, 1));
+    if ~isempty(given('ReceiveChannel', []))
+        RfData = tui.internal.unpack(RfData(:, :, 1), given('ReceiveChannel', []), given('AcquisitionStart', []), samples);
+    end
+    traces = double(reshape(RfData(1:samples * count), samples, count));
+    mixer = scene.frequency - ~isreal(traces) * given('DemodulationFrequency', scene.frequency);
+    clearance = rate;
+    if isreal(traces)
+        clearance = abs(2 * scene.frequency - round(2 * scene.frequency / rate) * rate);
+    end
+    padded = 2^nextpow2(samples + 64);
+    spectra = fft(traces .* exp(-2i * pi * mixer * (start + (0:samples - 1)' / rate)), padded, 1);
+    % A smooth window rings little, so the loud echoes that follow the head wave do not leak ahead of it.
+    bins = ifftshift(-padded / 2:padded / 2 - 1)';
+    window = cos(pi / 2 * min(abs(bins) * rate / padded / min(scene.frequency, clearance / 2), 1)).^2;
+    factor = ceil(8 * scene.frequency / rate);
+    wide = zeros(padded * factor, count, 'single');
+    wide(mod(bins, padded * factor) + 1, :) = spectra .* window / max(abs(traces(:)));
+    wide = ifft(wide, [], 1);
+    signal = struct('values', wide(1:(samples - 1) * factor + 1, :), 'rate', rate * factor, 'start', start);
+end

@@ -1,0 +1,50 @@
+function skull_demo(file)
+    %SKULL_DEMO  Image six wires through a simulated skull, in a loop, and write the picture to FILE.
+
+    d = load(fullfile(fileparts(mfilename('fullpath')), 'data', 'skull_curved.mat'));
+    Setup = struct('ProcessingType', 2, 'SamplingFrequency', d.fs, 'CenterFrequency', d.fc, 'StartTime', d.t0, ...
+                   'LenseThickness', d.lens_thickness, 'LenseSoundSpeed', d.c_lens, 'WaterSoundSpeed', d.c_skin, ...
+                   'BoneSoundSpeed', d.c_bone, 'BrainSoundSpeed', d.c_brain);
+    MediumX = (-14:0.15:14) * 1e-3;
+    MediumZ = (0:0.15:48) * 1e-3;
+
+    % The first call uploads the geometry. Every call finds the skull anew.
+    times = zeros(1, 1000);
+    for i = 1:numel(times)
+        [Image, times(i), Info] = TUI_Main(i, Setup, MediumX, MediumZ, [], d.rf, [], [], d.element_x, d.element_z);
+        if i >= 5 && sum(times(2:i)) > 3
+            break
+        end
+    end
+    fprintf('%.1f frames per second on the %s (%d x %d pixels, %d transmits, skull found in every frame)\n', ...
+            1 / median(times(2:i)), Info.DeviceName, size(Image), size(d.rf, 3));
+
+    % An ordinary beamformer: one speed, and the lens as a fixed delay.
+    Setup.ProcessingType = 1;
+    Setup.WaterSoundSpeed = d.c_brain;
+    Setup.StartTime = d.t0 - 2 * d.lens_thickness * (1 / d.c_lens - 1 / d.c_brain);
+    Plain = TUI_Main(1, Setup, MediumX, MediumZ, [], d.rf, [], [], d.element_x, d.element_z);
+    clear TUI_Main
+
+    picture = figure('Visible', 'off', 'PaperUnits', 'inches', 'PaperPosition', [0, 0, 9, 7]);
+    colormap(gray(256));
+    draw(1, 'One speed', Plain, MediumX, MediumZ, d.truth.wires, Image);
+    draw(2, 'Corrected', Image, MediumX, MediumZ, d.truth.wires, Image);
+    plot(1e3 * Info.Surfaces.X, 1e3 * Info.Surfaces.Z, 'Color', [1, 0.45, 0], 'LineWidth', 1.5);
+    print(picture, '-dpng', '-r100', file);
+    close(picture);
+    fprintf('Wrote %s\n', file);
+end
+
+function draw(panel, name, image, x, z, wires, reference)
+    % The bone's echoes are far brighter than the brain's, so the scale is 30 dB from the brightest corrected wire.
+    brightest = max(max(reference(z > 18e-3, :)));
+    axes('Position', [0.47 * panel - 0.39, 0.09, 0.4, 0.85]);
+    imagesc(1e3 * x, 1e3 * z, 20 * log10(max(image / brightest, 1e-3)), [-30, 0]);
+    axis image;
+    hold on;
+    plot(1e3 * wires(:, 1), 1e3 * wires(:, 2), 'o', 'Color', [0, 0.8, 1], 'MarkerSize', 12);
+    title(name);
+    xlabel('x (mm)');
+    ylabel('z (mm)');
+end

@@ -1,0 +1,80 @@
+function tests = testProcess()
+    %TESTPROCESS  What only a process of its own can show: exits, resets, limits and interrupts. Octave on Linux only.
+    tests = functiontests(localfunctions());
+end
+
+function command = octave(testCase, code)
+    % The shell command that uploads scene s, keeps its image, runs CODE, and says that it got to the end.
+    assumeTrue(testCase, exist('OCTAVE_VERSION', 'builtin') && isunix() && ~ismac(), 'this needs Octave on Linux');
+    tests = fileparts(mfilename('fullpath'));
+    program = getenv('OCTAVE');
+    if isempty(program)
+        program = 'octave-cli';
+    end
+    code = ['warning(''off'', ''all''); addpath(''', tests, ''', ''', fileparts(tests), ''', ''', ...
+            fullfile(tests, '..', '..', 'build', 'neighbour'), '''); warning(''on'', ''TUI:deviceReset''); ', ...
+            's = support.layered(5); image = support.call(s); ', code, '; disp(''reached the end'');'];
+    command = sprintf('TUI_TEST_BACKEND=%s "%s" --norc --no-history --quiet --eval "%s" 2>&1', support.backend(), program, code);
+end
+
+function output = succeeds(testCase, command)
+    [status, output] = system(command);
+    verifyEqual(testCase, status, 0, output);
+    verifySubstring(testCase, output, 'reached the end');
+    verifyTrue(testCase, isempty(strfind(output, 'stand-in driver')), output);
+end
+
+function testTeardownInAnyOrder(testCase)
+    freed = 'assert(isempty(getfield(TUI_Main(''status''), ''Sessions'')))';
+    for code = {['clear TUI_Main; clear TUI_Main; ', freed], ['clear all; ', freed], ['clear functions; ', freed], ...
+                ['TUI_Main(''release''); TUI_Main(''release''); ', freed, '; clear all'], ...
+                'support.call(support.with(s, ''SessionId'', 2))', ...
+                'f = @TUI_Main; clear TUI_Main; assert(isequal(support.call(s), image)); f(''status'')', ...
+                ['f = @TUI_Main; clear functions; f(''release''); clear f; clear TUI_Main; ', freed]}
+        succeeds(testCase, octave(testCase, code{1}));
+    end
+end
+
+function testADeviceReset(testCase)
+    assumeTrue(testCase, strcmp(support.backend(), 'gpu'), 'there is no GPU to reset');
+    rebuilt = ['[id, ~, again] = support.warned(@() support.frame(s.RfData)); ', ...
+               'assert(strcmp(id, ''TUI:deviceReset'') && isequal(again, image)); ', ...
+               'assert(isempty(support.warned(@() support.frame(s.RfData)))); '];
+    % After the reset the neighbour's new buffer may well have the address of one of ours.
+    shared = ['neighbour(''start''); support.call(support.with(s, ''SessionId'', 2)); assert(neighbour(''intact'') == 1); ', ...
+              'neighbour(''reset''); neighbour(''start''); ', rebuilt, 'TUI_Main(''release'', 2); ', ...
+              'assert(neighbour(''intact'') == 1); clear TUI_Main; assert(neighbour(''intact'') == 1); neighbour(''stop'')'];
+    for code = {['neighbour(''reset''); ', rebuilt], shared, 'neighbour(''reset''); clear TUI_Main', 'neighbour(''reset'')', ...
+                'neighbour(''reset''); assert(isequal(support.call(s), image))'}
+        succeeds(testCase, octave(testCase, code{1}));
+    end
+end
+
+function testFourProcessesAtOnce(testCase)
+    report = 'for i = 1:100; assert(isequal(support.frame(s.RfData), image)); end; disp(hash(''md5'', num2hex(image)(:)''))';
+    command = octave(testCase, report);
+    alone = succeeds(testCase, command);
+    together = succeeds(testCase, [repmat([command, ' & '], 1, 4), 'wait']);
+    verifyEqual(testCase, numel(strfind(together, regexp(alone, '[0-9a-f]{32}', 'match', 'once'))), 4, together);
+end
+
+function testTooLargeComesBeforeAnythingLarge(testCase)
+    % The CUDA driver itself reserves more addresses than this allows, so a real GPU cannot take part.
+    code = ['s.Setup.Backend = ''cpu''; support.call(s); long = (1:8000) * 1e-5; many = zeros(4, 5, 5, 40000, ''int8''); ', ...
+            'for t = [support.with(s, ''MediumX'', long, ''MediumZ'', long), ', ...
+            'support.with(s, ''MediumX'', (1:1e6) * 1e-7, ''MediumZ'', long), ', ...
+            'support.with(s, ''MediumX'', long(1:500), ''MediumZ'', long(1:500), ''RfData'', many)]; ', ...
+            'id = ''''; try; support.call(t); catch problem; id = problem.identifier; end; ', ...
+            'assert(id, ''TUI:tooLarge''); end; support.frame(s.RfData); ', ...
+            'assert(getfield(getrusage(), ''maxrss'') < 1e6)'];
+    command = regexprep(octave(testCase, code), '^TUI_TEST_BACKEND=\w+', 'TUI_TEST_BACKEND=cpu');
+    succeeds(testCase, ['ulimit -v 4000000; TUI_THREADS=2 OPENBLAS_NUM_THREADS=1 ', command]);
+end
+
+function testAnInterruptLeavesTheSession(testCase)
+    code = ['rf = repmat(s.RfData, 1, 1, 1, 200); system(sprintf(''(sleep 0.5; kill -INT %d) &'', getpid())); ', ...
+            'unwind_protect; for i = 1:1e5; support.frame(rf); end; unwind_protect_cleanup; ', ...
+            'disp([''usable '', num2str(i < 1e5 && isequal(support.frame(s.RfData), image))]); end_unwind_protect'];
+    [~, output] = system(octave(testCase, code));
+    verifySubstring(testCase, output, 'usable 1');
+end

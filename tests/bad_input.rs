@@ -1,0 +1,218 @@
+//! Any inputs give a finite image or an error that is not `TUI:internal`, and never harm the session.
+//!
+//! `TUI_FUZZ_SECONDS` turns this into a fuzzer, from the seed `TUI_FUZZ_SEED`: see docs/reliability.md.
+
+mod common;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
+
+use common::{Inputs, Random, axis, doubles, noise, number, plates, text};
+use tui::Gateway;
+use tui::call::{Array, Command, Value};
+use tui::model::{Kind, Numbers};
+
+const TARGETS: &str = "Transfer Setup MediumX MediumZ LensIndex RfData Dir LensArrivalTime ElementX ElementZ ProcessingType Fs Fc \
+    SamplingFrequency WaterSoundSpeed Nx Nz NumberOfSamples NumberOfReceiver NumberOfTransmitter StartTime Bandwidth \
+    DemodulationFrequency ReceiveChannel AcquisitionStart TransmitElement TransmitDelays AcceptanceAngle FNumber Window OutputType \
+    FrameRate PulseRepetitionFrequency ClutterFilter ClutterOrder Backend Device SessionId LenseSoundSpeed LenseThickness \
+    LenseThicknessIndex NumberOfSurfaces BoneSoundSpeed BrainSoundSpeed OuterDepthRange Perio_ZEnd BoneThicknessRange Endo_ZEnd \
+    BoneThickness SurfaceModel Surfaces BoneSoundSped \u{e9}\u{e9}\u{e9}";
+const WORDS: &str =
+    "hann tukey complex int32 single power velocity svd none polynomial parabola cpu status %s%n \u{1f600}";
+const NUMBERS: [f64; 34] = [
+    0.0,
+    -0.0,
+    1.0,
+    -1.0,
+    2.0,
+    3.0,
+    5.0,
+    0.5,
+    0.01,
+    -0.01,
+    0.25,
+    1e-3,
+    4e-3,
+    -1e-3,
+    1e-6,
+    1e-9,
+    1e-300,
+    5e-324,
+    100.0,
+    203.0,
+    1540.0,
+    1e4,
+    2e4,
+    1.25e6,
+    5e6,
+    4e7,
+    1e10,
+    4294967296.0,
+    9007199254740992.0,
+    1e30,
+    1e300,
+    f64::NAN,
+    f64::INFINITY,
+    f64::NEG_INFINITY,
+];
+const ELEMENTS: usize = 3;
+const COLUMNS: usize = 4;
+const ROWS: usize = 6;
+
+/// Calls that succeed, to be spoilt.
+fn good_calls() -> Vec<Inputs<'static>> {
+    let plain = Inputs::plain(ELEMENTS, COLUMNS, ROWS)
+        .with("MediumZ", axis(ROWS, 0.0, 1.5e-3))
+        .with("AcceptanceAngle", number(1.5));
+    let ray = |k: usize| {
+        (-2e-3 + (k % COLUMNS) as f64 * 0.21e-3 + 1e-3 - (k / COLUMNS) as f64 * 0.3e-3).hypot(1.5e-3) / 970.0
+    };
+    let lens = plain.clone().layered().with("LensIndex", axis(COLUMNS, 1.0, 0.0));
+    let waves = plain
+        .clone()
+        .with("TransmitDelays", doubles(&[2, 3], [0.0, 0.0, 0.0, 1e-8, 0.0, 2e-8]))
+        .with("RfData", noise(&[40, 3, 2, 5], 2));
+    vec![
+        plain.clone(),
+        plain
+            .clone()
+            .with("TransmitElement", number(2.0))
+            .with("RfData", noise(&[90, 3], 3))
+            .with("Dir", noise(&[COLUMNS, ROWS, 3], 4)),
+        plain.clone().searching().with("RfData", plates(ELEMENTS)),
+        lens.with("LensArrivalTime", doubles(&[COLUMNS, ELEMENTS], (0..COLUMNS * ELEMENTS).map(ray))),
+        waves
+            .layered()
+            .with("ElementX", axis(3, -2e-3, 0.3e-3))
+            .with("OutputType", text("velocity"))
+            .with("FrameRate", number(1e3))
+            .with("ClutterFilter", text("svd")),
+        plain
+            .with("RfData", noise(&[100, 4, 2], 5))
+            .with("NumberOfSamples", number(30.0))
+            .with("ReceiveChannel", axis(3, 4.0, -1.0))
+            .with("AcquisitionStart", axis(3, 1.0, 35.0)),
+    ]
+}
+
+/// Memory for the values of one case.
+struct Arena<'a>(&'a mut [f64]);
+
+impl<'a> Arena<'a> {
+    fn numbers(&mut self, values: impl ExactSizeIterator<Item = f64>) -> Numbers<'a> {
+        let taken = self.0.split_off_mut(..values.len()).expect("the arena is large enough");
+        taken.iter_mut().zip(values).for_each(|(to, from)| *to = from);
+        Numbers::Double(taken)
+    }
+}
+
+/// Something of any class, shape and value.
+fn anything<'a>(random: &mut Random, arena: &mut Arena<'a>) -> Value<'a> {
+    let sizes = [0, 1, 1, 1, 2, 2, ELEMENTS, ELEMENTS, COLUMNS, ROWS];
+    let dims: Vec<usize> = match random.below(12) {
+        0 => return Value::Empty,
+        1 => return Value::Other(random.pick(&["cell", "sparse double", "function_handle"]).into()),
+        2 | 3 => return text(random.pick(&WORDS.split(' ').collect::<Vec<_>>())),
+        4 => {
+            let fields = |_| {
+                ["X", "Z"]
+                    .map(|name| (name.to_string(), Value::row(&NUMBERS[random.below(32)..][..random.below(3)])))
+                    .into()
+            };
+            return Value::Structs((0..2).map(fields).collect());
+        }
+        5..=8 => vec![1, 1],
+        _ => (0..2 + random.below(7) / 3).map(|_| random.pick(&sizes)).collect(),
+    };
+    let (count, first, step) = (dims.iter().product(), random.pick(&NUMBERS), random.pick(&NUMBERS));
+    let real = match random.below(12) {
+        0 => Numbers::Logical(&[1; 1296][..count]),
+        1 => Numbers::Int32(&[i32::MIN; 1296][..count]),
+        2 => Numbers::Uint64(&[u64::MAX; 1296][..count]),
+        3..=6 => arena.numbers((0..count).map(|_| random.pick(&NUMBERS))),
+        _ => arena.numbers((0..count).map(|k| if k == 0 { first } else { first + k as f64 * step })),
+    };
+    Value::Array(Array { dims, real, imaginary: (random.below(20) == 0).then_some(real) })
+}
+
+/// Something close to `value`, which gets past more of the checks.
+fn nearly<'a>(value: &Value<'a>, random: &mut Random, arena: &mut Arena<'a>) -> Value<'a> {
+    match value.clone() {
+        Value::Array(mut array) => {
+            let (old, chosen, by) = (array.real, random.below(array.real.count().max(1)), random.pick(&NUMBERS));
+            let values = (0..old.count()).map(|k| (k, old.at(k)));
+            match random.below(6) {
+                0 => array.dims.reverse(),
+                1 => array.imaginary = Some(old),
+                2 => array.real = arena.numbers(values.map(|(k, value)| if k == chosen { by } else { value })),
+                3 => array.real = arena.numbers(values.map(|(_, value)| value + by)),
+                _ => array.real = arena.numbers(values.map(|(_, value)| value * by)),
+            }
+            Value::Array(array)
+        }
+        Value::Structs(mut elements) if !elements.is_empty() && !elements[0].is_empty() => {
+            let field = random.below(elements[0].len());
+            elements[0][field].1 = nearly(&elements[0][field].1, random, arena);
+            Value::Structs(elements)
+        }
+        _ => anything(random, arena),
+    }
+}
+
+/// Whether the case made an image.
+fn try_case(seed: u64, good: &[Inputs<'static>], memory: &mut [f64], gateway: &mut Gateway) -> bool {
+    let (mut random, mut arena) = (Random(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15)), Arena(memory));
+    let mut inputs = random.pick(good);
+    let before = (random.below(8) == 0).then(|| (inputs.again(), inputs.image(gateway)));
+    if let Some((again, _)) = before.as_ref().filter(|_| random.below(2) == 0) {
+        inputs = again.clone();
+    }
+    for _ in 0..1 + random.below(3) {
+        if random.below(2) == 0 {
+            let position = random.pick(&[1, 1, 1, 1, 1, 2, 3, 4, 5, 6, 7, 8, 9]);
+            inputs.0[position] = nearly(&inputs.0[position], &mut random, &mut arena);
+        } else {
+            inputs =
+                inputs.with(random.pick(&TARGETS.split(' ').collect::<Vec<_>>()), anything(&mut random, &mut arena));
+        }
+    }
+    // Other counts of inputs are refused at once.
+    let _ = Command::read(&inputs.0[random.below(10)..][..1], random.below(3));
+    match inputs.call(gateway) {
+        Ok((image, _)) => {
+            assert!(image.iter().all(|value| value.is_finite()));
+            gateway.release(None);
+            true
+        }
+        Err(error) => {
+            assert!(error.kind != Kind::Internal && error.message.ends_with('.'), "{error}");
+            assert!(before.is_none_or(|(again, image)| again.image(gateway) == image));
+            false
+        }
+    }
+}
+
+#[test]
+fn any_input_gives_a_finite_image_or_a_clear_error() {
+    let setting = |name: &str| std::env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
+    let (first, seconds) = (setting("TUI_FUZZ_SEED").unwrap_or(0), setting("TUI_FUZZ_SECONDS"));
+    let cases = if common::backend() == "cpu" { 5000 } else { 300 };
+    let (good, mut memory, mut gateway, started) =
+        (good_calls(), vec![0.0; 1 << 14], Gateway::default(), Instant::now());
+    // This keeps the GPU's context alive between the cases.
+    let mut keeper = Gateway::default();
+    good.iter().for_each(|inputs| assert!(inputs.image(&mut keeper).iter().any(|&value| value != 0.0)));
+
+    let (mut tried, mut images, mut failures) = (0, 0, Vec::new());
+    while seconds.map_or(tried < cases, |seconds| started.elapsed().as_secs() < seconds) && failures.len() < 20 {
+        match catch_unwind(AssertUnwindSafe(|| try_case(first + tried, &good, &mut memory, &mut gateway))) {
+            Ok(imaged) => images += u64::from(imaged),
+            Err(_) => failures.push(first + tried),
+        }
+        tried += 1;
+    }
+    println!("{tried} cases, of which {images} made an image");
+    assert!(failures.is_empty(), "these seeds failed: {failures:?}");
+    assert!(images > tried / 20 && images < tried);
+}
