@@ -47,9 +47,11 @@ struct DemodulateParams {
 template <typename Sample>
 __device__ void demodulate(const DemodulateParams& p) {
     float* inputs = reinterpret_cast<float*>(launch_shared);
-    const u32 trace = blockIdx.x / p.chunks, first = blockIdx.x % p.chunks * CHUNK, phase = blockIdx.y, frame = blockIdx.z;
+    const u32 trace = blockIdx.x / p.chunks, first = blockIdx.x % p.chunks * CHUNK, phase = blockIdx.y,
+              frame = blockIdx.z;
     const uint2 source = p.sources[trace];
-    const Sample* samples = static_cast<const Sample*>(p.samples) + u64(frame) * p.recorded_traces * p.planes * p.plane_stride;
+    const Sample* samples =
+        static_cast<const Sample*>(p.samples) + u64(frame) * p.recorded_traces * p.planes * p.plane_stride;
     const float scale = __int_as_float((127 + scale_exponent(p.peaks[frame])) << 23);
     const float partner_scale = source.x == source.y ? 0.0f : scale;
 
@@ -63,7 +65,8 @@ __device__ void demodulate(const DemodulateParams& p) {
 #pragma unroll 5
             for (u32 k = threadIdx.x; k < CHUNK + p.length; k += DEMODULATE_THREADS) {
                 const u32 index = (first + k) * p.down + stream - p.lead;  // wraps before the record
-                inputs[k] = index < p.count ? fmaf(float(own[index]), scale, float(partner[index]) * partner_scale) : 0.0f;
+                inputs[k] =
+                    index < p.count ? fmaf(float(own[index]), scale, float(partner[index]) * partner_scale) : 0.0f;
             }
             __syncthreads();
             const float4* window = reinterpret_cast<const float4*>(inputs) + threadIdx.x;
@@ -93,7 +96,8 @@ __device__ void demodulate(const DemodulateParams& p) {
         return pack_halves(fmaf(sum.x, turn.x, -sum.y * turn.y), fmaf(sum.x, turn.y, sum.y * turn.x));
     };
     if (p.up == 1) {
-        if (start < p.stride) *reinterpret_cast<uint4*>(out + start) = make_uint4(mixed(0), mixed(1), mixed(2), mixed(3));
+        if (start < p.stride)
+            *reinterpret_cast<uint4*>(out + start) = make_uint4(mixed(0), mixed(1), mixed(2), mixed(3));
         return;
     }
 #pragma unroll
@@ -102,5 +106,9 @@ __device__ void demodulate(const DemodulateParams& p) {
     }
 }
 
-extern "C" __global__ void __launch_bounds__(DEMODULATE_THREADS) demodulate_int16(DemodulateParams p) { demodulate<short>(p); }
-extern "C" __global__ void __launch_bounds__(DEMODULATE_THREADS) demodulate_float(DemodulateParams p) { demodulate<float>(p); }
+extern "C" __global__ void __launch_bounds__(DEMODULATE_THREADS) demodulate_int16(DemodulateParams p) {
+    demodulate<short>(p);
+}
+extern "C" __global__ void __launch_bounds__(DEMODULATE_THREADS) demodulate_float(DemodulateParams p) {
+    demodulate<float>(p);
+}

@@ -15,16 +15,19 @@ struct CovarianceParams {
 
 // SIDE rows of the covariance over one slab of the pixels. In single precision the tissue's rounding would drown
 // the blood. Grid: (square, slab).
-extern "C" __global__ void __launch_bounds__(SIDE * SIDE) covariance_slabs(CovarianceParams p) {
+extern "C" __global__ void __launch_bounds__(SIDE* SIDE) covariance_slabs(CovarianceParams p) {
     __shared__ double2 values[2][SWATH][SIDE + 1];
     const u32 i = threadIdx.x / SIDE, j = threadIdx.x % SIDE, first_column = blockIdx.x * SIDE;
     double2 sum = {0.0, 0.0};
     for (u64 first = u64(blockIdx.y) * SWATH; first < p.pixels; first += u64(p.slabs) * SWATH) {
 #pragma unroll
         for (u32 k = threadIdx.x; k < 2 * SIDE * SWATH; k += SIDE * SIDE) {
-            const u32 side = k / (SIDE * SWATH), member = k / SWATH % SIDE, image = (side ? first_column : p.first_row) + member;
+            const u32 side = k / (SIDE * SWATH), member = k / SWATH % SIDE,
+                      image = (side ? first_column : p.first_row) + member;
             const u64 pixel = first + k % SWATH, at = 2 * image * p.pixels + pixel;
-            values[side][k % SWATH][member] = image < p.count && pixel < p.pixels ? double2{p.images[at], p.images[at + p.pixels]} : double2{0.0, 0.0};
+            values[side][k % SWATH][member] = image < p.count && pixel < p.pixels
+                                                  ? double2{p.images[at], p.images[at + p.pixels]}
+                                                  : double2{0.0, 0.0};
         }
         __syncthreads();
 #pragma unroll 8
@@ -39,7 +42,7 @@ extern "C" __global__ void __launch_bounds__(SIDE * SIDE) covariance_slabs(Covar
 }
 
 // Adds the slabs in order, and writes 0 above the diagonal. Grid: (square).
-extern "C" __global__ void __launch_bounds__(SIDE * SIDE) covariance_rows(CovarianceParams p) {
+extern "C" __global__ void __launch_bounds__(SIDE* SIDE) covariance_rows(CovarianceParams p) {
     const u32 i = threadIdx.x / SIDE, row = p.first_row + i, column = blockIdx.x * SIDE + threadIdx.x % SIDE;
     if (row >= p.count || column >= p.count) return;
     double2 sum = {0.0, 0.0};
@@ -113,7 +116,11 @@ extern "C" __global__ void __launch_bounds__(128) estimate_flow(FlowParams p) {
         previous = value;
     }
     const int layer = p.columns[pixel / p.rows].layer(pixel % p.rows);
-    const float scale = layer == 3 ? p.layer_scales[3] : layer == 2 ? p.layer_scales[2] : layer == 1 ? p.layer_scales[1] : p.layer_scales[0];
+    const float scale = layer == 3   ? p.layer_scales[3]
+                        : layer == 2 ? p.layer_scales[2]
+                        : layer == 1 ? p.layer_scales[1]
+                                     : p.layer_scales[0];
     p.images[pixel] = float(power / p.count);
-    p.images[p.pixels + pixel] = power > 0.0 ? atan2f(float(lag_one.y / power), float(lag_one.x / power)) * scale : 0.0f;
+    p.images[p.pixels + pixel] =
+        power > 0.0 ? atan2f(float(lag_one.y / power), float(lag_one.x / power)) * scale : 0.0f;
 }

@@ -17,7 +17,8 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS) finish(FinishParams p)
     if (!pixel.inside) return;
     float2 sum = {0.0f, 0.0f};
     for (u32 group = 0; group < p.groups; ++group) {
-        const float2 part = p.partial[((u64(blockIdx.y) * p.groups + group) * gridDim.x + blockIdx.x) * TILE_PIXELS + threadIdx.x];
+        const float2 part =
+            p.partial[((u64(blockIdx.y) * p.groups + group) * gridDim.x + blockIdx.x) * TILE_PIXELS + threadIdx.x];
         sum.x += part.x;
         sum.y += part.y;
     }

@@ -10,13 +10,17 @@ extern __shared__ __align__(16) u32 launch_shared[];
 
 __device__ inline u32 pack_halves(float low, float high) {
     u32 pair;
-    asm("{.reg .f16 l, h; cvt.rn.f16.f32 l, %1; cvt.rn.f16.f32 h, %2; mov.b32 %0, {l, h};}" : "=r"(pair) : "f"(low), "f"(high));
+    asm("{.reg .f16 l, h; cvt.rn.f16.f32 l, %1; cvt.rn.f16.f32 h, %2; mov.b32 %0, {l, h};}"
+        : "=r"(pair)
+        : "f"(low), "f"(high));
     return pair;
 }
 
 __device__ inline float2 unpack_halves(u32 pair) {
     float2 value;
-    asm("{.reg .f16 l, h; mov.b32 {l, h}, %2; cvt.f32.f16 %0, l; cvt.f32.f16 %1, h;}" : "=f"(value.x), "=f"(value.y) : "r"(pair));
+    asm("{.reg .f16 l, h; mov.b32 {l, h}, %2; cvt.f32.f16 %0, l; cvt.f32.f16 %1, h;}"
+        : "=f"(value.x), "=f"(value.y)
+        : "r"(pair));
     return value;
 }
 
@@ -68,9 +72,11 @@ __device__ inline u32 load_shared(u32 address) { return *static_cast<const u32*>
 // Starts to copy 16 bytes into shared memory; zeros unless `wanted`, and then `source` may point anywhere.
 __device__ inline void start_copy(u32 address, const u32* source, bool wanted) {
 #if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(source), "r"(wanted ? 16 : 0) : "memory");
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(source), "r"(wanted ? 16 : 0)
+                 : "memory");
 #else
-    *static_cast<uint4*>(__cvta_shared_to_generic(address)) = wanted ? *reinterpret_cast<const uint4*>(source) : make_uint4(0, 0, 0, 0);
+    *static_cast<uint4*>(__cvta_shared_to_generic(address)) =
+        wanted ? *reinterpret_cast<const uint4*>(source) : make_uint4(0, 0, 0, 0);
 #endif
 }
 

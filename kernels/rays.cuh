@@ -38,7 +38,9 @@ struct Leg {
 
 __device__ inline u32 padded_elements(const Optics& optics) { return (optics.elements + BATCH - 1) / BATCH * BATCH; }
 
-__device__ inline float node_x(const Optics& optics, int node) { return optics.first_node_x + float(node) * NODE_SPACING; }
+__device__ inline float node_x(const Optics& optics, int node) {
+    return optics.first_node_x + float(node) * NODE_SPACING;
+}
 
 __device__ inline u32 key(const Optics& optics, float time) {
     constexpr float SHIFTER = 8388608.0f;
@@ -50,20 +52,24 @@ __device__ inline float2 hermite(float from, float from_slope, float to, float t
     const float chord = (to - from) * (1.0f / NODE_SPACING);
     const float square = 3.0f * chord - 2.0f * from_slope - to_slope;
     const float cube = from_slope + to_slope - 2.0f * chord;
-    return {from + NODE_SPACING * u * (from_slope + u * (square + u * cube)), from_slope + u * (2.0f * square + 3.0f * u * cube)};
+    return {from + NODE_SPACING * u * (from_slope + u * (square + u * cube)),
+            from_slope + u * (2.0f * square + 3.0f * u * cube)};
 }
 
 __device__ inline Ray direct(Element element, float slowness, float x, float z) {
     const Leg leg(x - element.x, z - element.z);
     const bool ahead = leg.along_x * element.normal_x + leg.along_z * element.normal_z >= -1e-6f;
-    return {slowness * leg.length, leg.along_x, leg.along_z, ahead ? leg.along_x * element.normal_z - leg.along_z * element.normal_x : 2.0f};
+    return {slowness * leg.length, leg.along_x, leg.along_z,
+            ahead ? leg.along_x * element.normal_z - leg.along_z * element.normal_x : 2.0f};
 }
 
 // For COUNT elements from `first` on, the least key over every second node from `left` to `right`.
 template <int COUNT>
-__device__ inline void search_nodes(const Optics& optics, const Surface& surface, u32 first, float slowness, float x, float z, float left,
-                                    float right, u32 (&best)[COUNT]) {
-    auto coarse = [&](float at) { return int(fminf(fmaxf((at - optics.first_node_x) * (0.5f / NODE_SPACING), 0.0f), float(optics.nodes / 2))); };
+__device__ inline void search_nodes(const Optics& optics, const Surface& surface, u32 first, float slowness, float x,
+                                    float z, float left, float right, u32 (&best)[COUNT]) {
+    auto coarse = [&](float at) {
+        return int(fminf(fmaxf((at - optics.first_node_x) * (0.5f / NODE_SPACING), 0.0f), float(optics.nodes / 2)));
+    };
     const int begin = coarse(left), last = coarse(right);
     const u32 stride = padded_elements(optics);
     const u32* keys = surface.keys + u64(begin) * stride + first;
@@ -89,7 +95,8 @@ __device__ inline void search_nodes(const Optics& optics, const Surface& surface
 }
 
 // Finds where Snell's law holds near the node that `best` names. In the water layer the ray takes its angle.
-__device__ inline Ray refine(const Optics& optics, const Surface& surface, u32 element, float slowness, bool water, float x, float z, u32 best) {
+__device__ inline Ray refine(const Optics& optics, const Surface& surface, u32 element, float slowness, bool water,
+                             float x, float z, u32 best) {
     const Node* nodes = surface.nodes;
     const Arrival* arrivals = surface.arrivals + u64(element) * optics.nodes;
     auto mismatch = [&](int node) {
@@ -124,7 +131,8 @@ __device__ inline Ray refine(const Optics& optics, const Surface& surface, u32 e
         const float2 time = hermite(from.time, from.slope, to.time, to.slope, u);
         const Leg leg(x - node_x(optics, cell) - NODE_SPACING * u, z - depth.x);
         if (step >= (leg.length < SHORT_LEG ? 8 : 2)) {
-            return {time.x + slowness * leg.length, leg.along_x, leg.along_z, water ? leg.along_x : from.sine + u * (to.sine - from.sine)};
+            return {time.x + slowness * leg.length, leg.along_x, leg.along_z,
+                    water ? leg.along_x : from.sine + u * (to.sine - from.sine)};
         }
         const float miss = time.y - slowness * (leg.along_x + leg.along_z * depth.y);
         if (miss > 0.0f) {

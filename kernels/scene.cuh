@@ -44,7 +44,9 @@ struct Column {
     float x, drop, tangent[2];
     u32 first_row[LEVELS];
 
-    __device__ int layer(u32 row) const { return (first_row[0] <= row) + (first_row[1] <= row) + (first_row[2] <= row); }
+    __device__ int layer(u32 row) const {
+        return (first_row[0] <= row) + (first_row[1] <= row) + (first_row[2] <= row);
+    }
 };
 
 enum Window : u32 { RECTANGULAR, TUKEY, HANN };

@@ -22,9 +22,14 @@ struct Work {
     const Entry* entries;  // this thread's, in row 0
     const Span* spans;
 
-    // Frames of one tile run together and share its table. Folded groups grow with their index, so the longest go first.
+    // Frames of one tile run together and share its table. Folded groups grow with their index, so the longest go
+    // first.
     __device__ Work(const SumParams& params)
-        : p(params), tile(blockIdx.x / ((params.frames + 1) / 2)), frame(blockIdx.x % ((params.frames + 1) / 2) * 2), group(gridDim.y - 1 - blockIdx.y), first_transmit(group * GROUP) {
+        : p(params),
+          tile(blockIdx.x / ((params.frames + 1) / 2)),
+          frame(blockIdx.x % ((params.frames + 1) / 2) * 2),
+          group(gridDim.y - 1 - blockIdx.y),
+          first_transmit(group * GROUP) {
         entries = p.table + u64(tile) * p.table_rows * TILE_PIXELS + threadIdx.x;
         spans = p.spans + u64(tile) * p.table_rows;
     }
@@ -38,14 +43,19 @@ struct Work {
 
     __device__ const u32* first_trace(int k) const {
         const u64 transmit = first_transmit + k;
-        return p.baseband + (u64(frame) * p.traces + (p.folded ? transmit * (transmit + 1) / 2 : transmit * p.receivers)) * p.stride;
+        return p.baseband +
+               (u64(frame) * p.traces + (p.folded ? transmit * (transmit + 1) / 2 : transmit * p.receivers)) * p.stride;
     }
 
-    __device__ void store(float2 sum, int later = 0) const { p.partial[((u64(frame + later) * gridDim.y + group) * p.tiles + tile) * TILE_PIXELS + threadIdx.x] = sum; }
+    __device__ void store(float2 sum, int later = 0) const {
+        p.partial[((u64(frame + later) * gridDim.y + group) * p.tiles + tile) * TILE_PIXELS + threadIdx.x] = sum;
+    }
 };
 
 // The low byte of each half of `delays` as a fraction in half precision: the last 8 bits of 4.0 count in 1/256.
-__device__ inline u32 fractions(u32 delays) { return subtract_halves(mask_and_set(delays, 0x00ff00ff, 0x44004400), 0x44004400); }
+__device__ inline u32 fractions(u32 delays) {
+    return subtract_halves(mask_and_set(delays, 0x00ff00ff, 0x44004400), 0x44004400);
+}
 
 // A transmit's phasor, straight and with its halves swapped. Recent GPUs have a second unit for halves, which
 // takes only operands that need no selecting.
@@ -72,7 +82,9 @@ struct Echo {
     }
 };
 
-__device__ inline u32 interpolate(u32 before, u32 after, u32 fraction) { return add_product_halves(before, subtract_halves(after, before), fraction); }
+__device__ inline u32 interpolate(u32 before, u32 after, u32 fraction) {
+    return add_product_halves(before, subtract_halves(after, before), fraction);
+}
 
 template <int GROUP>
 __device__ void sum_from_global(const Work<GROUP>& work, int begin, int end) {
@@ -92,8 +104,10 @@ __device__ void sum_from_global(const Work<GROUP>& work, int begin, int end) {
         for (int k = 0; k < GROUP; ++k) {
             const u32 delay = out[k].delay + back.delay, index = delay >> FRACTION_BITS;
             const bool recorded = out[k].phasor != 0 && u32(receiver) < receivers && delay <= work.p.last_delay;
-            const u32 before = recorded ? __ldg(trace + index) : 0, after = recorded && index + 1 < work.p.stride ? __ldg(trace + index + 1) : 0;
-            echo.add(interpolate(before, after, spread_half(fractions(delay), false)), {out[k].phasor, swap_halves(opaque(out[k].phasor))});
+            const u32 before = recorded ? __ldg(trace + index) : 0,
+                      after = recorded && index + 1 < work.p.stride ? __ldg(trace + index + 1) : 0;
+            echo.add(interpolate(before, after, spread_half(fractions(delay), false)),
+                     {out[k].phasor, swap_halves(opaque(out[k].phasor))});
             trace += u64(receivers) * work.p.stride;
             receivers += work.p.folded;
         }
@@ -106,9 +120,12 @@ __device__ void sum_from_global(const Work<GROUP>& work, int begin, int end) {
 __device__ inline int window_start(Span span) { return span.low <= span.high ? (span.low >> FRACTION_BITS) & ~3 : 0; }
 
 // A delay from the window's start: 8 bits of sample and 8 of fraction.
-__device__ inline u32 in_window(Entry entry, int start) { return entry.phasor ? entry.delay - start * (1 << FRACTION_BITS) : 0; }
+__device__ inline u32 in_window(Entry entry, int start) {
+    return entry.phasor ? entry.delay - start * (1 << FRACTION_BITS) : 0;
+}
 
-constexpr int NARROW = 80, WIDE = 2 * NARROW;  // samples in a window: for 0.2 mm pixels at 4 samples a period, and twice that
+constexpr int NARROW = 80,
+              WIDE = 2 * NARROW;  // samples in a window: for 0.2 mm pixels at 4 samples a period, and twice that
 constexpr int STAGES = 3;
 constexpr int COPIERS = TILE_PIXELS / 16;  // threads that copy one trace's window
 constexpr int MOST_DEPTH = 4;
@@ -121,7 +138,7 @@ struct Windows {
     u32 address;
     const int* receiver_starts;  // each half's share of a window's start
     const int* transmit_starts;
-    int width;  // samples needed
+    int width;       // samples needed
     int begin, end;  // receivers
 };
 
@@ -130,7 +147,8 @@ struct Windows {
 template <int GROUP, int WINDOW, bool AT_EDGE, int FRAMES = 1>
 __device__ void sum_from_shared(const Work<GROUP>& work, const Windows& windows) {
     constexpr int DEPTH = narrow_depth(GROUP) * NARROW / WINDOW / FRAMES;
-    constexpr u32 TRACE_BYTES = 4 * WINDOW, FRAME_BYTES = GROUP * TRACE_BYTES, RECEIVER_BYTES = FRAMES * FRAME_BYTES, STAGE_BYTES = DEPTH * RECEIVER_BYTES;
+    constexpr u32 TRACE_BYTES = 4 * WINDOW, FRAME_BYTES = GROUP * TRACE_BYTES, RECEIVER_BYTES = FRAMES * FRAME_BYTES,
+                  STAGE_BYTES = DEPTH * RECEIVER_BYTES;
 
     // Two transmits share a register, so one addition and one conversion serve both.
     u32 delays[(GROUP + 1) / 2] = {};
@@ -147,7 +165,8 @@ __device__ void sum_from_shared(const Work<GROUP>& work, const Windows& windows)
     const int copied = threadIdx.x / COPIERS, offset = threadIdx.x % COPIERS * 4;
     const u32 stride = work.p.stride;
     const int to_copy = copied < GROUP ? windows.width - offset : 0;
-    const int copy_start = windows.transmit_starts[min(copied, GROUP - 1)] + offset, copy_end = min(windows.end, int(work.receivers(copied)));
+    const int copy_start = windows.transmit_starts[min(copied, GROUP - 1)] + offset,
+              copy_end = min(windows.end, int(work.receivers(copied)));
     const u32* source = work.first_trace(copied) + u64(windows.begin) * stride;
     const u32 target = copied * TRACE_BYTES + offset * 4;
     auto fetch = [&](int first, u32 stage) {
@@ -163,7 +182,8 @@ __device__ void sum_from_shared(const Work<GROUP>& work, const Windows& windows)
                 const u32* from = source + int(starts[d] + d * stride) + more;
 #pragma unroll
                 for (int f = 0; f < FRAMES; ++f) {
-                    start_copy(stage + target + d * RECEIVER_BYTES + f * FRAME_BYTES + more * 4, from + f * u64(work.p.traces) * stride, recorded);
+                    start_copy(stage + target + d * RECEIVER_BYTES + f * FRAME_BYTES + more * 4,
+                               from + f * u64(work.p.traces) * stride, recorded);
                 }
             }
         }
@@ -196,11 +216,15 @@ __device__ void sum_from_shared(const Work<GROUP>& work, const Windows& windows)
             for (int k = 0; k < GROUP; ++k) {
                 const u32 pair = delays[k / 2] + both, fraction = spread_half(fractions(pair), k % 2);
                 // 4 times the delay's upper byte, which is its sample.
-                const u32 address = dot_bytes(pair, k % 2 ? 0x04000000 : 0x00000400, reading) + d * RECEIVER_BYTES + k * TRACE_BYTES;
-                const bool recorded = !AT_EDGE || (u32(windows.transmit_starts[k] + start) << FRACTION_BITS) + (k % 2 ? pair >> 16 : pair & 0xffff) <= work.p.last_delay;
+                const u32 address =
+                    dot_bytes(pair, k % 2 ? 0x04000000 : 0x00000400, reading) + d * RECEIVER_BYTES + k * TRACE_BYTES;
+                const bool recorded = !AT_EDGE || (u32(windows.transmit_starts[k] + start) << FRACTION_BITS) +
+                                                          (k % 2 ? pair >> 16 : pair & 0xffff) <=
+                                                      work.p.last_delay;
 #pragma unroll
                 for (int f = 0; f < FRAMES; ++f) {
-                    const u32 sample = interpolate(load_shared(address + f * FRAME_BYTES), load_shared(address + f * FRAME_BYTES + 4), fraction);
+                    const u32 sample = interpolate(load_shared(address + f * FRAME_BYTES),
+                                                   load_shared(address + f * FRAME_BYTES + 4), fraction);
                     echoes[f].add(recorded ? sample : 0, turns[k]);
                 }
             }
@@ -268,7 +292,8 @@ __device__ void sum(const SumParams& p) {
     __syncthreads();
 
     const bool weighted = out.last >= 0 && back.last >= 0;
-    const int low = weighted ? -out.minus_low - back.minus_low : 0, high = weighted ? out.high + back.high : -1, last_delay = p.last_delay;
+    const int low = weighted ? -out.minus_low - back.minus_low : 0, high = weighted ? out.high + back.high : -1,
+              last_delay = p.last_delay;
     const bool silent = high < 0 || low > last_delay, at_edge = low < 0 || high > last_delay;
     __shared__ __align__(16) u32 samples[SHARED ? STAGES * narrow_depth(GROUP) * GROUP * NARROW : 1];
     // One for the carry of the two fractions, one for the sample after, and one because samples count from 0.
@@ -276,7 +301,8 @@ __device__ void sum(const SumParams& p) {
     const Windows windows = {shared_address(samples), starts, transmit_starts, width, -back.minus_first, back.last + 1};
 
     const u32 end_frame = min(work.frame + 2, p.frames);
-    if (SHARED && !silent && !at_edge && width <= NARROW && end_frame - work.frame == 2) return sum_from_shared<GROUP, NARROW, false, 2>(work, windows);
+    if (SHARED && !silent && !at_edge && width <= NARROW && end_frame - work.frame == 2)
+        return sum_from_shared<GROUP, NARROW, false, 2>(work, windows);
 #pragma unroll 1
     for (; work.frame < end_frame; ++work.frame) {
         if (silent) {
@@ -284,17 +310,23 @@ __device__ void sum(const SumParams& p) {
         } else if (!SHARED || width > WIDE) {
             sum_from_global(work, windows.begin, windows.end);
         } else if (width > NARROW) {
-            at_edge ? sum_from_shared<GROUP, WIDE, true>(work, windows) : sum_from_shared<GROUP, WIDE, false>(work, windows);
+            at_edge ? sum_from_shared<GROUP, WIDE, true>(work, windows)
+                    : sum_from_shared<GROUP, WIDE, false>(work, windows);
         } else {
-            at_edge ? sum_from_shared<GROUP, NARROW, true>(work, windows) : sum_from_shared<GROUP, NARROW, false>(work, windows);
+            at_edge ? sum_from_shared<GROUP, NARROW, true>(work, windows)
+                    : sum_from_shared<GROUP, NARROW, false>(work, windows);
         }
         __syncthreads();
     }
 }
 
-#define SUM_KERNELS(GROUP)                                                                                              \
-    extern "C" __global__ void __launch_bounds__(TILE_PIXELS) sum_general_##GROUP(SumParams p) { sum<GROUP, false>(p); } \
-    extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 3) sum_shared_##GROUP(SumParams p) { sum<GROUP, true>(p); }
+#define SUM_KERNELS(GROUP)                                                                         \
+    extern "C" __global__ void __launch_bounds__(TILE_PIXELS) sum_general_##GROUP(SumParams p) {   \
+        sum<GROUP, false>(p);                                                                      \
+    }                                                                                              \
+    extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 3) sum_shared_##GROUP(SumParams p) { \
+        sum<GROUP, true>(p);                                                                       \
+    }
 SUM_KERNELS(2)
 SUM_KERNELS(5)
 SUM_KERNELS(8)

@@ -32,7 +32,8 @@ __device__ inline int peak_near(const float* column, const TraceLimits& limits, 
     return -1;
 }
 
-__device__ inline RidgePoint measure(const float* column, int rows, const TraceLimits& limits, int row, float brightest) {
+__device__ inline RidgePoint measure(const float* column, int rows, const TraceLimits& limits, int row,
+                                     float brightest) {
     auto side = [&](int sign) {
         float sum = 0.0f, count = 0.0f;
         for (int distance = NEAREST_SURROUNDING; distance <= FARTHEST_SURROUNDING; ++distance) {
@@ -77,7 +78,8 @@ extern "C" __global__ void __launch_bounds__(TRACE_THREADS) trace_ridge(TracePar
     raise_to(&best_merit, __float_as_int(my_merit));
     raise_to(&brightest, __float_as_int(my_brightest));
     __syncthreads();
-    for (int pixel = thread; pixel < rows * columns; pixel += TRACE_THREADS) p.merits[pixel] = sqrtf(p.merits[pixel] / __int_as_float(best_merit));
+    for (int pixel = thread; pixel < rows * columns; pixel += TRACE_THREADS)
+        p.merits[pixel] = sqrtf(p.merits[pixel] / __int_as_float(best_merit));
     __syncthreads();
 
     for (int column = 0; column < columns; ++column) {
@@ -112,6 +114,7 @@ extern "C" __global__ void __launch_bounds__(TRACE_THREADS) trace_ridge(TracePar
     }
     __syncthreads();
     for (int column = thread; column < columns; column += TRACE_THREADS) {
-        p.ridge[column] = measure(p.image + column * rows, rows, p.limits[column], int(p.ridge[column].row), __int_as_float(brightest));
+        p.ridge[column] = measure(p.image + column * rows, rows, p.limits[column], int(p.ridge[column].row),
+                                  __int_as_float(brightest));
     }
 }

@@ -25,14 +25,18 @@ extern "C" __global__ void __launch_bounds__(128) arrive(ArriveParams p) {
         // The whole block searches the same nodes, so that it reads each key once.
         const float left = node_x(p.optics, blockIdx.x * 128), right = node_x(p.optics, blockIdx.x * 128 + 127);
         u32 best[1];
-        search_nodes(p.optics, p.above, element, p.slowness, x, at.z, fminf(source.x, left) - p.reach, fmaxf(source.x, right) + p.reach, best);
+        search_nodes(p.optics, p.above, element, p.slowness, x, at.z, fminf(source.x, left) - p.reach,
+                     fmaxf(source.x, right) + p.reach, best);
         ray = refine(p.optics, p.above, element, p.slowness, p.level == p.water, x, at.z, best[0]);
     }
     const u64 index = u64(element) * p.optics.nodes + node;
     const float2 late = p.lateness ? p.lateness[index] : float2{0.0f, 0.0f};
-    const Arrival arrival = {ray.time + late.x, p.slowness * (ray.along_x + ray.along_z * at.slope) + late.y, ray.sine, 0.0f};
+    const Arrival arrival = {ray.time + late.x, p.slowness * (ray.along_x + ray.along_z * at.slope) + late.y, ray.sine,
+                             0.0f};
     if (blockIdx.y == element) p.surface.arrivals[index] = arrival;
-    if (node % 2 == 0) p.surface.keys[u64(node / 2) * padded_elements(p.optics) + blockIdx.y] = key(p.optics, fmaxf(arrival.time, 0.0f)) | node / 2;
+    if (node % 2 == 0)
+        p.surface.keys[u64(node / 2) * padded_elements(p.optics) + blockIdx.y] =
+            key(p.optics, fmaxf(arrival.time, 0.0f)) | node / 2;
 }
 
 struct TableParams {
@@ -73,16 +77,19 @@ class RowWriter {
     u64 first_row;
 
   public:
-    __device__ RowWriter(const TableParams& params, int (*shared)[2], u32 row) : p(params), reached(shared), first_row(u64(blockIdx.x) * params.table_rows + row) {
+    __device__ RowWriter(const TableParams& params, int (*shared)[2], u32 row)
+        : p(params), reached(shared), first_row(u64(blockIdx.x) * params.table_rows + row) {
         if (threadIdx.x < 2 * BATCH) reached[threadIdx.x / 2][threadIdx.x % 2] = -GREATEST_INT;
         __syncthreads();
     }
 
     __device__ void write(int k, float time, float weight) {
-        const int delay = __float2int_rn(fminf(fmaxf((time - p.optics.half_start) * p.optics.delay_scale, -DELAY_LIMIT), DELAY_LIMIT));
+        const int delay = __float2int_rn(
+            fminf(fmaxf((time - p.optics.half_start) * p.optics.delay_scale, -DELAY_LIMIT), DELAY_LIMIT));
         const float angle = 4.0f * HALF_PI * (time - rintf(time));
         const bool heard = weight != 0.0f;
-        p.table[(first_row + k) * TILE_PIXELS + threadIdx.x] = {delay, heard ? pack_halves(weight * __cosf(angle), weight * __sinf(angle)) : 0};
+        p.table[(first_row + k) * TILE_PIXELS + threadIdx.x] = {
+            delay, heard ? pack_halves(weight * __cosf(angle), weight * __sinf(angle)) : 0};
         raise_to(&reached[k][0], heard ? -delay : -GREATEST_INT);
         raise_to(&reached[k][1], heard ? delay : -GREATEST_INT);
     }
@@ -106,7 +113,10 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 4) tabulate_elements(T
     const int layer = column.layer(pixel.row);
     // Selecting, and not indexing, keeps the parameters out of local memory.
     const Surface surface = layer == 3 ? p.surfaces[2] : layer == 2 ? p.surfaces[1] : p.surfaces[0];
-    const float slowness = layer == 3 ? p.strata.slowness[3] : layer == 2 ? p.strata.slowness[2] : layer == 1 ? p.strata.slowness[1] : p.strata.slowness[0];
+    const float slowness = layer == 3   ? p.strata.slowness[3]
+                           : layer == 2 ? p.strata.slowness[2]
+                           : layer == 1 ? p.strata.slowness[1]
+                                        : p.strata.slowness[0];
     if (layer > 0) {
         // The whole warp searches the same nodes, so that it reads each key once.
         float left = p.columns[pixel.column / 8 * 8].x, right = p.columns[min(pixel.column | 7, p.shape.columns - 1)].x;
@@ -123,9 +133,13 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 4) tabulate_elements(T
     for (u32 k = 0; k < count; ++k) {
         const u32 element = first + k;
         const Ray ray = layer == 0 ? direct(p.elements[element], slowness, x, z)
-                                   : refine(p.optics, surface, element, slowness, u32(layer) == p.strata.water, x, z, best_keys[k][threadIdx.x]);
-        const float sine = p.aperture.follows ? ray.along_x * column.tangent[0] + ray.along_z * column.tangent[1] : ray.sine;
-        const float weight = p.given ? p.given[(u64(element) * p.shape.rows + pixel.row) * p.shape.columns + pixel.column] : taper(p.aperture, fabsf(sine));
+                                   : refine(p.optics, surface, element, slowness, u32(layer) == p.strata.water, x, z,
+                                            best_keys[k][threadIdx.x]);
+        const float sine =
+            p.aperture.follows ? ray.along_x * column.tangent[0] + ray.along_z * column.tangent[1] : ray.sine;
+        const float weight = p.given
+                                 ? p.given[(u64(element) * p.shape.rows + pixel.row) * p.shape.columns + pixel.column]
+                                 : taper(p.aperture, fabsf(sine));
         if (p.times) p.times[(u64(blockIdx.x) * p.optics.elements + element) * TILE_PIXELS + threadIdx.x] = ray.time;
         writer.write(k, ray.time, pixel.inside ? weight : 0.0f);
     }
@@ -146,7 +160,8 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS) tabulate_waves(TablePa
     float weight = 1.0f;
     for (int side = 0; side < 2; ++side) {
         const u32 edge = p.wave_edges[blockIdx.y].edge[side], neighbour = p.wave_edges[blockIdx.y].neighbour[side];
-        const float pitch = hypotf(p.elements[edge].x - p.elements[neighbour].x, p.elements[edge].z - p.elements[neighbour].z);
+        const float pitch =
+            hypotf(p.elements[edge].x - p.elements[neighbour].x, p.elements[edge].z - p.elements[neighbour].z);
         if (pitch > 0.0f && arrival(edge) == first) {
             // Outside the beam: see `wave` in src/cpu/table.rs.
             const float lead = (arrival(neighbour) - first) / pitch;

@@ -1,5 +1,5 @@
 function [speed, quality] = boneSpeed(Setup, RfData, ElementX, ElementZ)
-    %BONESPEED  Measure the bone's sound speed from the head wave along its outer surface.
+    % BONESPEED  Measure the bone's sound speed from the head wave along its outer surface.
     %   [speed, quality] = TUI.BONESPEED(Setup, RfData, ElementX, ElementZ) takes the inputs of a type 2 call of
     %   TUI_Main with single-element transmits, and uses the first frame. Setup needs no BoneSoundSpeed. Its lens is
     %   that of LenseThickness. The outer surface is found as TUI_Main finds it, or taken from Setup.Surfaces.
@@ -31,7 +31,8 @@ function [speed, quality] = boneSpeed(Setup, RfData, ElementX, ElementZ)
     end
     thickness = given({'LenseThickness', 'LensThickness'}, []);
     if isempty(thickness) && given({'LenseThicknessIndex', 'LensThicknessIndex'}, 0) > 0
-        error('TUI:missingField', 'tui.boneSpeed has no image rows for LenseThicknessIndex. Give Setup.LenseThickness.');
+        error('TUI:missingField', ...
+              'tui.boneSpeed has no image rows for LenseThicknessIndex. Give Setup.LenseThickness.');
     end
 
     surface = outerSurface(Setup, RfData, ElementX, ElementZ);
@@ -80,7 +81,8 @@ function signal = baseband(Setup, RfData, scene)
     count = numel(scene.x) * numel(scene.firing);
     samples = given('NumberOfSamples', size(RfData, 1));
     if ~isempty(given('ReceiveChannel', []))
-        RfData = tui.internal.unpack(RfData(:, :, 1), given('ReceiveChannel', []), given('AcquisitionStart', []), samples);
+        RfData = tui.internal.unpack(RfData(:, :, 1), given('ReceiveChannel', []), given('AcquisitionStart', []), ...
+                                     samples);
     end
     traces = double(reshape(RfData(1:samples * count), samples, count));
     mixer = scene.frequency - ~isreal(traces) * given('DemodulationFrequency', scene.frequency);

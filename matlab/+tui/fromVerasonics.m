@@ -1,5 +1,5 @@
 function [Setup, RfData, ElementX, ElementZ] = fromVerasonics(workspace, varargin)
-    %FROMVERASONICS  Turn a Verasonics workspace into the inputs of TUI_Main.
+    % FROMVERASONICS  Turn a Verasonics workspace into the inputs of TUI_Main.
     %   [Setup, RfData, ElementX, ElementZ] = TUI.FROMVERASONICS(workspace) takes a struct, or the name of a .mat
     %   file, with Trans, TX, TW, Receive, Event and RcvData as they are after a run, and Resource if there is one.
     %   Setup is of type 1. Frames come oldest first, and a cycle of transmits that repeats becomes frames.
@@ -27,7 +27,8 @@ function [Setup, RfData, ElementX, ElementZ] = fromVerasonics(workspace, varargi
     defaults = struct('LensThickness', [], 'LensSoundSpeed', [], 'Buffer', [], 'Receives', []);
     options = tui.internal.options('tui.fromVerasonics', defaults, varargin);
     if isempty(options.LensThickness) ~= isempty(options.LensSoundSpeed)
-        error('TUI:missingField', 'tui.fromVerasonics: give both ''LensThickness'' and ''LensSoundSpeed'', or neither.');
+        error('TUI:missingField', ...
+              'tui.fromVerasonics: give both ''LensThickness'' and ''LensSoundSpeed'', or neither.');
     end
     workspace = readWorkspace(workspace);
     resource = tui.internal.field(workspace, 'Resource', struct());
@@ -94,7 +95,8 @@ function probe = readProbe(trans, speed)
     metres = [1e-3, speed / probe.frequency];
     metres = metres(strcmpi(trans.units, {'mm', 'wavelengths'}));
     if isempty(metres)
-        error('TUI:value', 'tui.fromVerasonics: Trans.units is ''%s''; expected ''mm'' or ''wavelengths''.', trans.units);
+        error('TUI:value', 'tui.fromVerasonics: Trans.units is ''%s''; expected ''mm'' or ''wavelengths''.', ...
+              trans.units);
     end
     positions = double(trans.ElementPos) * metres;
     if size(positions, 2) < 3 || any(positions(:, 2) ~= positions(1, 2))
@@ -114,14 +116,15 @@ end
 function checkApertures(sequence, probe)
     elements = numel(probe.x);
     if any(arrayfun(@(tx) numel(tx.Apod) ~= elements || numel(tx.Delay) ~= elements, sequence.TX))
-        error('TUI:size', 'tui.fromVerasonics: a TX.Apod or TX.Delay does not have one value for each of %d elements.', ...
+        error('TUI:size', 'tui.fromVerasonics: a TX.Apod or TX.Delay lacks one value for each of %d elements.', ...
               elements);
     end
     for receive = reshape(sequence.Receive, 1, [])
         hearing = nnz(tui.internal.field(receive, 'Apod', ones(1, elements)));
         if hearing < elements
             error('TUI:value', ['tui.fromVerasonics: a Receive.Apod has %d of %d elements on: receive ', ...
-                                'sub-apertures are not supported. Pick another mode with ''Receives''.'], hearing, elements);
+                                'sub-apertures are not supported. Pick another mode with ''Receives''.'], hearing, ...
+                  elements);
         end
     end
 end
@@ -165,7 +168,8 @@ function [Setup, RfData] = addData(Setup, buffers, sequence, channels)
         [Setup.NumberOfSamples, Setup.ReceiveChannel, Setup.AcquisitionStart] = deal(samples, channels, starts);
         return
     end
-    RfData = reshape(tui.internal.unpack(RfData, channels, starts, samples), samples, numel(channels), sequence.Period, []);
+    RfData = reshape(tui.internal.unpack(RfData, channels, starts, samples), samples, numel(channels), ...
+                     sequence.Period, []);
     if decimation > 1
         Setup.DemodulationFrequency = Setup.SamplingFrequency / 4;
         quadDecim = double(tui.internal.field(receive, 'quadDecim', 2^(decimation - 1)));

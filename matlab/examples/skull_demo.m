@@ -1,5 +1,5 @@
 function skull_demo(file)
-    %SKULL_DEMO  Image six wires through a simulated skull, in a loop, and write the picture to FILE.
+    % SKULL_DEMO  Image six wires through a simulated skull, in a loop, and write the picture to FILE.
 
     d = load(fullfile(fileparts(mfilename('fullpath')), 'data', 'skull_curved.mat'));
     Setup = struct('ProcessingType', 2, 'SamplingFrequency', d.fs, 'CenterFrequency', d.fc, 'StartTime', d.t0, ...
@@ -24,7 +24,7 @@ function skull_demo(file)
     Setup.WaterSoundSpeed = d.c_brain;
     Setup.StartTime = d.t0 - 2 * d.lens_thickness * (1 / d.c_lens - 1 / d.c_brain);
     Plain = TUI_Main(1, Setup, MediumX, MediumZ, [], d.rf, [], [], d.element_x, d.element_z);
-    clear TUI_Main
+    clear TUI_Main;
 
     picture = figure('Visible', 'off', 'PaperUnits', 'inches', 'PaperPosition', [0, 0, 9, 7]);
     colormap(gray(256));

@@ -1,5 +1,5 @@
 function run_tests(varargin)
-    %RUN_TESTS  Run the unit tests, and raise an error if any fails.
+    % RUN_TESTS  Run the unit tests, and raise an error if any fails.
     %   RUN_TESTS runs every test*.m file in this folder. RUN_TESTS('testErrors', ...) runs those named.
     %
     %   The environment variable TUI_TEST_BACKEND is 'gpu' or 'cpu'. Without it, the tests run where

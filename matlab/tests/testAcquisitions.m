@@ -1,5 +1,5 @@
 function tests = testAcquisitions()
-    %TESTACQUISITIONS  Plane and diverging waves, IQ, and a scanner's buffer.
+    % TESTACQUISITIONS  Plane and diverging waves, IQ, and a scanner's buffer.
     tests = functiontests(localfunctions());
 end
 
@@ -14,7 +14,8 @@ function testDelayedTransmitsAgainstTheOracle(testCase)
     delays(2, [1:3, 20]) = NaN;
     support.matchesOracle(testCase, support.scene(40, 'TransmitDelays', delays), 0.03);
     support.matchesOracle(testCase, support.layered(40, 'TransmitDelays', delays), 0.05);
-    support.matchesOracle(testCase, support.scene(40, 'TransmitDelays', delays, 'Dir', support.noise([23, 37, 40], 3)), 0.03);
+    support.matchesOracle(testCase, support.scene(40, 'TransmitDelays', delays, 'Dir', support.noise([23, 37, 40], ...
+                                                                                                     3)), 0.03);
 end
 
 function testAWaveFadesOutsideItsBeam(testCase)
@@ -33,9 +34,12 @@ function testWavesFindTheSkull(testCase)
     waves = struct('plane', sind(-15:3:15)' * x, 'diverging', hypot(x - (-10:2:10)' * 1e-3, 10e-3));
     for name = {'plane', 'diverging'}
         delays = (waves.(name{1}) - min(waves.(name{1}), [], 2)) / data.c_skin;
-        [image, info] = support.call(support.with(s, 'TransmitDelays', delays, 'RfData', support.compound(data.rf, data.fs, delays)));
+        [image, info] = support.call(support.with(s, 'TransmitDelays', delays, 'RfData', support.compound(data.rf, ...
+                                                                                                          data.fs, ...
+                                                                                                          delays)));
         positions = support.spots(image, s.MediumX, s.MediumZ, data.truth.wires);
-        measured = [support.surfaceErrors(info.Surfaces, data.truth), max(sqrt(sum((positions - data.truth.wires).^2, 2)))];
+        measured = [support.surfaceErrors(info.Surfaces, data.truth), ...
+                    max(sqrt(sum((positions - data.truth.wires).^2, 2)))];
         support.record(['11 ', name{1}, ' waves: outer, inner, wire, mm'], 1e3 * measured);
         verifyLessThan(testCase, measured, [0.1, 0.1, 0.2] * 1e-3);
     end
@@ -56,7 +60,8 @@ end
 
 function testIqAgainstTheOracle(testCase)
     for setting = [10e6, 2.5e6; 2.5e6, 2.5e6; 5e6, 2.2e6; 10e6, 0; 40e6, 2.5e6]'
-        s = support.scene(5, 'SamplingFrequency', setting(1), 'DemodulationFrequency', setting(2), 'StartTime', 0.13e-6);
+        s = support.scene(5, 'SamplingFrequency', setting(1), 'DemodulationFrequency', setting(2), 'StartTime', ...
+                          0.13e-6);
         s.RfData = complex(support.noise([701, 5, 5], 2), support.noise([701, 5, 5], 3));
         support.matchesOracle(testCase, s, 0.03);
     end
@@ -68,7 +73,8 @@ function testDecimatedIqGivesTheImageOfItsRf(testCase)
     iq = support.toIq(s, 2.5e6);
     for type = 1:2
         s.Setup.ProcessingType = type;
-        [id, ~, image] = support.warned(@() support.call(support.with(s, 'RfData', iq(1:2:end, :, :), 'SamplingFrequency', 5e6)));
+        [id, ~, image] = support.warned(@() support.call(support.with(s, 'RfData', iq(1:2:end, :, :), ...
+                                                                      'SamplingFrequency', 5e6)));
         misfit = support.misfit(image, support.call(s));
         support.record('decimated IQ against RF', misfit);
         verifyLessThan(testCase, misfit, 0.02);
@@ -106,7 +112,8 @@ function testAScannersBufferAsItIs(testCase)
     for t = 1:3
         buffer(starts(t) + (0:256), columns, :) = reshape(s.RfData(:, :, t, :), 257, 5, 2);
     end
-    raw = support.with(s, 'RfData', buffer, 'ReceiveChannel', columns, 'AcquisitionStart', starts, 'NumberOfSamples', 257);
+    raw = support.with(s, 'RfData', buffer, 'ReceiveChannel', columns, 'AcquisitionStart', starts, ...
+                       'NumberOfSamples', 257);
     images = support.call(s);
     verifyEqual(testCase, support.call(raw), images);
     verifyEqual(testCase, support.frame(single(buffer(:, :, 2))), images(:, :, 2));
@@ -120,7 +127,8 @@ function testDelaysThatAreRefused(testCase)
     s = support.scene(64, 'TransmitDelays', round(sind([-1; 0.2; 9]) * x / 1540 * 10e6) / 10e6, 'MediumX', 0);
     support.call(s);
     focused = [0 * x; 0 * x; -hypot(x, 40e-3) / 1540];
-    refuse = @(delays, varargin) support.refuses(testCase, @() support.call(support.with(s, 'TransmitDelays', delays)), varargin{:});
+    refuse = @(delays, varargin) support.refuses(testCase, @() support.call(support.with(s, 'TransmitDelays', ...
+                                                                                         delays)), varargin{:});
     refuse(focused, 'TUI:value', 'TransmitDelays(3, :)', 'focused');
     refuse(zeros(3, 63), 'TUI:size', '3x63', '64 elements');
     refuse(zeros(64, 3), 'TUI:size', '64x3', 'Transpose');

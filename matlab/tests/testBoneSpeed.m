@@ -1,5 +1,5 @@
 function tests = testBoneSpeed()
-    %TESTBONESPEED  The bone's speed from the head wave.
+    % TESTBONESPEED  The bone's speed from the head wave.
     tests = functiontests(localfunctions());
 end
 
@@ -30,7 +30,8 @@ function testIqInAScannersBuffer(testCase)
     s = support.with(unknownSkull(testCase, 'skull_curved'), 'ReceiveChannel', 96:-1:1, 'NumberOfSamples', 150, ...
                      'AcquisitionStart', 1 + 150 * (0:95));
     iq = support.toIq(s, 2.5e6);
-    s = support.with(s, 'SamplingFrequency', 5e6, 'RfData', reshape(permute(iq(1:2:end, end:-1:1, :), [1, 3, 2]), [], 96));
+    s = support.with(s, 'SamplingFrequency', 5e6, 'RfData', reshape(permute(iq(1:2:end, end:-1:1, :), [1, 3, 2]), ...
+                                                                    [], 96));
     verifyLessThan(testCase, abs(measure(s) / 3200 - 1), 0.02);
 end
 
@@ -39,7 +40,8 @@ function testWhatCannotBeTrustedIsNan(testCase)
     flat = struct('X', 0, 'Z', [6e-3, 9e-3]);
     cases = {unknownSkull(testCase, 'no_bone'), 'outer surface was not found'
              support.with(unknownSkull(testCase, 'no_bone'), 'Surfaces', flat), 'no head wave stands out'
-             support.with(s, 'RfData', double(s.RfData) + support.noise(size(s.RfData), 2) / 2), 'no head wave stands out'
+             support.with(s, 'RfData', double(s.RfData) + support.noise(size(s.RfData), 2) / 2), ...
+             'no head wave stands out'
              support.with(s, 'TransmitElement', 48, 'RfData', s.RfData(:, :, 48), 'Surfaces', flat), 'no offset is long'
              support.with(s, 'TransmitElement', 1:20, 'RfData', s.RfData(:, :, 1:20), ...
                           'Surfaces', trueSurfaces(testCase)), 'one direction only'};
@@ -56,7 +58,8 @@ function surfaces = trueSurfaces(testCase)
 end
 
 function testBadInputs(testCase)
-    support.refuses(testCase, @() measure(support.layered(4, 'TransmitDelays', zeros(1, 4))), 'TUI:value', 'single-element');
+    support.refuses(testCase, @() measure(support.layered(4, 'TransmitDelays', zeros(1, 4))), 'TUI:value', ...
+                    'single-element');
     support.refuses(testCase, @() measure(support.without(support.layered(4), 'CenterFrequency')), ...
                     'TUI:missingField', 'CenterFrequency');
     support.refuses(testCase, @() measure(support.layered(4, 'Setup', 1)), 'TUI:class', 'Setup is a double');

@@ -1,5 +1,5 @@
 function tests = testDoppler()
-    %TESTDOPPLER  Power and velocity from an ensemble.
+    % TESTDOPPLER  Power and velocity from an ensemble.
     tests = functiontests(localfunctions());
 end
 

@@ -1,5 +1,5 @@
 function tests = testErrors()
-    %TESTERRORS  Each error names its facts, and leaves the session as it was.
+    % TESTERRORS  Each error names its facts, and leaves the session as it was.
     tests = functiontests(localfunctions());
 end
 

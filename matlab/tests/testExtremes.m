@@ -1,5 +1,5 @@
 function tests = testExtremes()
-    %TESTEXTREMES  Very large, very small and very odd inputs.
+    % TESTEXTREMES  Very large, very small and very odd inputs.
     tests = functiontests(localfunctions());
 end
 
@@ -16,7 +16,8 @@ function testDataOfAnySizeScaleExactly(testCase)
         verifyEqual(testCase, {scaled, scaledInfo.Surfaces}, {image * factor, info.Surfaces});
     end
     for factor = [1e-20, 1e20]
-        verifyLessThan(testCase, support.misfit(double(support.frame(double(s.RfData) * factor)) / factor, image), 5e-3);
+        verifyLessThan(testCase, support.misfit(double(support.frame(double(s.RfData) * factor)) / factor, image), ...
+                       5e-3);
     end
 end
 
@@ -36,7 +37,8 @@ function testAClippedAndADeadChannel(testCase)
     s = support.head(data);
     [image, info] = support.call(s);
     verifyLessThan(testCase, support.surfaceErrors(info.Surfaces, data.truth), 0.05e-3);
-    verifyLessThan(testCase, abs(support.spots(image, s.MediumX, s.MediumZ, data.truth.wires) - data.truth.wires), 0.1e-3);
+    verifyLessThan(testCase, abs(support.spots(image, s.MediumX, s.MediumZ, data.truth.wires) - data.truth.wires), ...
+                   0.1e-3);
 end
 
 function testOneVeryLongAxis(testCase)
@@ -79,7 +81,8 @@ end
 function testEveryOddValueInEveryPlace(testCase)
     % tests/bad_input.rs tries far more combinations. This is for what only a host can make.
     s = support.with(support.layered(2), 'MediumX', [0, 1e-3], 'MediumZ', [5e-3, 9e-3]);
-    values = {{}, {1}, 'text', ['ab'; 'cd'], sparse(2, 2), sparse(1), zeros(0, 3), true, 1i, complex(single(1), 0), eye(2), ...
+    values = {{}, {1}, 'text', ['ab'; 'cd'], sparse(2, 2), sparse(1), zeros(0, 3), true, 1i, complex(single(1), 0), ...
+              eye(2), ...
               1:2, struct(), struct('X', {1, 2}), struct('X', {}), struct('X', struct('X', 1), 'Z', {{}}), @sin, ...
               containers.Map(), NaN, -Inf, -1, 1e300, intmax('uint64'), ones(1, 1, 1, 1, 2)};
     fields = {'StartTime', 'TransmitElement', 'TransmitDelays', 'Window', 'OutputType', 'SessionId', 'OuterDepthRange'};

@@ -1,5 +1,5 @@
 function tests = testImage()
-    %TESTIMAGE  The image of white noise, the hardest case for interpolation, against the oracle.
+    % TESTIMAGE  The image of white noise, the hardest case for interpolation, against the oracle.
     tests = functiontests(localfunctions());
 end
 

@@ -1,5 +1,5 @@
 function tests = testInputs()
-    %TESTINPUTS  Every form that an input may take gives the same image.
+    % TESTINPUTS  Every form that an input may take gives the same image.
     tests = functiontests(localfunctions());
 end
 
@@ -64,7 +64,8 @@ end
 
 function testTypeOneIgnoresTheLens(testCase)
     s = support.scene(5);
-    verifyEqual(testCase, support.call(support.with(s, 'LensIndex', -1, 'LensArrivalTime', 7, 'LenseThickness', 1e-3)), ...
+    verifyEqual(testCase, support.call(support.with(s, 'LensIndex', -1, 'LensArrivalTime', 7, 'LenseThickness', ...
+                                                    1e-3)), ...
                 support.call(s));
 end
 
@@ -90,7 +91,8 @@ function testANearMissWarns(testCase)
     verifyEqual(testCase, id, 'TUI:unknownField');
     verifySubstring(testCase, message, 'Setup.BoneThicknes is ignored, and Setup.BoneThickness is absent');
     verifyEqual(testCase, support.warned(@() support.call(support.layered(3, 'BoneSoundSped', 1))), '');
-    verifyEqual(testCase, support.warned(@() support.call(support.without(support.layered(3), 'LenseThickness'))), 'TUI:noLens');
+    verifyEqual(testCase, support.warned(@() support.call(support.without(support.layered(3), 'LenseThickness'))), ...
+                'TUI:noLens');
 end
 
 function testEchoesOutsideTheBandWarn(testCase)

@@ -1,5 +1,5 @@
 function tests = testProcess()
-    %TESTPROCESS  What only a process of its own can show: exits, resets, limits and interrupts. Octave on Linux only.
+    % TESTPROCESS  What only a process of its own can show: exits, resets, limits and interrupts. Octave on Linux only.
     tests = functiontests(localfunctions());
 end
 
@@ -14,7 +14,8 @@ function command = octave(testCase, code)
     code = ['warning(''off'', ''all''); addpath(''', tests, ''', ''', fileparts(tests), ''', ''', ...
             fullfile(tests, '..', '..', 'build', 'neighbour'), '''); warning(''on'', ''TUI:deviceReset''); ', ...
             's = support.layered(5); image = support.call(s); ', code, '; disp(''reached the end'');'];
-    command = sprintf('TUI_TEST_BACKEND=%s "%s" --norc --no-history --quiet --eval "%s" 2>&1', support.backend(), program, code);
+    command = sprintf('TUI_TEST_BACKEND=%s "%s" --norc --no-history --quiet --eval "%s" 2>&1', support.backend(), ...
+                      program, code);
 end
 
 function output = succeeds(testCase, command)
@@ -41,17 +42,21 @@ function testADeviceReset(testCase)
                'assert(strcmp(id, ''TUI:deviceReset'') && isequal(again, image)); ', ...
                'assert(isempty(support.warned(@() support.frame(s.RfData)))); '];
     % After the reset the neighbour's new buffer may well have the address of one of ours.
-    shared = ['neighbour(''start''); support.call(support.with(s, ''SessionId'', 2)); assert(neighbour(''intact'') == 1); ', ...
+    shared = ['neighbour(''start''); support.call(support.with(s, ''SessionId'', 2)); ', ...
+              'assert(neighbour(''intact'') == 1); ', ...
               'neighbour(''reset''); neighbour(''start''); ', rebuilt, 'TUI_Main(''release'', 2); ', ...
-              'assert(neighbour(''intact'') == 1); clear TUI_Main; assert(neighbour(''intact'') == 1); neighbour(''stop'')'];
-    for code = {['neighbour(''reset''); ', rebuilt], shared, 'neighbour(''reset''); clear TUI_Main', 'neighbour(''reset'')', ...
+              'assert(neighbour(''intact'') == 1); clear TUI_Main; ', ...
+              'assert(neighbour(''intact'') == 1); neighbour(''stop'')'];
+    for code = {['neighbour(''reset''); ', rebuilt], shared, 'neighbour(''reset''); clear TUI_Main', ...
+                'neighbour(''reset'')', ...
                 'neighbour(''reset''); assert(isequal(support.call(s), image))'}
         succeeds(testCase, octave(testCase, code{1}));
     end
 end
 
 function testFourProcessesAtOnce(testCase)
-    report = 'for i = 1:100; assert(isequal(support.frame(s.RfData), image)); end; disp(hash(''md5'', num2hex(image)(:)''))';
+    report = ['for i = 1:100; assert(isequal(support.frame(s.RfData), image)); end; ', ...
+              'disp(hash(''md5'', num2hex(image)(:)''))'];
     command = octave(testCase, report);
     alone = succeeds(testCase, command);
     together = succeeds(testCase, [repmat([command, ' & '], 1, 4), 'wait']);
@@ -60,7 +65,8 @@ end
 
 function testTooLargeComesBeforeAnythingLarge(testCase)
     % The CUDA driver itself reserves more addresses than this allows, so a real GPU cannot take part.
-    code = ['s.Setup.Backend = ''cpu''; support.call(s); long = (1:8000) * 1e-5; many = zeros(4, 5, 5, 40000, ''int8''); ', ...
+    code = ['s.Setup.Backend = ''cpu''; support.call(s); long = (1:8000) * 1e-5; ', ...
+            'many = zeros(4, 5, 5, 40000, ''int8''); ', ...
             'for t = [support.with(s, ''MediumX'', long, ''MediumZ'', long), ', ...
             'support.with(s, ''MediumX'', (1:1e6) * 1e-7, ''MediumZ'', long), ', ...
             'support.with(s, ''MediumX'', long(1:500), ''MediumZ'', long(1:500), ''RfData'', many)]; ', ...
@@ -77,4 +83,17 @@ function testAnInterruptLeavesTheSession(testCase)
             'disp([''usable '', num2str(i < 1e5 && isequal(support.frame(s.RfData), image))]); end_unwind_protect'];
     [~, output] = system(octave(testCase, code));
     verifySubstring(testCase, output, 'usable 1');
+end
+
+function testAFaultOfOurOwnIsAnErrorAndKeepsTheSessions(testCase)
+    % A driver with none of its functions makes the CUDA bindings panic.
+    code = ['try; support.call(support.with(s, ''Backend'', ''gpu'')); catch problem; ', ...
+            'disp([problem.identifier, '' '', problem.message]); end; assert(isequal(support.frame(s.RfData), image))'];
+    command = regexprep(octave(testCase, code), '^TUI_TEST_BACKEND=\w+', 'TUI_TEST_BACKEND=cpu');
+    folder = tempname();
+    library = regexp(fileread('/proc/self/maps'), '/\S*/libm[.-]\S*', 'match', 'once');
+    prepare = sprintf('d=%s; mkdir $d; trap "rm -r $d" EXIT; ln -s %s $d/libcuda.so; ', folder, library);
+    output = succeeds(testCase, [prepare, 'LD_LIBRARY_PATH=$d ', command]);
+    facts = 'TUI:internal .*fault of its own.*cuDriverGetVersion.*sessions are kept';
+    verifyEqual(testCase, numel(regexp(output, facts)), 1, output);
 end

@@ -1,5 +1,5 @@
 function tests = testSession()
-    %TESTSESSION  Uploads, repeated calls, several sessions and freeing them.
+    % TESTSESSION  Uploads, repeated calls, several sessions and freeing them.
     tests = functiontests(localfunctions());
 end
 
@@ -43,7 +43,7 @@ end
 function testClearFreesEverything(testCase)
     s = support.scene(4);
     before = support.call(s);
-    clear TUI_Main
+    clear TUI_Main;
     status = TUI_Main('status');
     verifyEqual(testCase, [status.DeviceBytes, status.HostBytes, status.Uploads, status.Allocations], [0 0 0 0]);
     support.refuses(testCase, @() support.call(s, 0), 'TUI:noSession', 'SessionId 0', 'TransferDataToDevice = 1');

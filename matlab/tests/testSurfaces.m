@@ -1,5 +1,5 @@
 function tests = testSurfaces()
-    %TESTSURFACES  Finding the bone, and imaging through it.
+    % TESTSURFACES  Finding the bone, and imaging through it.
     tests = functiontests(localfunctions());
 end
 
@@ -113,7 +113,8 @@ function testSuppliedSurfacesNeedNoUpload(testCase)
 
     moved = info.Surfaces;
     moved.Z(:, 2) = moved.Z(:, 2) + 1e-3;
-    [id, ~, both] = support.warned(@() support.frame(cat(4, s.RfData, s.RfData), struct('Surfaces', [moved, info.Surfaces])));
+    [id, ~, both] = support.warned(@() support.frame(cat(4, s.RfData, s.RfData), struct('Surfaces', ...
+                                                                                        [moved, info.Surfaces])));
     verifyEqual(testCase, {id, both(:, :, 2)}, {'', found});
     verifyLessThan(testCase, 0.3, support.misfit(both(:, :, 1), found));
     verifyEqual(testCase, support.frame(s.RfData), found);
@@ -153,6 +154,7 @@ function testMeasuredCopperUnderWater(testCase)
     verifyLessThan(testCase, abs(positions - holes), 0.3e-3);
     plain = double(support.call(support.with(s, 'ProcessingType', 1)));
     gains = 20 * log10(peaks ./ interp2(s.MediumX, s.MediumZ, plain, positions(:, 1), positions(:, 2)));
-    support.record('copper: surface, holes, mm; gains, dB', [1e3 * [mean(info.Surfaces.Z), positions(1, :), positions(2, :)], gains']);
+    support.record('copper: surface, holes, mm; gains, dB', [1e3 * [mean(info.Surfaces.Z), positions(1, :), ...
+                                                                    positions(2, :)], gains']);
     verifyLessThan(testCase, 15, gains);
 end

@@ -1,5 +1,5 @@
 function tests = testVerasonics()
-    %TESTVERASONICS  Workspaces that are built from a recording give the direct call's image.
+    % TESTVERASONICS  Workspaces that are built from a recording give the direct call's image.
     tests = functiontests(localfunctions());
 end
 
@@ -50,7 +50,8 @@ function testBandwidthSampling(testCase)
         time = (-60:60)' / 4;
         pulse = exp(-2 * (time * form{2} / 2).^2) .* cos(2 * pi * time);
         s.RfData = int16(convn(double(s.RfData), 8 * pulse / sum(abs(pulse)), 'same'));
-        misfit = support.misfit(support.call(converted(s, support.verasonics(s, 'mm', form{1}, 2, 1.3))), support.call(s));
+        misfit = support.misfit(support.call(converted(s, support.verasonics(s, 'mm', form{1}, 2, 1.3))), ...
+                                support.call(s));
         support.record([form{1}, ' against RF'], misfit);
         verifyLessThan(testCase, misfit, 0.02);
     end

@@ -39,7 +39,7 @@ def time_ultraspy(run: Run) -> Timing:
 
     def whole(k: int, scan: object) -> Array:
         iq = to_baseband(np, inputs[k % ARRAYS][0]).astype(np.complex64)
-        return np.abs(np.asarray(beamformer.beamform(iq, scan))).T
+        return np.asarray(np.abs(beamformer.beamform(iq, scan))).T
 
     whole(0, GridScan(run.x_m[:2], run.z_m[:2], on_gpu=False))  # Numba compiles here.
     grid = GridScan(run.x_m, run.z_m, on_gpu=False)

@@ -1,5 +1,5 @@
 function time_tui(folder, backend, names, seconds)
-    %TIME_TUI  Time TUI_Main on each named workload, for about SECONDS, and save the results as FOLDER/1.mat and on.
+    % TIME_TUI  Time TUI_Main on each named workload, for about SECONDS, and save the results as FOLDER/1.mat and on.
     %   A name that ends in ' calls=N' is called N times.
 
     for k = 1:numel(names)

@@ -1,5 +1,5 @@
 function w = workload(name)
-    %WORKLOAD  One benchmark's inputs: Setup, X, Z, Dir, ElementX, and Frames to rotate through.
+    % WORKLOAD  One benchmark's inputs: Setup, X, Z, Dir, ElementX, and Frames to rotate through.
     %   NAME is 'aperture', 'planes', 'ensemble' or 'skull', and then any changes: 'aperture elements=64'.
 
     words = strsplit(name);

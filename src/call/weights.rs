@@ -48,18 +48,24 @@ fn given(input: &Input, shape: [usize; 3]) -> Result<Weights> {
             size_text(&shape)
         );
     }
-    let mut values = memory::filled("Dir", count, 0.0f32)?;
-    if !array.real.copy_as_f32(0, &mut values) {
-        let index = values.iter().position(|value| !value.is_finite()).unwrap_or(0);
-        fail!(
-            Value,
-            "Dir({}) is {}; expected finite weights below 3e38. Set it to 0 to leave the element out.",
-            index + 1,
-            G(array.real.at(index))
-        );
+    // Dir can be larger than a frame, so it is converted, checked and measured in one pass through the cache.
+    let (mut values, mut run, mut largest) = (memory::reserved("Dir", count)?, [0.0f32; 4096], 0);
+    while values.len() < count {
+        let run = &mut run[..(count - values.len()).min(4096)];
+        if !array.real.copy_as_f32(values.len(), run) {
+            let index = values.len() + run.iter().position(|value| !value.is_finite()).unwrap_or(0);
+            fail!(
+                Value,
+                "Dir({}) is {}; expected finite weights below 3e38. Set it to 0 to leave the element out.",
+                index + 1,
+                G(array.real.at(index))
+            );
+        }
+        largest = run.iter().fold(largest, |largest, value| largest.max(value.abs().to_bits() as i32));
+        values.extend_from_slice(run);
     }
     // The GPU keeps weights in half precision. A power of two brings them into its range exactly.
-    let largest = f32::from_bits(values.iter().map(|value| value.abs().to_bits()).max().unwrap_or(0));
+    let largest = f32::from_bits(largest as u32);
     let exponent = if largest > 0.0 { (largest.log2().ceil() as i32).max(-126) } else { 0 };
     if exponent != 0 {
         let scale = 2f64.powi(-exponent) as f32;

@@ -198,7 +198,8 @@ impl Course {
         backend.mark(Stage::TravelTimes)?;
         let mut curves = surfaces.z_m.iter().map(|z_m| Curve::through(&surfaces.x_m, z_m));
         let mut layers = self.layers();
-        let first_new = layers.surfaces();
+        // The search for an inner surface has already laid the outer one.
+        let first_new = layers.surfaces() + usize::from(supplied.is_none() && search.inner.is_some());
         layers.add_bone(&search.bone, curves.next().flatten(), curves.next().flatten());
         layers.lay_from(first_new, backend)?;
         layers.tabulate(ViewId::Image, &self.scene.plan.grid, backend)?;

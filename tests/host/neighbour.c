@@ -20,9 +20,9 @@ static uint64_t buffer;
 
 static void* symbol(const char* name) { return dlsym(dlopen("libcuda.so.1", RTLD_NOW), name); }
 
-#define CUDA(name, types, ...)                                                    \
-    do {                                                                          \
-        const int status = ((int(*) types)symbol(name))(__VA_ARGS__);             \
+#define CUDA(name, types, ...)                                                   \
+    do {                                                                         \
+        const int status = ((int(*) types)symbol(name))(__VA_ARGS__);            \
         if (status) mexErrMsgIdAndTxt("neighbour:cuda", "%s: %d", name, status); \
     } while (0)
 
@@ -63,9 +63,14 @@ static void leave(int reset) {
 
 void mexFunction(int nlhs, mxArray* plhs[], int nrhs, const mxArray* prhs[]) {
     const char* command = nrhs == 1 && nlhs <= 1 ? mxArrayToString(prhs[0]) : "";
-    if (!strcmp(command, "start")) start();
-    else if (!strcmp(command, "intact")) plhs[0] = mxCreateDoubleScalar(intact());
-    else if (!strcmp(command, "free")) plhs[0] = mxCreateDoubleScalar(free_bytes());
-    else if (!strcmp(command, "reset") || !strcmp(command, "stop")) leave(command[0] == 'r');
-    else mexErrMsgIdAndTxt("neighbour:command", "unknown command '%s'", command);
+    if (!strcmp(command, "start"))
+        start();
+    else if (!strcmp(command, "intact"))
+        plhs[0] = mxCreateDoubleScalar(intact());
+    else if (!strcmp(command, "free"))
+        plhs[0] = mxCreateDoubleScalar(free_bytes());
+    else if (!strcmp(command, "reset") || !strcmp(command, "stop"))
+        leave(command[0] == 'r');
+    else
+        mexErrMsgIdAndTxt("neighbour:command", "unknown command '%s'", command);
 }

@@ -1,5 +1,5 @@
 function soak(calls, cycles)
-    %SOAK  Many calls with a bad one every tenth, then many uploads and clears. Nothing may change or grow. Linux only.
+    % SOAK  Many calls with a bad one every tenth, then many uploads and clears. Nothing may change or grow. Linux only.
 
     onGpu = strcmp(getenv('TUI_TEST_BACKEND'), 'gpu');
     if onGpu
@@ -8,7 +8,8 @@ function soak(calls, cycles)
     end
     s = support.with(support.layered(4), 'MediumX', (-2:2) * 0.2e-3, 'MediumZ', (1:16) * 0.7e-3);
     image = support.call(s);
-    bad = {{1, rmfield(s.Setup, 'CenterFrequency'), s.RfData}, {0, s.Setup, NaN * s.RfData}, {1, s.Setup, NaN * s.RfData}, ...
+    bad = {{1, rmfield(s.Setup, 'CenterFrequency'), s.RfData}, {0, s.Setup, NaN * s.RfData}, {1, s.Setup, NaN * ...
+                                                                                              s.RfData}, ...
            {0, s.Setup, s.RfData(2:end, :, :)}, {0, s.Setup, {}}, {0, struct('SessionId', 7), s.RfData}};
     % The allocators of the host and the driver reach their working size first.
     exercise(s, image, bad, 300, 10);
@@ -41,7 +42,7 @@ function exercise(s, image, bad, calls, cycles)
     end
     for i = 1:cycles
         assert(isequal(support.call(s), image), 'Upload %d gave another image.', i);
-        clear TUI_Main
+        clear TUI_Main;
     end
 end
 

@@ -28,7 +28,9 @@ static MException failure(const Arrays& inputs) {
 }
 
 template <typename T>
-static T* data(const mxArray* array) { return static_cast<T*>(mxGetData(array)); }
+static T* data(const mxArray* array) {
+    return static_cast<T*>(mxGetData(array));
+}
 
 static mxArray* column(const std::vector<double>& values) {
     mxArray* array = make("double", {values.size(), 1}, sizeof(double));
@@ -67,14 +69,22 @@ int main(int, char** arguments) {
     iq->imaginary = column(std::vector<double>(200, 4.0))->real;
     mxArray* setup = make("struct", {1, 1}, 0);
     setup->names = {"ProcessingType", "Fs", "Fc", "WaterSoundSpeed", "OutputType", "Backend", "NeverSet", "FNumber"};
-    setup->fields = {column({1}), column({1e7}), object("gpuArray", {column({2.5e6})}), column({1500}),
-                     object("string", {mxCreateString("complex")}), mxCreateString("cpu"), nullptr, nullptr};
+    setup->fields = {column({1}),
+                     column({1e7}),
+                     object("gpuArray", {column({2.5e6})}),
+                     column({1500}),
+                     object("string", {mxCreateString("complex")}),
+                     mxCreateString("cpu"),
+                     nullptr,
+                     nullptr};
     mxArray *empty = column({}), *zero = column({0});
-    Arrays inputs = {column({1}), setup, zero, column({6e-3, 6.075e-3}), empty, object("gpuArray", {iq}), empty, empty, zero, zero};
+    Arrays inputs = {column({1}), setup, zero, column({6e-3, 6.075e-3}), empty, object("gpuArray", {iq}), empty,
+                     empty,       zero,  zero};
 
     const Arrays first = call(3, inputs);
     const float *re = data<float>(first[0]), *im = static_cast<float*>(mxGetImagData(first[0]));
-    assert(first[0]->class_name == "single" && first[0]->dims == (std::vector<mwSize>{2, 1}) && *data<float>(first[1]) > 0);
+    assert(first[0]->class_name == "single" && first[0]->dims == (std::vector<mwSize>{2, 1}) &&
+           *data<float>(first[1]) > 0);
     assert(std::hypot(re[0] - 3, im[0] - 4) < 1e-3 && std::hypot(re[1] + 4, im[1] - 3) < 1e-3);
     assert(field(first[2], "Backend")->real == mxCreateString("cpu")->real && *data<bool>(field(first[2], "Uploaded")));
 

@@ -1,4 +1,5 @@
-// A stand-in for MATLAB's libmx and libmex. Like them it raises by throwing, and it aborts on a misuse that would crash MATLAB.
+// A stand-in for MATLAB's libmx and libmex. Like them it raises by throwing, and it aborts on a misuse that would crash
+// MATLAB.
 
 #include <cassert>
 #include <cstdarg>
@@ -38,8 +39,12 @@ void* mxGetImagData(const mxArray* array) { return const_cast<char*>(array->imag
 void mxFree(void* memory) { free(memory); }
 int mxGetNumberOfFields(const mxArray* array) { return array->names.size(); }
 const char* mxGetFieldNameByNumber(const mxArray* array, int field) { return array->names.at(field).c_str(); }
-mxArray* mxGetFieldByNumber(const mxArray* array, mwIndex index, int field) { return array->fields.at(index * array->names.size() + field); }
-void mxSetFieldByNumber(mxArray* array, mwIndex index, int field, mxArray* value) { array->fields.at(index * array->names.size() + field) = value; }
+mxArray* mxGetFieldByNumber(const mxArray* array, mwIndex index, int field) {
+    return array->fields.at(index * array->names.size() + field);
+}
+void mxSetFieldByNumber(mxArray* array, mwIndex index, int field, mxArray* value) {
+    array->fields.at(index * array->names.size() + field) = value;
+}
 mxArray* mxCreateLogicalMatrix(mwSize rows, mwSize columns) { return make("logical", {rows, columns}, 1); }
 int mexAtExit(void (*hook)()) { return host.exit_hook = hook, 0; }
 
@@ -98,7 +103,8 @@ void mexWarnMsgIdAndTxt(const char* id, const char* format, ...) {
 }
 
 mxArray* mexCallMATLABWithTrap(int nlhs, mxArray* plhs[], int nrhs, mxArray* prhs[], const char* name) {
-    assert(nlhs == 1 && nrhs == 1 && is_object(prhs[0]) && !strcmp(name, prhs[0]->class_name == "string" ? "char" : "gather"));
+    assert(nlhs == 1 && nrhs == 1 && is_object(prhs[0]) &&
+           !strcmp(name, prhs[0]->class_name == "string" ? "char" : "gather"));
     if (prhs[0]->fields.empty()) return make("MException", {1, 1}, 0);
     plhs[0] = prhs[0]->fields[0];
     return nullptr;

@@ -1,5 +1,6 @@
 /* A stand-in for MATLAB's mex.h, with what TUI uses of the documented separate-complex API (-R2017b).
- * It has the traits in which MATLAB differs from Octave: versioned names, unsigned sizes, 16-bit chars and an opaque struct. */
+ * It has the traits in which MATLAB differs from Octave: versioned names, unsigned sizes, 16-bit chars and an opaque
+ * struct. */
 #ifndef MEX_H
 #define MEX_H
 
@@ -14,8 +15,22 @@ typedef unsigned short mxChar;
 typedef struct mxArray_tag mxArray;
 
 typedef enum {
-    mxUNKNOWN_CLASS, mxCELL_CLASS, mxSTRUCT_CLASS, mxLOGICAL_CLASS, mxCHAR_CLASS, mxVOID_CLASS, mxDOUBLE_CLASS, mxSINGLE_CLASS,
-    mxINT8_CLASS, mxUINT8_CLASS, mxINT16_CLASS, mxUINT16_CLASS, mxINT32_CLASS, mxUINT32_CLASS, mxINT64_CLASS, mxUINT64_CLASS
+    mxUNKNOWN_CLASS,
+    mxCELL_CLASS,
+    mxSTRUCT_CLASS,
+    mxLOGICAL_CLASS,
+    mxCHAR_CLASS,
+    mxVOID_CLASS,
+    mxDOUBLE_CLASS,
+    mxSINGLE_CLASS,
+    mxINT8_CLASS,
+    mxUINT8_CLASS,
+    mxINT16_CLASS,
+    mxUINT16_CLASS,
+    mxINT32_CLASS,
+    mxUINT32_CLASS,
+    mxINT64_CLASS,
+    mxUINT64_CLASS
 } mxClassID;
 typedef enum { mxREAL, mxCOMPLEX } mxComplexity;
 

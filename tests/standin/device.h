@@ -14,12 +14,24 @@
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
-struct alignas(8) float2 { float x, y; };
-struct alignas(16) float4 { float x, y, z, w; };
-struct alignas(16) double2 { double x, y; };
-struct alignas(8) uint2 { unsigned x, y; };
-struct alignas(16) uint4 { unsigned x, y, z, w; };
-struct dim3 { unsigned x, y, z; };
+struct alignas(8) float2 {
+    float x, y;
+};
+struct alignas(16) float4 {
+    float x, y, z, w;
+};
+struct alignas(16) double2 {
+    double x, y;
+};
+struct alignas(8) uint2 {
+    unsigned x, y;
+};
+struct alignas(16) uint4 {
+    unsigned x, y, z, w;
+};
+struct dim3 {
+    unsigned x, y, z;
+};
 
 inline dim3 threadIdx, blockIdx, gridDim;
 void __syncthreads();
@@ -29,7 +41,10 @@ using std::fma;
 using std::max;
 using std::min;
 inline uint4 make_uint4(unsigned x, unsigned y, unsigned z, unsigned w) { return {x, y, z, w}; }
-template <typename T> T __ldg(const T* pointer) { return *pointer; }
+template <typename T>
+T __ldg(const T* pointer) {
+    return *pointer;
+}
 inline int __float_as_int(float value) { return std::bit_cast<int>(value); }
 inline float __int_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
 inline int __float2int_rn(float value) { return int(std::lrintf(value)); }
@@ -82,6 +97,7 @@ inline void start_copy(u32 address, const u32* source, bool wanted) {
 }
 
 inline void commit_copies() {}
-template <int PENDING> void await_copies() {}
+template <int PENDING>
+void await_copies() {}
 inline float rough_sqrt(float value) { return std::sqrt(value); }
 inline void raise_to(int* word, int value) { atomicMax(word, value); }

@@ -19,8 +19,18 @@
 
 namespace {
 
-enum Status { OK = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NO_DEVICE = 100, INVALID_DEVICE = 101, INVALID_CONTEXT = 201,
-              INVALID_HANDLE = 400, NOT_FOUND = 500, ILLEGAL_ADDRESS = 700, DESTROYED = 709 };
+enum Status {
+    OK = 0,
+    INVALID_VALUE = 1,
+    OUT_OF_MEMORY = 2,
+    NO_DEVICE = 100,
+    INVALID_DEVICE = 101,
+    INVALID_CONTEXT = 201,
+    INVALID_HANDLE = 400,
+    NOT_FOUND = 500,
+    ILLEGAL_ADDRESS = 700,
+    DESTROYED = 709
+};
 enum Kind { MEMORY, PINNED, STREAM, EVENT, MODULE };
 
 struct Device {
@@ -81,8 +91,16 @@ int call(const char* name, bool in_context, bool frees, Body body) {
     return fails ? failure : status;
 }
 
-#define ANYWHERE(...) return call(__func__, false, false, [&]() -> int { __VA_ARGS__; return OK; })
-#define IN_CONTEXT(...) return call(__func__, true, false, [&]() -> int { __VA_ARGS__; return OK; })
+#define ANYWHERE(...)                                  \
+    return call(__func__, false, false, [&]() -> int { \
+        __VA_ARGS__;                                   \
+        return OK;                                     \
+    })
+#define IN_CONTEXT(...)                               \
+    return call(__func__, true, false, [&]() -> int { \
+        __VA_ARGS__;                                  \
+        return OK;                                    \
+    })
 
 template <typename Out>
 int make(Kind kind, size_t bytes, Out* out) {
@@ -103,10 +121,14 @@ Handle* find(Kind kind, const void* address, size_t bytes = 1) {
     auto after = handles.upper_bound(static_cast<char*>(const_cast<void*>(address)));
     if (after == handles.begin()) return nullptr;
     auto& [start, handle] = *--after;
-    return handle.kind == kind && handle.device == contexts.back() && static_cast<const char*>(address) + bytes <= start + handle.bytes ? &handle : nullptr;
+    return handle.kind == kind && handle.device == contexts.back() &&
+                   static_cast<const char*>(address) + bytes <= start + handle.bytes
+               ? &handle
+               : nullptr;
 }
 
-#define NEED(...) if (!find(__VA_ARGS__)) return misuse("a handle that is freed, too short or another context's", INVALID_HANDLE)
+#define NEED(...) \
+    if (!find(__VA_ARGS__)) return misuse("a handle that is freed, too short or another context's", INVALID_HANDLE)
 
 void erase(char* address) {
     const Handle handle = handles.extract(address).mapped();
@@ -116,7 +138,8 @@ void erase(char* address) {
 
 int destroy(const char* name, Kind kind, char* address) {
     return call(name, true, true, [&]() -> int {
-        if (!handles.count(address) || !find(kind, address)) return misuse("freed twice, or in another context", INVALID_HANDLE);
+        if (!handles.count(address) || !find(kind, address))
+            return misuse("freed twice, or in another context", INVALID_HANDLE);
         erase(address);
         return OK;
     });
@@ -142,10 +165,14 @@ struct LeakReport {
 
 const char* status_name(int status) {
     switch (status) {
-        case OUT_OF_MEMORY: return "CUDA_ERROR_OUT_OF_MEMORY";
-        case ILLEGAL_ADDRESS: return "CUDA_ERROR_ILLEGAL_ADDRESS";
-        case NO_DEVICE: return "CUDA_ERROR_NO_DEVICE";
-        default: return "CUDA_ERROR_UNKNOWN";
+        case OUT_OF_MEMORY:
+            return "CUDA_ERROR_OUT_OF_MEMORY";
+        case ILLEGAL_ADDRESS:
+            return "CUDA_ERROR_ILLEGAL_ADDRESS";
+        case NO_DEVICE:
+            return "CUDA_ERROR_NO_DEVICE";
+        default:
+            return "CUDA_ERROR_UNKNOWN";
     }
 }
 
@@ -155,7 +182,10 @@ const char* status_name(int status) {
 extern "C" {
 
 // The n-th call from now fails with `status`; none if n is 0.
-void standin_fail(long n, int status) { std::lock_guard guard(lock); failing_call = n ? calls + n : -1, failure = status, failed_name = ""; }
+void standin_fail(long n, int status) {
+    std::lock_guard guard(lock);
+    failing_call = n ? calls + n : -1, failure = status, failed_name = "";
+}
 // The call that failed; empty if none has.
 const char* standin_failed() { return failed_name; }
 long standin_misuses() { return misuses; }
@@ -171,7 +201,9 @@ int cuGetErrorString(int, const char** text) { return *text = "from the stand-in
 int cuDriverGetVersion(int* version) { ANYWHERE(*version = std::stoi(setting("STANDIN_VERSION", "12000"))); }
 int cuInit(unsigned) { ANYWHERE(if (devices.empty()) return NO_DEVICE); }
 int cuDeviceGetCount(int* count) { ANYWHERE(*count = devices.size()); }
-int cuDeviceGet(int* device, int ordinal) { ANYWHERE(if (size_t(ordinal) >= devices.size()) return INVALID_DEVICE; *device = ordinal); }
+int cuDeviceGet(int* device, int ordinal) {
+    ANYWHERE(if (size_t(ordinal) >= devices.size()) return INVALID_DEVICE; *device = ordinal);
+}
 int cuDeviceGetName(char* name, int length, int device) { ANYWHERE(snprintf(name, length, "Stand-in %d", device + 1)); }
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
@@ -180,13 +212,17 @@ int cuDeviceGetAttribute(int* value, int attribute, int device) {
     ANYWHERE(*value = attribute == MAJOR ? capability / 10 : attribute == MINOR ? capability % 10 : capability);
 }
 
-int cuDevicePrimaryCtxRetain(Device** context, int device) { ANYWHERE(*context = &devices[device]; ++(*context)->retains; (*context)->active = true); }
+int cuDevicePrimaryCtxRetain(Device** context, int device) {
+    ANYWHERE(*context = &devices[device]; ++(*context)->retains; (*context)->active = true);
+}
 int cuDevicePrimaryCtxReset_v2(int device) { ANYWHERE(wipe(devices[device])); }
 
 int cuDevicePrimaryCtxRelease_v2(int device) {
     return call(__func__, false, true, [&]() -> int {
         if (devices[device].retains == 0) return misuse("a context released twice", INVALID_CONTEXT);
-        return --devices[device].retains == 0 && wipe(devices[device]) > 0 && !poison ? misuse("handles left in a context", OK) : OK;
+        return --devices[device].retains == 0 && wipe(devices[device]) > 0 && !poison
+                   ? misuse("handles left in a context", OK)
+                   : OK;
     });
 }
 
@@ -204,7 +240,9 @@ int cuCtxPopCurrent_v2(Device** context) {
     });
 }
 
-int cuMemGetInfo_v2(size_t* free, size_t* total) { IN_CONTEXT(*total = capacity; *free = capacity - contexts.back()->used); }
+int cuMemGetInfo_v2(size_t* free, size_t* total) {
+    IN_CONTEXT(*total = capacity; *free = capacity - contexts.back()->used);
+}
 int cuMemAlloc_v2(uint64_t* address, size_t bytes) { IN_CONTEXT(return make(MEMORY, bytes, address)); }
 int cuMemHostAlloc(void** address, size_t bytes, unsigned) { IN_CONTEXT(return make(PINNED, bytes, address)); }
 int cuStreamCreate(void** stream, unsigned) { IN_CONTEXT(return make(STREAM, 1, stream)); }
@@ -216,15 +254,29 @@ int cuStreamDestroy_v2(char* stream) { return destroy(__func__, STREAM, stream);
 int cuEventDestroy_v2(char* event) { return destroy(__func__, EVENT, event); }
 int cuModuleUnload(char* module) { return destroy(__func__, MODULE, module); }
 
-int cuPointerGetAttribute(uint64_t* id, int, char* address) { IN_CONTEXT(if (!find(MEMORY, address)) return INVALID_VALUE; *id = find(MEMORY, address)->id); }
-int cuModuleGetFunction(const Kernel** kernel, char* module, const char* name) { IN_CONTEXT(NEED(MODULE, module); if (!(*kernel = find_kernel(name))) return NOT_FOUND); }
+int cuPointerGetAttribute(uint64_t* id, int, char* address) {
+    IN_CONTEXT(if (!find(MEMORY, address)) return INVALID_VALUE; *id = find(MEMORY, address)->id);
+}
+int cuModuleGetFunction(const Kernel** kernel, char* module, const char* name) {
+    IN_CONTEXT(NEED(MODULE, module); if (!(*kernel = find_kernel(name))) return NOT_FOUND);
+}
 
-int cuMemcpyHtoDAsync_v2(char* to, const void* from, size_t bytes, char* stream) { IN_CONTEXT(NEED(STREAM, stream); NEED(MEMORY, to, bytes); memcpy(to, from, bytes)); }
-int cuMemcpyDtoHAsync_v2(void* to, char* from, size_t bytes, char* stream) { IN_CONTEXT(NEED(STREAM, stream); NEED(MEMORY, from, bytes); memcpy(to, from, bytes)); }
-int cuMemsetD8Async(char* to, unsigned char value, size_t bytes, char* stream) { IN_CONTEXT(NEED(STREAM, stream); NEED(MEMORY, to, bytes); memset(to, value, bytes)); }
+int cuMemcpyHtoDAsync_v2(char* to, const void* from, size_t bytes, char* stream) {
+    IN_CONTEXT(NEED(STREAM, stream); NEED(MEMORY, to, bytes); memcpy(to, from, bytes));
+}
+int cuMemcpyDtoHAsync_v2(void* to, char* from, size_t bytes, char* stream) {
+    IN_CONTEXT(NEED(STREAM, stream); NEED(MEMORY, from, bytes); memcpy(to, from, bytes));
+}
+int cuMemsetD8Async(char* to, unsigned char value, size_t bytes, char* stream) {
+    IN_CONTEXT(NEED(STREAM, stream); NEED(MEMORY, to, bytes); memset(to, value, bytes));
+}
 
-int cuMemsetD8_v2(char* to, unsigned char value, size_t bytes) { IN_CONTEXT(NEED(MEMORY, to, bytes); memset(to, value, bytes)); }
-int cuMemcpyDtoH_v2(void* to, char* from, size_t bytes) { IN_CONTEXT(NEED(MEMORY, from, bytes); memcpy(to, from, bytes)); }
+int cuMemsetD8_v2(char* to, unsigned char value, size_t bytes) {
+    IN_CONTEXT(NEED(MEMORY, to, bytes); memset(to, value, bytes));
+}
+int cuMemcpyDtoH_v2(void* to, char* from, size_t bytes) {
+    IN_CONTEXT(NEED(MEMORY, from, bytes); memcpy(to, from, bytes));
+}
 
 int cuStreamSynchronize(char* stream) { IN_CONTEXT(NEED(STREAM, stream)); }
 int cuStreamWaitEvent(char* stream, char* event, unsigned) { IN_CONTEXT(NEED(STREAM, stream); NEED(EVENT, event)); }
@@ -236,12 +288,15 @@ int cuEventRecord(char* event, char* stream) {
 }
 
 int cuEventElapsedTime(float* milliseconds, char* start, char* end) {
-    IN_CONTEXT(NEED(EVENT, start); NEED(EVENT, end); *milliseconds = 1e3 * (find(EVENT, end)->seconds - find(EVENT, start)->seconds));
+    IN_CONTEXT(NEED(EVENT, start); NEED(EVENT, end);
+               *milliseconds = 1e3 * (find(EVENT, end)->seconds - find(EVENT, start)->seconds));
 }
 
-int cuLaunchKernel(const Kernel* kernel, unsigned x, unsigned y, unsigned z, unsigned threads, unsigned, unsigned, unsigned shared_bytes, char* stream, void** params, void**) {
+int cuLaunchKernel(const Kernel* kernel, unsigned x, unsigned y, unsigned z, unsigned threads, unsigned, unsigned,
+                   unsigned shared_bytes, char* stream, void** params, void**) {
     const unsigned blocks[3] = {x, y, z};
-    IN_CONTEXT(NEED(STREAM, stream); if (!run_kernel(*kernel, blocks, threads, shared_bytes, params[0])) return misuse("a launch of a size that no GPU takes", INVALID_VALUE));
+    IN_CONTEXT(NEED(STREAM, stream); if (!run_kernel(*kernel, blocks, threads, shared_bytes, params[0])) return misuse(
+                   "a launch of a size that no GPU takes", INVALID_VALUE));
 }
 }
 #pragma GCC visibility pop

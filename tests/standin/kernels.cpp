@@ -22,15 +22,31 @@ namespace {
 
 template <auto function>
 constexpr Kernel kernel_of() {
-    return {[](const void* params) { [&]<typename Params>(void (*)(Params)) { function(*static_cast<const Params*>(params)); }(function); }};
+    return {[](const void* params) {
+        [&]<typename Params>(void (*)(Params)) { function(*static_cast<const Params*>(params)); }(function);
+    }};
 }
 
 #define KERNEL(name) {#name, kernel_of<name>()}
 #define SUMS(group) KERNEL(sum_general_##group), KERNEL(sum_shared_##group)
 const std::map<std::string, Kernel> KERNELS = {
-    KERNEL(find_peak), KERNEL(demodulate_int16), KERNEL(demodulate_float), KERNEL(arrive), KERNEL(tabulate_elements),
-    KERNEL(tabulate_waves), SUMS(2), SUMS(5), SUMS(8), SUMS(11), SUMS(16), KERNEL(finish), KERNEL(trace_ridge),
-    KERNEL(covariance_slabs), KERNEL(covariance_rows), KERNEL(remove_vector), KERNEL(estimate_flow),
+    KERNEL(find_peak),
+    KERNEL(demodulate_int16),
+    KERNEL(demodulate_float),
+    KERNEL(arrive),
+    KERNEL(tabulate_elements),
+    KERNEL(tabulate_waves),
+    SUMS(2),
+    SUMS(5),
+    SUMS(8),
+    SUMS(11),
+    SUMS(16),
+    KERNEL(finish),
+    KERNEL(trace_ridge),
+    KERNEL(covariance_slabs),
+    KERNEL(covariance_rows),
+    KERNEL(remove_vector),
+    KERNEL(estimate_flow),
 };
 
 constexpr unsigned MOST_THREADS = 1024;
@@ -90,8 +106,11 @@ const Kernel* find_kernel(const char* name) {
     return found == KERNELS.end() ? nullptr : &found->second;
 }
 
-bool run_kernel(const Kernel& kernel, const unsigned blocks[3], unsigned threads, unsigned shared_bytes, const void* params) {
-    if (min({blocks[0], blocks[1], blocks[2], threads}) == 0 || blocks[0] > 0x7fffffff || max(blocks[1], blocks[2]) > 65535) return false;
+bool run_kernel(const Kernel& kernel, const unsigned blocks[3], unsigned threads, unsigned shared_bytes,
+                const void* params) {
+    if (min({blocks[0], blocks[1], blocks[2], threads}) == 0 || blocks[0] > 0x7fffffff ||
+        max(blocks[1], blocks[2]) > 65535)
+        return false;
     if (threads > MOST_THREADS || shared_bytes > LAUNCH_SHARED_BYTES) return false;
     running = &kernel;
     running_params = params;

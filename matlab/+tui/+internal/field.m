@@ -1,5 +1,5 @@
 function value = field(record, spellings, default)
-    %FIELD  A struct's field under any of some spellings, in any letter case; DEFAULT if it is absent or empty.
+    % FIELD  A struct's field under any of some spellings, in any letter case; DEFAULT if it is absent or empty.
 
     value = default;
     names = fieldnames(record);

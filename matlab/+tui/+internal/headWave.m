@@ -1,5 +1,5 @@
 function [speed, quality, reason] = headWave(scene, signal)
-    %HEADWAVE  The speed along the bone's surface at which the first arrivals are most alike in phase.
+    % HEADWAVE  The speed along the bone's surface at which the first arrivals are most alike in phase.
     %   SCENE and SIGNAL are those that TUI.BONESPEED makes. SPEED is NaN, with a REASON, if it cannot be trusted.
 
     paths = surfacePaths(scene);
@@ -7,7 +7,7 @@ function [speed, quality, reason] = headWave(scene, signal)
     scores = arrayfun(@(speed) agreement(speed, paths, scene, signal), speeds);
     [speed, quality] = deal(NaN, 0);
     if all(isnan(scores))
-        reason = 'no offset is long enough for a head wave to arrive first. Fire elements at both ends of a wider array';
+        reason = 'no offset is long enough for a head wave to arrive first. Fire the end elements of a wider array';
         return
     end
     [quality, best] = max(scores);
@@ -24,11 +24,12 @@ function [speed, quality, reason] = headWave(scene, signal)
         peaks(k) = near(peak);
     end
     if quality < 0.6
-        reason = sprintf('no head wave stands out of the noise (quality %.2f). Raise the gain, or average frames', quality);
+        reason = sprintf('no head wave stands out of the noise (quality %.2f). Raise the gain, or average frames', ...
+                         quality);
     elseif any(isnan(peaks))
         reason = 'the head wave was seen in one direction only. Fire elements at both ends of the array';
     elseif abs(peaks(2) / peaks(3) - 1) > 0.04 || any(peaks(1) == near([1, end])) || any(best == [1, numel(speeds)])
-        reason = sprintf('the two directions give %.0f and %.0f m/s, with no clear peak. Move the probe to flatter bone', ...
+        reason = sprintf('the two directions give %.0f and %.0f m/s, with no clear peak. Try flatter bone', ...
                          peaks(2), peaks(3));
     else
         [speed, reason] = deal(peaks(1), '');

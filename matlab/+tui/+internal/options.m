@@ -1,5 +1,5 @@
 function values = options(caller, values, pairs)
-    %OPTIONS  Read name-value pairs, in any letter case, over a struct of defaults.
+    % OPTIONS  Read name-value pairs, in any letter case, over a struct of defaults.
 
     names = fieldnames(values);
     if mod(numel(pairs), 2) ~= 0

@@ -1,5 +1,5 @@
 function traces = unpack(buffer, channels, starts, samples)
-    %UNPACK  A scanner's buffer [rows, channels, frames] as [samples, elements, acquisitions, frames].
+    % UNPACK  A scanner's buffer [rows, channels, frames] as [samples, elements, acquisitions, frames].
 
     rows = (0:samples - 1)' + double(starts(:)');
     traces = reshape(buffer(rows(:), channels, :), samples, numel(starts), numel(channels), []);

@@ -1,5 +1,5 @@
 function sequence = verasonicsSequence(workspace, buffer, picked)
-    %VERASONICSSEQUENCE  What a Verasonics sequence records into one buffer, once it is known to be supported.
+    % VERASONICSSEQUENCE  What a Verasonics sequence records into one buffer, once it is known to be supported.
     %   Receive and TX are those of one buffer frame, in the order of their rows. Period is the length of the cycle
     %   of transmits in it, Frames are the buffer's frames, oldest first, and Buffer is its number.
 

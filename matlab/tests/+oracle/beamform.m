@@ -1,5 +1,5 @@
 function image = beamform(s, facing)
-    %BEAMFORM  The complex image of a scene's one frame, straight from the formula in docs/call.md.
+    % BEAMFORM  The complex image of a scene's one frame, straight from the formula in docs/call.md.
     %   It is in double, evaluates the band filter at every exact delay, and shares no code with the back ends.
     %   FACING is each element's angle from the z axis. A delayed transmit has weight 1 everywhere.
 
@@ -46,17 +46,17 @@ function values = analytic(setup, traces, times)
     % The band-limited analytic signal of each column of TRACES, at the same column of TIMES.
     [fs, fc] = deal(setup.SamplingFrequency, setup.CenterFrequency);
     [samples, receivers] = size(traces);
-    start = oracle.field(setup, 'StartTime', 0);
-    clock = start + (0:samples - 1)' / fs;
+    origin = oracle.field(setup, 'StartTime', 0);
+    instants = origin + (0:samples - 1)' / fs;
     if isreal(traces)
         clearance = abs(2 * fc - round(2 * fc / fs) * fs);
-        baseband = 2 * traces .* exp(-2i * pi * fc * clock);
+        baseband = 2 * traces .* exp(-2i * pi * fc * instants);
     else
         clearance = fs;
-        baseband = traces .* exp(2i * pi * (oracle.field(setup, 'DemodulationFrequency', fc) - fc) * clock);
+        baseband = traces .* exp(2i * pi * (oracle.field(setup, 'DemodulationFrequency', fc) - fc) * instants);
     end
     band = min(oracle.field(setup, 'Bandwidth', 1) * fc, clearance / 1.4);
-    place = (times - start) * fs;
+    place = (times - origin) * fs;
     [values, total] = deal(zeros(size(times)));
     reach = ceil(4 * fs / band);
     for offset = -reach:reach
@@ -64,7 +64,8 @@ function values = analytic(setup, traces, times)
         u = (place - index) * band / fs + 1e-30;
         tap = sin(pi * u) ./ (pi * u) .* cos(pi * u / 8).^2 .* (abs(u) < 4);
         held = min(max(index, 0), samples - 1);
-        values = values + tap .* (index == held) .* reshape(baseband(held + 1 + (0:receivers - 1) * samples), size(tap));
+        values = values + tap .* (index == held) .* reshape(baseband(held + 1 + (0:receivers - 1) * samples), ...
+                                                            size(tap));
         total = total + tap;
     end
     values = values ./ total .* exp(2i * pi * fc * times) .* (place >= 0 & place <= samples - 1);

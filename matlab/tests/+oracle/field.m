@@ -1,5 +1,5 @@
 function value = field(setup, name, default)
-    %FIELD  A field of Setup, or its default.
+    % FIELD  A field of Setup, or its default.
 
     value = default;
     if isfield(setup, name)

@@ -1,5 +1,5 @@
 function [times, angles, clearance] = rays(medium, elementX, elementZ, x, z, spacing)
-    %RAYS  Fermat's least time from every element to every point, [points, elements], by brute force in double.
+    % RAYS  Fermat's least time from every element to every point, [points, elements], by brute force in double.
     %   MEDIUM has surfaces (functions of x, from the top), speeds, and water: the layer whose leg gives ANGLES,
     %   which are from the z axis. Each surface is tried every SPACING over +-30 mm, and the best try is moved to
     %   the vertex of its parabola. CLEARANCE is each point's distance from the nearest surface, along z.

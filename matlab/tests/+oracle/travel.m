@@ -1,5 +1,5 @@
 function [times, angles, clearance] = travel(s)
-    %TRAVEL  ORACLE.RAYS to every pixel of a scene, rows fastest.
+    % TRAVEL  ORACLE.RAYS to every pixel of a scene, rows fastest.
 
     setup = s.Setup;
     medium = struct('surfaces', {{}}, 'speeds', setup.WaterSoundSpeed, 'water', 1);

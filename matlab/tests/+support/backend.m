@@ -1,5 +1,5 @@
 function name = backend()
-    %BACKEND  The back end under test: TUI_TEST_BACKEND, else the one that 'auto' takes.
+    % BACKEND  The back end under test: TUI_TEST_BACKEND, else the one that 'auto' takes.
 
     name = getenv('TUI_TEST_BACKEND');
     if isempty(name)

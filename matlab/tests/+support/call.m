@@ -1,5 +1,5 @@
 function [image, info] = call(s, transfer)
-    %CALL  TUI_Main on a scene, uploading unless TRANSFER says otherwise. It must run on the back end asked for.
+    % CALL  TUI_Main on a scene, uploading unless TRANSFER says otherwise. It must run on the back end asked for.
 
     if nargin < 2
         transfer = 1;

@@ -1,5 +1,5 @@
 function rf = compound(rf, fs, delays)
-    %COMPOUND  The RF of delayed transmits, summed from that of every element firing alone.
+    % COMPOUND  The RF of delayed transmits, summed from that of every element firing alone.
 
     samples = size(rf, 1);
     count = 2 * samples;

@@ -1,5 +1,5 @@
 function rf = echoes(outTimes, backTimes, outGains, backGains, samples)
-    %ECHOES  RF at 10 MHz from time 0, of 2.5 MHz pulses from point scatterers.
+    % ECHOES  RF at 10 MHz from time 0, of 2.5 MHz pulses from point scatterers.
     %   Times and gains are one-way: [scatterers, transmits] out, and [scatterers, elements] back.
 
     fine = 80e6;

@@ -1,5 +1,5 @@
 function s = head(data)
-    %HEAD  The type 2 scene of a recording like skull_curved.mat, with default search ranges.
+    % HEAD  The type 2 scene of a recording like skull_curved.mat, with default search ranges.
 
     s = support.scene(1, 'ProcessingType', 2, 'SamplingFrequency', data.fs, 'CenterFrequency', data.fc, ...
                       'StartTime', data.t0, 'WaterSoundSpeed', data.c_skin, 'LenseSoundSpeed', data.c_lens, ...

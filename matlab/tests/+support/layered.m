@@ -1,5 +1,5 @@
 function s = layered(elements, varargin)
-    %LAYERED  As SUPPORT.SCENE, in type 2: a lens, and a curved, tilted and wavy plate that is supplied.
+    % LAYERED  As SUPPORT.SCENE, in type 2: a lens, and a curved, tilted and wavy plate that is supplied.
 
     x = (-20:0.25:20)' * 1e-3;
     outer = 4e-3 + 0.1 * x + x.^2 / 0.16;

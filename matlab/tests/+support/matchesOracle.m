@@ -1,5 +1,6 @@
 function matchesOracle(testCase, s, tolerance, varargin)
-    %MATCHESORACLE  The complex image must be within TOLERANCE rms of the oracle's, and a GPU's within 0.5% of the CPU's.
+    % MATCHESORACLE  The complex image must be within TOLERANCE rms of the oracle's, and a GPU's within 0.5%
+    % of the CPU's.
 
     s.Setup.OutputType = 'complex';
     image = support.call(s);

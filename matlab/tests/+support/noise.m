@@ -1,5 +1,5 @@
 function values = noise(dims, seed)
-    %NOISE  Whole numbers with a deviation of 1000, the same for the same seed.
+    % NOISE  Whole numbers with a deviation of 1000, the same for the same seed.
 
     if exist('OCTAVE_VERSION', 'builtin')
         randn('state', seed);

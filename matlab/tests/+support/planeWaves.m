@@ -1,5 +1,5 @@
 function s = planeWaves(data)
-    %PLANEWAVES  The type 1 scene of a plane-wave recording.
+    % PLANEWAVES  The type 1 scene of a plane-wave recording.
 
     s = support.scene(1, 'SamplingFrequency', data.fs, 'CenterFrequency', data.fc, 'StartTime', data.t0, ...
                       'WaterSoundSpeed', data.c);

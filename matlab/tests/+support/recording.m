@@ -1,5 +1,5 @@
 function data = recording(testCase, name)
-    %RECORDING  Load a data file: one that TUI ships, or else one from TUI_DATA. Skips the test if it is absent.
+    % RECORDING  Load a data file: one that TUI ships, or else one from TUI_DATA. Skips the test if it is absent.
 
     shipped = fullfile(fileparts(which('TUI_Main')), 'examples', 'data');
     places = {fullfile(shipped, [name '.mat']), fullfile(getenv('TUI_DATA'), [name '.mat'])};

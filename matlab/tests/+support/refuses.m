@@ -1,5 +1,5 @@
 function refuses(testCase, action, id, varargin)
-    %REFUSES  The action must raise the error ID, with each of the other arguments in its message.
+    % REFUSES  The action must raise the error ID, with each of the other arguments in its message.
 
     problem = struct('identifier', 'none', 'message', 'Nothing was raised.');
     try

@@ -1,5 +1,5 @@
 function s = scene(elements, varargin)
-    %SCENE  The inputs of a small type 1 call on noise, as a struct. Name-value pairs go into Setup.
+    % SCENE  The inputs of a small type 1 call on noise, as a struct. Name-value pairs go into Setup.
 
     s.Setup = struct('ProcessingType', 1, 'SamplingFrequency', 10e6, 'CenterFrequency', 2.5e6, ...
                      'WaterSoundSpeed', 1540, 'Backend', support.backend());

@@ -1,5 +1,5 @@
 function data = skull(depth, tiltDegrees, thickness, ripple, transmits)
-    %SKULL  Simulate a skull by rays, in the form of skull_curved.mat. Lengths are in millimetres.
+    % SKULL  Simulate a skull by rays, in the form of skull_curved.mat. Lengths are in millimetres.
     %   The outer face is at DEPTH with a radius of 90 mm. The inner face is THICKNESS below it, and waves by
     %   RIPPLE every 12 mm. A THICKNESS of Inf has no inner face.
     %   Each surface is a row of scatterers. There are six wires, speckle, attenuation in the bone and noise.

@@ -1,5 +1,5 @@
 function [positions, widths, peaks] = spots(image, x, z, near)
-    %SPOTS  The peak within 2 mm of each row [x z] of NEAR: its place, its width at -6 dB and its height.
+    % SPOTS  The peak within 2 mm of each row [x z] of NEAR: its place, its width at -6 dB and its height.
 
     [positions, widths, peaks] = deal(zeros(size(near)), zeros(size(near, 1), 1), zeros(size(near, 1), 1));
     image = double(abs(image));

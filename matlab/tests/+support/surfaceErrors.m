@@ -1,5 +1,5 @@
 function errors = surfaceErrors(surfaces, truth)
-    %SURFACEERRORS  The rms error of the outer and the inner surface over x = +-10 mm.
+    % SURFACEERRORS  The rms error of the outer and the inner surface over x = +-10 mm.
 
     inside = abs(surfaces.X) <= 10e-3;
     exact = interp1(truth.surface_x(:), [truth.outer_z(:), truth.inner_z(:)], surfaces.X(inside), 'spline');

@@ -1,5 +1,5 @@
 function iq = toIq(s, frequency)
-    %TOIQ  A scene's analytic signal, mixed down by FREQUENCY, with no band filter.
+    % TOIQ  A scene's analytic signal, mixed down by FREQUENCY, with no band filter.
 
     samples = size(s.RfData, 1);
     spectrum = fft(double(s.RfData), 2 * samples);

@@ -1,5 +1,5 @@
 function [id, message, varargout] = warned(action) %#ok<INUSD>
-    %WARNED  Run an action quietly. Returns its last warning, or '', and then its outputs.
+    % WARNED  Run an action quietly. Returns its last warning, or '', and then its outputs.
 
     lastwarn('', '');
     outputs = cell(1, max(nargout - 2, 1));

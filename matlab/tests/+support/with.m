@@ -1,5 +1,5 @@
 function s = with(s, varargin)
-    %WITH  A scene with some inputs or Setup fields changed, by name-value pairs.
+    % WITH  A scene with some inputs or Setup fields changed, by name-value pairs.
 
     for k = 1:2:numel(varargin)
         if isfield(s, varargin{k})

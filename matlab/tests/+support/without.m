@@ -1,5 +1,5 @@
 function s = without(s, varargin)
-    %WITHOUT  A scene that lacks some Setup fields.
+    % WITHOUT  A scene that lacks some Setup fields.
 
     s.Setup = rmfield(s.Setup, varargin);
 end

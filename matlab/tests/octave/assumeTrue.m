@@ -1,5 +1,5 @@
 function assumeTrue(~, condition, reason)
-    %ASSUMETRUE  Skip the test unless the condition holds.
+    % ASSUMETRUE  Skip the test unless the condition holds.
 
     if ~condition
         error('shim:skip', '%s', reason);

@@ -1,5 +1,5 @@
 function tests = functiontests(locals)
-    %FUNCTIONTESTS  The local functions of a test file, for RUNTESTS.
+    % FUNCTIONTESTS  The local functions of a test file, for RUNTESTS.
 
     tests = locals;
 end

@@ -1,5 +1,5 @@
 function results = runtests(files)
-    %RUNTESTS  Run function-based tests as MATLAB does. This folder goes on Octave's path alone.
+    % RUNTESTS  Run function-based tests as MATLAB does. This folder goes on Octave's path alone.
 
     results = struct('Passed', {}, 'Failed', {}, 'Incomplete', {});
     for f = 1:numel(files)

@@ -1,5 +1,5 @@
 function verifyEqual(testCase, actual, expected, varargin)
-    %VERIFYEQUAL  As in MATLAB, class, size and complexity must match too. Takes 'AbsTol', and a diagnostic last.
+    % VERIFYEQUAL  As in MATLAB, class, size and complexity must match too. Takes 'AbsTol', and a diagnostic last.
 
     tolerance = 0;
     if numel(varargin) >= 2

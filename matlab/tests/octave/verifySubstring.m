@@ -1,5 +1,5 @@
 function verifySubstring(testCase, actual, part)
-    %VERIFYSUBSTRING  The text must hold the part.
+    % VERIFYSUBSTRING  The text must hold the part.
 
     verifyTrue(testCase, ~isempty(strfind(actual, part)), sprintf('''%s'' lacks ''%s''.', actual, part));
 end

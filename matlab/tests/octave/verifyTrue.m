@@ -1,5 +1,5 @@
 function verifyTrue(~, actual, diagnostic)
-    %VERIFYTRUE  As in MATLAB, only a logical scalar passes.
+    % VERIFYTRUE  As in MATLAB, only a logical scalar passes.
 
     if nargin < 3
         diagnostic = 'not true';

@@ -1,0 +1,50 @@
+function varargout = TUI_Main(varargin) %#ok<STOUT>
+    % TUI_MAIN  Ultrasound imaging through the skull, in real time.
+    %   [Image, ProcessingTime, Info] = TUI_MAIN(TransferDataToDevice, Setup, MediumX, MediumZ, LensIndex, ...
+    %                                            RfData, Dir, LensArrivalTime, ElementX, ElementZ)
+    %   makes the image [Nz, Nx, frames] of RfData. Units are SI. x runs along the array, and z into the body.
+    %
+    %     TransferDataToDevice   1 uploads Setup and the geometry. Any other number uses what was uploaded.
+    %     MediumX, MediumZ       m    The pixels, strictly increasing.
+    %     LensIndex                   The 0-based row of the lens surface in each column, or [].
+    %     RfData                      [samples, receivers, transmits, frames]. Real is RF, and complex is IQ.
+    %     Dir                         Weights [Nx, Nz, elements], or [] to use AcceptanceAngle.
+    %     LensArrivalTime        s    [Nx, elements] from each element to the lens surface, or [].
+    %     ElementX, ElementZ     m    The centres of the elements.
+    %
+    %   Setup needs
+    %
+    %     ProcessingType              1: one speed. 2: corrected for the lens and the bone.
+    %     SamplingFrequency      Hz   Also Fs.
+    %     CenterFrequency        Hz   Also Fc.
+    %     WaterSoundSpeed        m/s  The one speed, or that under the lens.
+    %
+    %   and most often has
+    %
+    %     StartTime              s    The time of the first sample. Default 0.
+    %     TransmitElement             The element that each transmit fires. Default: each in turn.
+    %     TransmitDelays         s    [transmits, elements], for plane and diverging waves. NaN is off.
+    %     AcceptanceAngle        rad  The half-angle of each element. Default 40 degrees.
+    %     OutputType                  'single', 'int32', 'complex', 'power' or 'velocity'.
+    %     LenseThickness         m    Type 2.
+    %     LenseSoundSpeed        m/s  Type 2, with a lens.
+    %     BoneSoundSpeed         m/s  Type 2, with a bone.
+    %     BrainSoundSpeed        m/s  Type 2. Default: WaterSoundSpeed.
+    %
+    %   docs/call.md lists every field, output, error and warning.
+    %
+    %   TUI_MAIN('status') returns the sessions and their memory. TUI_MAIN('release') frees every session, and
+    %   TUI_MAIN('release', id) frees one. CLEAR TUI_Main frees everything.
+    %
+    %   Example:
+    %     d = load(fullfile(fileparts(which('TUI_Main')), 'examples', 'data', 'skull_curved.mat'));
+    %     Setup = struct('ProcessingType', 2, 'Fs', d.fs, 'Fc', d.fc, 'StartTime', d.t0, 'WaterSoundSpeed', 1560, ...
+    %                    'LenseThickness', 1.3e-3, 'LenseSoundSpeed', 970, 'BoneSoundSpeed', 3200);
+    %     x = (-14:0.2:14) * 1e-3;  z = (0:0.2:48) * 1e-3;
+    %     Image = TUI_Main(1, Setup, x, z, [], d.rf, [], [], d.element_x, d.element_z);
+    %
+    %   See also TUI.FROMVERASONICS, TUI.BONESPEED.
+
+    % The host prefers the MEX file beside this one, so this runs only when there is none.
+    error('TUI:notBuilt', 'TUI_Main.%s has not been built. Run scripts/build in the project''s folder.', mexext());
+end
