@@ -11,6 +11,7 @@ pub type Neighbours = [[f32; LANES]; 4];
 
 /// A way of reading that the processor is known to have.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 pub struct Reader(Simd);
 
 impl Reader {
