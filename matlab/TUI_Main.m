@@ -1,4 +1,4 @@
-function varargout = TUI_Main(varargin) %#ok<STOUT>
+function varargout = TUI_Main(varargin)
     % TUI_MAIN  Ultrasound imaging through the skull, in real time.
     %   [Image, ProcessingTime, Info] = TUI_MAIN(TransferDataToDevice, Setup, MediumX, MediumZ, LensIndex, ...
     %                                            RfData, Dir, LensArrivalTime, ElementX, ElementZ)

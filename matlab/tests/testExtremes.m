@@ -27,7 +27,7 @@ function testFullScaleInt32(testCase)
     s.RfData = repmat(sign(cos(pi / 2 * (0:256)' + 0.7)), 1, 33, 33);
     unit = support.call(s);
     verifyEqual(testCase, support.frame(int32(s.RfData * 2^31)), unit * 2^31);
-    verifyEqual(testCase, median(unit(:)), single(sqrt(2) * 33^2), 'AbsTol', 5);
+    verifyEqual(testCase, median(unit(:)), single(sqrt(2) * 33^2), 'AbsTol', single(5));
 end
 
 function testAClippedAndADeadChannel(testCase)

@@ -65,7 +65,7 @@ end
 function testGainIsOneAtTheCentreFrequency(testCase)
     s = support.scene(1, 'MediumX', 0, 'MediumZ', (3:0.013:15) * 1e-3);
     s.RfData = 7 * cos(2 * pi * (0:256)' / 4 + 1);
-    verifyEqual(testCase, support.call(s), 7 * ones(numel(s.MediumZ), 1, 'single'), 'AbsTol', 0.02);
+    verifyEqual(testCase, support.call(s), 7 * ones(numel(s.MediumZ), 1, 'single'), 'AbsTol', single(0.02));
 end
 
 function testACurvedArrayFacesAlongItsNormals(testCase)

@@ -49,6 +49,15 @@ function testNoBone(testCase)
     verifyEqual(testCase, support.call(support.with(s, 'NumberOfSurfaces', 0)), image);
 end
 
+function testARowOfWiresIsNoSurface(testCase)
+    data = support.recording(testCase, 'no_bone');
+    medium = struct('surfaces', {{@(x) 1.3e-3 + 0 * x}}, 'speeds', [970, 1540], 'water', 2);
+    times = oracle.rays(medium, data.element_x, data.element_z, (-10:4:10) * 1e-3, 10e-3 * ones(1, 6), 0.1e-3);
+    [data.t0, data.rf] = deal(0, support.echoes(times(:, data.tx_element), times, ones(6, 16), ones(6, 96), 500));
+    [id, ~, ~, info] = support.warned(@() support.call(support.with(support.head(data), 'MediumX', 0)));
+    verifyEqual(testCase, {id, info.Surfaces.Found}, {'TUI:surfaceNotFound', [false, false]});
+end
+
 function testItWarnsWheneverASurfaceGoesMissing(testCase)
     s = support.head(support.recording(testCase, 'skull_curved'));
     s.MediumX = 0;

@@ -12,6 +12,8 @@ const CUTOFF_COLUMNS: f64 = 14.0;
 const OUTLIER_ROWS: f64 = 1.5;
 /// A run of fewer columns than this is not trusted.
 const ISLAND_COLUMNS: usize = 4;
+/// A surface has an unbroken run of this many columns, which is about twice the width of a wire.
+const RUN_COLUMNS: usize = 14;
 /// The confidence from which a surface counts as found.
 const FOUND: f64 = 0.5;
 
@@ -37,8 +39,10 @@ pub fn fit(
     let Some((mut smooth, weights)) = robust_fit(&rows, &trust) else { return Fitted { z_m: None, confidence: 0.0 } };
 
     let kept = || (0..rows.len()).filter(|&k| weights[k] > 0.0);
+    let longest_run = weights.split(|&weight| weight == 0.0).map(<[f64]>::len).max().unwrap_or(0);
     let evidence = Evidence {
         coverage: kept().count() as f64 / rows.len() as f64,
+        continuity: longest_run as f64 / RUN_COLUMNS.min(rows.len() / 2) as f64,
         roughness_rows: quantile(kept().map(|k| (rows[k] - smooth[k]).abs()), 0.75),
         contrast: quantile(kept().map(|k| f64::from(ridge[k].strength / ridge[k].background)), 0.5),
         level: usual / f64::from(ridge[0].brightest),
@@ -64,6 +68,8 @@ pub fn fit(
 struct Evidence {
     /// The share of the columns that have a clear echo near the fit. A wire has few.
     coverage: f64,
+    /// The longest unbroken run of such columns, over the least that a surface has. A row of wires has gaps.
+    continuity: f64,
     /// How far the echoes scatter about the fit. Speckle's do by most of a row.
     roughness_rows: f64,
     /// The echo over its surroundings. Speckle's peaks stand two or three times over theirs.
@@ -79,6 +85,7 @@ impl Evidence {
     fn confidence(&self) -> f64 {
         let margins = [
             self.coverage / 0.25,
+            self.continuity,
             0.4 / self.roughness_rows,
             self.contrast / 3.5,
             self.level / if self.on_decoy { 0.07 } else { 0.02 },

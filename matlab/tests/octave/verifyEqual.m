@@ -4,7 +4,8 @@ function verifyEqual(testCase, actual, expected, varargin)
     tolerance = 0;
     if numel(varargin) >= 2
         assert(strcmp(varargin{1}, 'AbsTol'), 'The shim takes AbsTol alone.');
-        tolerance = varargin{2};
+        % MATLAB ignores a tolerance of another class than the values.
+        tolerance = double(varargin{2}) * isa(varargin{2}, class(expected));
         varargin(1:2) = [];
     end
     describe = @(value) sprintf('%s %s', mat2str(size(value)), class(value));
