@@ -1,6 +1,6 @@
 //! The largest eigenvalues of a Hermitian matrix, with their vectors.
 
-use faer::diag::Diag;
+use faer::diag::{Diag, DiagRef};
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::tridiag::tridiag_in_place;
 use faer::linalg::evd::{ComputeEigenvectors, EvdError, self_adjoint_evd_scratch, tridiagonal_self_adjoint_evd};
@@ -10,6 +10,7 @@ use faer::matrix_free::eigen::{PartialEigenParams, partial_self_adjoint_eigen, p
 use faer::{Col, Conj, Mat, MatMut, MatRef, Par};
 use num_complex::Complex64;
 
+use super::tridiagonal::Tridiagonal;
 use crate::error::{Result, fail};
 use crate::memory;
 
@@ -51,20 +52,48 @@ fn by_reflections(mut matrix: MatMut<Complex64>, count: usize) -> std::result::R
     let mut factors = Mat::zeros(recommended_block_size::<Complex64>(size, size), size - 1);
     tridiag_in_place(matrix.as_mut(), factors.as_mut(), Par::Seq, stack, Default::default());
     let below = matrix.as_ref().submatrix(1, 0, size - 1, size - 1);
+    let diagonal = matrix.as_ref().diagonal();
+    // Inverse iteration keeps each vector apart from all before it, which is slow for many.
+    let few = (4 * count <= size).then(|| by_bisection(diagonal, below.diagonal(), count)).flatten();
+    let (values, mut vectors) = few.map_or_else(|| by_division(diagonal, below.diagonal(), count, stack), Ok)?;
+    reflect(below, factors.as_ref(), Conj::No, vectors.as_mut().subrows_mut(1, size - 1), Par::Seq, stack);
+    Ok(values
+        .into_iter()
+        .zip(vectors.col_iter())
+        .map(|(value, vector)| (value, vector.iter().copied().collect()))
+        .collect())
+}
+
+/// The largest eigenvalues of a tridiagonal matrix, and their vectors as columns.
+type Largest = (Vec<f64>, Mat<Complex64>);
+
+fn by_bisection(diagonal: DiagRef<Complex64>, below: DiagRef<Complex64>, count: usize) -> Option<Largest> {
+    let beside = || std::iter::once(&Complex64::ZERO).chain(below.column_vector().iter());
+    // Turning each row and column by a phase makes the matrix real.
+    let turn = |phase: &mut Complex64, entry: &Complex64| {
+        *phase *= Complex64::cis(entry.arg());
+        Some(*phase)
+    };
+    let phases: Vec<Complex64> = beside().scan(Complex64::ONE, turn).collect();
+    let diagonal = diagonal.column_vector().iter().map(|entry| entry.re).collect();
+    let real = Tridiagonal { diagonal, beside: beside().map(|entry| entry.norm()).collect() };
+    let pairs = real.largest(count, |index| scatter(index * index % 1_000_003) - 0.5)?;
+    let vectors = Mat::from_fn(phases.len(), count, |row, rank| phases[row] * pairs[rank].1[row]);
+    Some((pairs.iter().map(|&(value, _)| value).collect(), vectors))
+}
+
+fn by_division(
+    diagonal: DiagRef<Complex64>,
+    below: DiagRef<Complex64>,
+    count: usize,
+    stack: &mut MemStack,
+) -> std::result::Result<Largest, EvdError> {
+    let size = diagonal.dim();
     let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
-    let (diagonal, all) = (matrix.as_ref().diagonal(), Some(vectors.as_mut()));
-    tridiagonal_self_adjoint_evd(
-        diagonal,
-        below.diagonal(),
-        values.as_mut(),
-        all,
-        Par::Seq,
-        stack,
-        Default::default(),
-    )?;
-    let wanted = vectors.as_mut().submatrix_mut(1, size - count, size - 1, count);
-    reflect(below, factors.as_ref(), Conj::No, wanted, Par::Seq, stack);
-    Ok((size - count..size).rev().map(|k| (values[k].re, vectors.col(k).iter().copied().collect())).collect())
+    let all = Some(vectors.as_mut());
+    tridiagonal_self_adjoint_evd(diagonal, below, values.as_mut(), all, Par::Seq, stack, Default::default())?;
+    let largest = (size - count..size).rev().map(|rank| values[rank].re).collect();
+    Ok((largest, vectors.subcols(size - count, count).reverse_cols().to_owned()))
 }
 
 fn lanczos(matrix: MatRef<Complex64>, count: usize, steps: usize) -> Option<Vec<Pair>> {
@@ -128,6 +157,12 @@ mod tests {
         check(&(0..SIZE).map(|k| 1.0 + 1e9 * 0.3f64.powi(k as i32)).collect::<Vec<_>>(), 15);
         check(&(0..SIZE).map(|k| 2000.0 - k as f64).collect::<Vec<_>>(), 3);
         check(&[5.0, 5.0, 5.0, 2.0, 2.0, 1.0], 5);
+        // These are too many for Lanczos's recurrence, and the last for bisection.
+        for count in [30, 100] {
+            check(&(0..SIZE).map(|k| 1.0 + 1e9 * 0.3f64.powi(k as i32)).collect::<Vec<_>>(), count);
+            check(&(0..SIZE).map(|k| 2000.0 - k as f64).collect::<Vec<_>>(), count);
+            check(&[5.0, 5.0, 5.0, 2.0, 2.0, 1.0], count);
+        }
         check(&[1.0], 1);
         check(&[1.0], 4);
     }

@@ -6,6 +6,7 @@ mod eigen;
 mod eikonal;
 mod profile;
 mod statistics;
+mod tridiagonal;
 
 pub use banded::Banded;
 pub use curve::{Curve, Polyline};
