@@ -49,7 +49,7 @@ mod mex {
     /// All that takes a size or can raise. mex-sys has these with the wrong types, or unable to unwind.
     const FUNCTIONS: &str = "(mexErrMsgIdAndTxt|mexWarnMsgIdAndTxt|mexCallMATLABWithTrap|mxArrayToString|mxFree|mxGetClassName\
         |mxGetData|mxGetImagData|mxGetDimensions|mxGetNumberOfDimensions|mxGetNumberOfFields|mxGetFieldNameByNumber\
-        |mxGetFieldByNumber|mxSetFieldByNumber|mxCreateNumericArray|mxCreateLogicalMatrix|mxCreateStructMatrix|mxCreateString)(_730)?";
+        |mxGetFieldByNumber|mxSetFieldByNumber|mxCreateNumericArray|mxCreateLogicalArray|mxCreateStructMatrix|mxCreateString)(_730)?";
 
     /// MATLAB's header renames `mxGetDimensions` to `mxGetDimensions_730`. The symbol keeps that name, and Rust the plain one.
     #[derive(Debug)]

@@ -8,13 +8,14 @@ struct FinishParams {
     const u32* peaks;
     float* images;  // [frame][kept][plane][pixel]
     Scan scan;
+    u32 first_tile;  // in the scan, of those that were summed
     u32 tiles, kept, groups, planes;
     int gain_exponent;
 };
 
 // `groups` is `p.groups`, which a caller may know when it is compiled.
 __device__ inline void finish_pixel(const FinishParams& p, u32 groups, u32 tile, u32 kept, u32 frame) {
-    const Pixel pixel(p.scan, tile, threadIdx.x);
+    const Pixel pixel(p.scan, p.first_tile + tile, threadIdx.x);
     if (!pixel.inside) return;
     const u64 image = u64(frame) * p.kept + kept, pixels = p.scan.shape.pixels();
     float2 sum = {0.0f, 0.0f};

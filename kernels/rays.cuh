@@ -6,10 +6,8 @@
 
 #include "intrinsics.cuh"
 
-constexpr float SHORTEST_LEG = 1e-6f;
 constexpr int WALK = 8;
 constexpr float SHORT_LEG = 2.0f;
-constexpr float SHORTEST_GRAZING_LEG = 0.25f;
 constexpr int BATCH = 16;  // elements that share one computation of the legs
 
 struct alignas(16) Arrival {

@@ -17,6 +17,8 @@ constexpr float BEAM_COHERENCE = 0.17f;
 constexpr float BEAM_PULSES = 5.0f;
 constexpr float GRAZING_START = 0.8214f;
 constexpr float GRAZING_END = 0.9698f;
+constexpr float SHORTEST_LEG = 1e-6f;
+constexpr float SHORTEST_GRAZING_LEG = 0.25f;
 
 constexpr int GREATEST_INT = 0x7fffffff;
 constexpr float HALF_PI = 1.57079632679f;
@@ -105,7 +107,7 @@ struct Shape {
 };
 
 struct ListedPixel {
-    float x, z;
+    float x, y, z;
     u32 index;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rays.cuh"
+#include "weights.cuh"
 
 struct TimesParams {
     Surface surfaces[LEVELS];
@@ -16,19 +17,6 @@ struct TimesParams {
     Aperture aperture;
     float center_hz;
 };
-
-// 1 up to u = 0, and 0 from u = 1.
-__device__ inline float fade(float u) {
-    const float cosine = __cosf(HALF_PI * fmaxf(u, 0.0f));
-    return u >= 1.0f ? 0.0f : cosine * cosine;
-}
-
-__device__ inline float taper(Aperture aperture, float sine) {
-    if (sine > aperture.sine_limit) return 0.0f;
-    if (aperture.window == RECTANGULAR) return 1.0f;
-    const float u = __fdividef(asinf(fminf(sine, 1.0f)), aperture.angle);
-    return fade(aperture.window == HANN ? u : 4.0f * u - 3.0f);
-}
 
 // Where a pixel lies in this frame.
 struct Place {
@@ -109,8 +97,7 @@ __device__ inline void for_each_time(const TimesParams& p, const Pixel& pixel, u
             weight = taper(p.aperture, fabsf(ray.along_x * at.tangent_x + ray.along_z * at.tangent_z));
         } else {
             weight = taper(p.aperture, fabsf(ray.sine));
-            if (ray.grazing > GRAZING_START)
-                weight *= fade((ray.grazing - GRAZING_START) * (1.0f / (GRAZING_END - GRAZING_START)));
+            if (ray.grazing > GRAZING_START) weight *= grazing_share(ray.grazing);
         }
         if (p.given_seconds) {
             const u64 index = element * shape.pixels() + pixel.index(shape);

@@ -71,10 +71,11 @@ impl Job {
         if self.host_copies { image + 2 * info } else { info }
     }
 
-    /// The image's size in the host: `[Nz, Nx, frames]`, or `[Nz, Nx, kept, frames]` where a frame gives several.
+    /// The image's size in the host: `[Nz, Nx, frames]`, or `[Nz, Nx, kept, frames]` where a frame gives several. A volume
+    /// has `Ny` after `Nx`.
     pub fn dims(&self) -> Vec<usize> {
-        let [rows, columns, images] = self.shape.dims;
-        self.plan.kept().map_or(self.shape.dims.into(), |kept| vec![rows, columns, kept, images / kept])
+        let (kept, images) = (self.plan.kept(), self.shape.dims[2]);
+        self.plan.scan.dims().into_iter().chain(kept).chain([images / kept.unwrap_or(1)]).collect()
     }
 }
 
@@ -183,7 +184,7 @@ impl Gateway {
         let frames = call.read_frames(&plan)?;
         ensemble.map_or(Ok(()), |ensemble| check_ensemble(&ensemble, plan.product, frames.count))?;
         let surfaces = call
-            .read_surfaces(&plan.probe, &plan.medium)
+            .read_surfaces(&plan.probe, &plan.medium, plan.is_volume())
             .map_err(memory::with_mend)?
             .map_or(uploaded_surfaces, Arc::from);
         let blocks = ensemble.map(|ensemble| ensemble.blocks(frames.count).count_for(plan.product));

@@ -14,6 +14,8 @@ pub const AXIS: usize = 1 << 22;
 pub const PIXELS: usize = 1 << 26;
 /// Pixels times elements and delayed transmits: the entries of a travel-time table.
 pub const TABLE_ENTRIES: usize = 1 << 33;
+/// The same in a volume, whose table is never whole.
+pub const VOLUME_ENTRIES: usize = 1 << 38;
 /// Frames in a call.
 pub const FRAMES: usize = 1 << 24;
 /// Frames in a block of flow.
@@ -24,6 +26,10 @@ pub const SVD_ENSEMBLE: usize = 2048;
 pub const WAVELENGTHS: usize = 8192;
 /// Width and depth of a surface search, in wavelengths. Its pictures grow with their product.
 pub const SEARCH_WAVELENGTHS: usize = 1000;
+/// Width in x and in y of a type 2 volume, in wavelengths.
+pub const VOLUME_WAVELENGTHS: usize = 512;
+/// The same of an array under which a volume is searched.
+pub const VOLUME_SEARCH_WAVELENGTHS: usize = 128;
 
 /// Nodes of the mesh on which a speed map's first arrivals are found.
 pub const MESH_NODES: usize = 1 << 24;

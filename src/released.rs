@@ -155,7 +155,7 @@ impl Plan {
 
     fn view(plan: plan::Plan, ensemble: Option<Ensemble>) -> Option<Self> {
         let plan::Plan { probe, transmits, sampling, layout, medium, weights, placement, .. } = plan;
-        if !plan.sequence.is_plain() {
+        if !plan.sequence.is_plain() || !plan.element_y_m.is_empty() {
             return None;
         }
         let (Scan::Grid(grid), Keep::Nothing, Beamformer::DelayAndSum) = (plan.scan, plan.keep, plan.beamformer) else {
@@ -215,7 +215,7 @@ impl<'a> Call<'_, 'a> {
     /// `Setup.Surfaces`: none to search for them, or `None` if this `Setup` leaves the choice to the upload.
     #[deprecated(note = "Gateway::prepare checks any call")]
     pub fn surfaces(&self, plan: &Plan) -> Result<Option<Vec<Surfaces>>> {
-        let skulls = self.read_surfaces(&plan.probe, &plan.whole_medium())?;
+        let skulls = self.read_surfaces(&plan.probe, &plan.whole_medium(), false)?;
         Ok(skulls.map(|skulls| skulls.into_iter().map(|skull| skull.surfaces).collect()))
     }
 }

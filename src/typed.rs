@@ -84,13 +84,19 @@ pub struct Plan {
 impl Plan {
     /// `speed_m_s` is the one speed, or that of the skin.
     pub fn new(probe: Probe, sampling: Sampling, scan: Scan, speed_m_s: f64) -> Self {
-        let (rows, columns) = scan.shape().into();
-        let (listed, pixels) = match scan {
-            Scan::Grid(Grid { x_m, z_m }) => (false, [x_m, z_m].map(Owned::row)),
-            Scan::List { shape, x_m, z_m } => (true, [x_m, z_m].map(|values| Owned::Doubles(shape.into(), values))),
+        let (dims, listed, per_element) = (scan.dims(), scan.grid().is_none(), [scan.pixels(), probe.elements()]);
+        let ([rows, columns], shaped) = ([dims[0], dims[1]], |values| Owned::Doubles(dims.clone(), values));
+        let (pixels, y) = match scan {
+            Scan::Grid(Grid { x_m, z_m }) => ([x_m, z_m].map(Owned::row), None),
+            Scan::List { x_m, z_m, .. } => ([x_m, z_m].map(shaped), None),
+            Scan::Volume { grid: Grid { x_m, z_m }, y_m } => ([x_m, z_m].map(Owned::row), Some(Owned::row(y_m))),
+            Scan::Voxels { x_m, y_m, z_m, .. } => ([x_m, z_m].map(shaped), Some(shaped(y_m))),
         };
-        let per_element = [rows.saturating_mul(columns), probe.elements()];
-        Self { probe, pixels, per_element, weights: None, setup: BTreeMap::new(), fault: None }
+        // The call would take an empty MediumY for a plane.
+        let fault = (y.is_some() && per_element[0] == 0).then_some("The volume has no voxels; expected one or more.");
+        let row = y.as_ref().map(|_| (Field::ElementY, Owned::row(vec![0.0; probe.elements()])));
+        let setup = y.map(|y| (Field::MediumY, y)).into_iter().chain(row).collect();
+        Self { probe, pixels, per_element, weights: None, setup, fault }
             .number(Field::ProcessingType, 1.0)
             .number(Field::WaterSoundSpeed, speed_m_s)
             .number(Field::PixelList, listed.into())
@@ -117,6 +123,11 @@ impl Plan {
     fn without(mut self, fields: &[Field]) -> Self {
         self.setup.retain(|field, _| !fields.contains(field));
         self
+    }
+
+    /// Each element's y, which makes the probe a matrix array. A scan with no y is then the slice at y = 0.
+    pub fn element_y(self, y_m: Vec<f64>) -> Self {
+        self.with(Field::ElementY, Owned::row(y_m))
     }
 
     /// What the probe fires.
@@ -245,7 +256,8 @@ impl Plan {
         self.number(Field::AcceptanceAngle, acceptance_rad).with(Field::Window, Owned::Text(window))
     }
 
-    /// Uses these weights, in the order of `Dir`: `[element][row][column]` on a grid, and `[element][pixel]` on a list.
+    /// Uses these weights, in the order of `Dir`: `[element][slice][row][column]` on a grid, and
+    /// `[element][pixel]` on a list.
     pub fn weights(self, weights: Vec<f32>) -> Self {
         Self { weights: Some(Owned::Singles(self.per_element.into(), weights)), ..self }
     }
@@ -345,14 +357,16 @@ impl Session {
     /// The same for one of [`Report::skulls`], which brings its delay.
     pub fn set_skull(&mut self, skull: Option<&Skull>) {
         self.surfaces =
-            skull.map(|Skull { surfaces: Surfaces { x_m, z_m, confidence }, measured, delay_s, .. }| {
-                let shape = vec![x_m.len(), z_m.len()];
+            skull.map(|Skull { surfaces: Surfaces { x_m, z_m, confidence }, y_m, measured, delay_s, .. }| {
+                let face = vec![x_m.len(), y_m.len().max(1)];
+                let shape = [&face[..1 + usize::from(!y_m.is_empty())], &[z_m.len()]].concat();
                 Owned::Record(vec![
                     ("X", Owned::row(x_m.clone())),
+                    ("Y", Owned::row(y_m.clone())),
                     ("Z", Owned::Doubles(shape.clone(), z_m.concat())),
                     ("Confidence", Owned::row(confidence.clone())),
                     ("Measured", Owned::Doubles(shape, measured.iter().flatten().map(|&seen| seen.into()).collect())),
-                    ("Delay", Owned::row(delay_s.clone())),
+                    ("Delay", Owned::Doubles(face, delay_s.clone())),
                 ])
             });
     }

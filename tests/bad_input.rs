@@ -75,7 +75,23 @@ fn good_calls() -> Vec<Inputs<'static>> {
         ("Z", doubles(&[6, 2], [3, 3, 4, 4, 4, 5, 6, 6, 7, 7, 7, 7].map(|mm| f64::from(mm) * 1e-3))),
         ("Delay", axis(6, 0.0, 1e-8)),
     ]);
+    let volume = plain.clone().matrix(ELEMENTS, 2, 0.3e-3, 2);
     vec![
+        volume.clone().domed().with("SurfaceSmoothing", number(1e-3)).with("BoneSoundSpeed", axis(2, 3000.0, 500.0)),
+        volume.clone().with("Dir", noise(&[COLUMNS, ROWS, 2, 3], 4)).with("Keep", text("receivers")),
+        volume
+            .clone()
+            .listed(ROWS, COLUMNS)
+            .with("MediumY", number(1e-3))
+            .with("ElementZ", doubles(&[1, 3], [0.0, 0.0, -1e-4])),
+        volume.domed().with("OutputType", text("times")).with("TimesAt", doubles(&[1, 3], [0.0, 1e-3, 9e-3])),
+        waves
+            .clone()
+            .matrix(ELEMENTS, 2, 2.5e-3, 2)
+            .searching()
+            .with("OuterDepthRange", axis(2, 2e-3, 0.3e-3))
+            .with("OutputType", text("power"))
+            .with("Refine", number(1.0)),
         plain.clone(),
         plain
             .clone()

@@ -146,6 +146,16 @@ fn each_call_of_an_upload_that_loads_more_kernels_fails() {
 }
 
 #[test]
+fn each_call_of_a_volume_fails() {
+    if with_stand_in(&[]) {
+        let volume = Inputs::plain(4, 2, 2).with("MediumZ", axis(2, 4e-3, 4e-3)).matrix(4, 2, 0.3e-3, 2).domed();
+        let waves = volume.clone().with("TransmitDelays", axis(4, 0.0, 0.0)).with("RfData", noise(&[203, 4], 1));
+        fail_every_call(Some(&small()), &waves, OUT_OF_MEMORY);
+        fail_every_call(None, &volume.with("OutputType", text("times")), UNKNOWN);
+    }
+}
+
+#[test]
 fn each_call_of_a_growing_ensemble_fails() {
     if with_stand_in(&[]) {
         let doppler = small()

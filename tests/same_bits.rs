@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Inputs, every_path, plates};
+use common::{Inputs, every_path, plates, searched_volume};
 use tui::{Gateway, Simd, Tuning};
 
 fn images(tuning: Tuning) -> Vec<Vec<f32>> {
@@ -41,7 +41,13 @@ fn from_several_threads_at_once() {
 
 #[test]
 fn when_a_session_passes_from_thread_to_thread() {
-    let (inputs, mut gateway) = (Inputs::plain(19, 21, 45).searching().with("RfData", plates(19)), Gateway::default());
+    for inputs in [Inputs::plain(19, 21, 45).searching().with("RfData", plates(19)), searched_volume()] {
+        pass_on(&inputs);
+    }
+}
+
+fn pass_on(inputs: &Inputs) {
+    let mut gateway = Gateway::default();
     let (expected, info) = inputs.call(&mut gateway).unwrap();
     assert!(info.surfaces.unwrap()[0].found().all(|found| found));
     for _ in 0..4 {

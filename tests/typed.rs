@@ -204,3 +204,25 @@ fn the_released_plan_still_reads_a_call() {
     let Command::Image(call) = Command::read(&kept.0, 1).unwrap() else { unreachable!() };
     assert_eq!(call.plan(&mut Vec::new()).unwrap_err().kind, Kind::Value);
 }
+
+#[test]
+fn a_volume_and_its_faces() {
+    let (y_m, element_y_m) =
+        (steps(2, -1.2e-3, 0.4e-3), Vec::from_iter((0..ELEMENTS).map(|k| (k % 3) as f64 * 0.3e-3)));
+    let inputs = inputs()
+        .domed()
+        .with("MediumY", doubles(&[1, 2], y_m.clone()))
+        .with("ElementY", doubles(&[1, ELEMENTS], element_y_m.clone()));
+    let (expected, report) = Gateway::default().image_and_report(inputs.0[..].try_into().unwrap()).unwrap();
+    let (skull, volume) = (&report.skulls.unwrap()[0], Scan::Volume { grid: grid(), y_m });
+    assert_eq!((report.dims, skull.y_m.len()), (vec![30, 5, 2, 1], 2));
+
+    let along = |axis: usize| (0..volume.pixels()).map(|voxel| volume.voxel_m(voxel)[axis]).collect();
+    let listed = Scan::Voxels { shape: [30, 5, 2], x_m: along(0), y_m: along(1), z_m: along(2) };
+    for scan in [volume, listed] {
+        let mut session =
+            Session::new(plan_on(scan).element_y(element_y_m.clone()).lens(1e-3, 970.0).skull(3200.0, 1540.0));
+        session.set_skull(Some(skull));
+        assert!(session.image(rf(&inputs)).unwrap().0 == expected);
+    }
+}

@@ -67,7 +67,7 @@ end
 function testTheExamplesInTheHelp(testCase)
     tidy = prepared(testCase); %#ok<NASGU>
     % tests/install/run runs the example of tui.build, which takes Rust.
-    for name = setdiff(publicNames(), {'tui.build', 'tui.show', 'tui.runExample'})
+    for name = setdiff(publicNames(), {'tui.build', 'tui.show', 'tui.export', 'tui.runExample'})
         ran(testCase, support.helpExample(name{1}));
     end
 end
@@ -75,6 +75,7 @@ end
 function testTheExamplesInTheHelpThatDraw(testCase)
     tidy = {support.drawing(testCase), prepared(testCase)}; %#ok<NASGU>
     ran(testCase, support.helpExample('tui.show'));
+    ran(testCase, support.helpExample('tui.export'));
     before = path();
     ran(testCase, support.helpExample('tui.runExample'));
     verifyEqual(testCase, {isfile('immersion_test.png'), path()}, {true, before});

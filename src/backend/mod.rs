@@ -13,9 +13,11 @@ mod scene;
 mod simd;
 mod tiles;
 mod traces;
+mod volume;
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use num_complex::Complex64;
 
 pub use band::Band;
@@ -27,6 +29,7 @@ pub use scene::*;
 pub use simd::Simd;
 pub use tiles::*;
 pub use traces::{Acquisitions, Shot, Traces};
+pub use volume::*;
 
 use crate::error::Result;
 use crate::plan::Frames;
@@ -73,6 +76,20 @@ pub struct Footprint {
     pub host_bytes: usize,
 }
 
+/// What a volume's table is to be made from.
+#[derive(Clone, Copy, Debug, Zeroable)]
+pub struct Aim {
+    /// Only its offset counts.
+    pub column: Column,
+    pub layering: Layering,
+}
+
+impl Aim {
+    pub fn new(columns: &[Column], layering: &Layering) -> Self {
+        Self { column: columns.first().copied().unwrap_or(Column::zeroed()), layering: *layering }
+    }
+}
+
 /// The stages of imaging for one [`Scene`]. Operations are queued in order; those that return data wait for it.
 pub trait Backend: Send {
     /// The GPU's name, or `None` on the CPU.
@@ -102,16 +119,20 @@ pub trait Backend: Send {
     /// Their own surfaces must be in place.
     fn lay_surface(&mut self, nodes: &[Node], above: &Layering) -> Result<()>;
 
-    /// Sets the delay at each node, for a layering that has a delayed layer.
+    /// Puts in a volume's face, counted from the top, as its B-spline's value at each knot.
+    fn lay_face(&mut self, level: usize, knots: &[f32]) -> Result<()>;
+
+    /// Sets the delay at each node or knot, for a layering that has a delayed layer.
     fn set_face_delays(&mut self, periods: &[f32]) -> Result<()>;
 
     /// Finds a view's times through the surfaces that are in place, and packs them into its table.
-    /// A list has no `columns`.
+    /// A list has no `columns`. A volume has one at most, whose offset all its voxels share. Its table is made in parts
+    /// as it is summed, through the faces that are in place then.
     fn make_table(&mut self, view: ViewId, columns: &[Column], layering: &Layering) -> Result<()>;
 
-    /// The least and greatest delay that has weight in the image's table, as `[tile][source]`. The least is the greater
-    /// where none has.
-    fn delay_spans(&mut self) -> Result<Vec<[i32; 2]>>;
+    /// The least and greatest delay that has weight in one tile of the image's table, for each source. The least is the
+    /// greater where none has.
+    fn delay_spans(&mut self, tile: usize) -> Result<Vec<[i32; 2]>>;
 
     /// Finds the image's times as `make_table` does, and makes them image 0: for each element, seconds and weights.
     fn export_times(&mut self, columns: &[Column], layering: &Layering) -> Result<()>;

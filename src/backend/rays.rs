@@ -14,6 +14,10 @@ pub const WAVE_FADE: f32 = 0.1;
 /// left. They are those of 65 and 80 degrees.
 pub const GRAZING_START: f32 = 0.8214;
 pub const GRAZING_END: f32 = 0.9698;
+/// Keeps a leg of no length from dividing by zero.
+pub const SHORTEST_LEG: f32 = 1e-6;
+/// A leg shorter than this does not run along the bone. Where two faces meet, its direction is only rounding.
+pub const SHORTEST_GRAZING_LEG: f32 = 0.25;
 
 /// The nodes that every surface is sampled at.
 #[repr(C)]

@@ -10,6 +10,7 @@ use super::rays::{Aperture, Element, Lattice, Wave};
 use super::reduction::{Reduction, Rule};
 use super::tiles::Tiles;
 use super::traces::Traces;
+use super::volume::Volume;
 use crate::plan::{GivenTimes, Plan, Product, Weights};
 
 /// Delays are fixed point, with this many bits under the baseband sample.
@@ -94,6 +95,8 @@ pub struct Scene {
     /// The most surfaces that a frame can have.
     pub levels: usize,
     pub views: [View; 4],
+    /// In a volume every view is a list, and `lattice` has no nodes.
+    pub volume: Option<Volume>,
 }
 
 impl Scene {
@@ -104,6 +107,11 @@ impl Scene {
     /// A table has entries for each source: the elements, and then the delayed transmits.
     pub fn sources(&self) -> usize {
         self.elements.len() + self.waves.len()
+    }
+
+    /// The values of a delay along a face.
+    pub fn face_points(&self) -> usize {
+        self.volume.as_ref().map_or(self.lattice.nodes as usize, |volume| volume.knots.count())
     }
 
     /// The tiles of each view's table. An image of times needs none.
@@ -139,8 +147,9 @@ impl Scene {
     pub fn bytes(&self) -> usize {
         let own_times =
             self.given_times.iter().filter(|times| Arc::strong_count(times) == 1).map(|times| times.bytes());
-        let listed =
-            if let Tiles::List(pixels) = &self.view(ViewId::Image).tiles { size_of_val(&pixels[..]) } else { 0 };
+        let listed = |view: &View| if let Tiles::List(pixels) = &view.tiles { size_of_val(&pixels[..]) } else { 0 };
+        let steering = self.volume.as_ref().map_or(0, |volume| size_of_val(&volume.steering[..]));
+        let listed = self.views.iter().map(listed).sum::<usize>() + steering;
         own_times.sum::<usize>() + listed + size_of_val(&self.traces.acquisitions[..])
     }
 }

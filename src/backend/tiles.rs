@@ -40,6 +40,7 @@ impl Column {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct ListedPixel {
     pub x: f32,
+    pub y: f32,
     pub z: f32,
     /// Its place in the image.
     pub index: u32,
@@ -56,8 +57,15 @@ pub enum Tiles {
 impl Tiles {
     /// Sorts a list into tiles, for an array whose ends are at `[x, z]`. Its order beforehand does not matter.
     pub fn of_list(mut pixels: Vec<ListedPixel>, ends: [[f32; 2]; 2]) -> Self {
-        halve(&mut pixels, ends);
+        halve(&mut pixels, &|pixel| measures(pixel, ends));
         Self::List(pixels)
+    }
+
+    /// The same for voxels. A step across the beam changes a delay less than one along it.
+    pub fn of_voxels(mut voxels: Vec<ListedPixel>) -> Self {
+        const ACROSS: f32 = 0.7;
+        halve(&mut voxels, &|voxel| [voxel.z, ACROSS * voxel.x, ACROSS * voxel.y, 0.0]);
+        Self::List(voxels)
     }
 
     pub fn shape(&self) -> Shape {
@@ -89,14 +97,14 @@ fn measures(pixel: &ListedPixel, ends: [[f32; 2]; 2]) -> [f32; 4] {
 }
 
 /// Builds a k-d tree in place: parts the pixels across their widest measure, at a whole number of tiles.
-fn halve(pixels: &mut [ListedPixel], ends: [[f32; 2]; 2]) {
+fn halve(pixels: &mut [ListedPixel], measures: &(impl Fn(&ListedPixel) -> [f32; 4] + Sync)) {
     const SMALLEST_RUN: usize = 16;
     if pixels.len() <= SMALLEST_RUN {
         return;
     }
     let (mut low, mut high) = ([f32::INFINITY; 4], [f32::NEG_INFINITY; 4]);
     for pixel in &*pixels {
-        for (k, value) in measures(pixel, ends).into_iter().enumerate() {
+        for (k, value) in measures(pixel).into_iter().enumerate() {
             (low[k], high[k]) = (low[k].min(value), high[k].max(value));
         }
     }
@@ -106,11 +114,11 @@ fn halve(pixels: &mut [ListedPixel], ends: [[f32; 2]; 2]) {
         tiles => tiles / 2 * TILE_PIXELS,
     };
     pixels.select_nth_unstable_by(middle, |a, b| {
-        let by_place = || a.x.total_cmp(&b.x).then(a.z.total_cmp(&b.z));
-        measures(a, ends)[widest].total_cmp(&measures(b, ends)[widest]).then_with(by_place)
+        let by_place = || a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)).then(a.z.total_cmp(&b.z));
+        measures(a)[widest].total_cmp(&measures(b)[widest]).then_with(by_place)
     });
     let (first, second) = pixels.split_at_mut(middle);
-    rayon::join(|| halve(first, ends), || halve(second, ends));
+    rayon::join(|| halve(first, measures), || halve(second, measures));
 }
 
 #[cfg(test)]
@@ -124,7 +132,7 @@ mod tests {
         let pixel = |index: u32| {
             let place = index as usize * 7919 % count;
             let (radius, angle) = ((place % 352 + 1) as f32 * 0.325, ((place / 352) as f32 / 255.0 - 0.5) * 1.571);
-            ListedPixel { x: radius * angle.sin(), z: radius * angle.cos(), index }
+            ListedPixel { x: radius * angle.sin(), y: 0.0, z: radius * angle.cos(), index }
         };
         let Tiles::List(sorted) = Tiles::of_list((0..count as u32).map(pixel).collect(), ends) else { unreachable!() };
         let mut indices: Vec<u32> = sorted.iter().map(|pixel| pixel.index).collect();

@@ -19,11 +19,11 @@ pub fn required_fields(call: &Call) -> Vec<Field> {
     if lens { vec![Field::LenseSoundSpeed] } else { Vec::new() }
 }
 
-/// The spline through the elements, unless they lie in a plane.
+/// The spline through the elements, unless they lie in a plane or on a dome.
 pub fn curved_face(plan: &Plan) -> Result<Option<Curve>> {
     let (probe, tolerance_m) = (&plan.probe, FACE_TOLERANCE * plan.wavelength_m());
     let [top, bottom] = span(&probe.z_m);
-    if bottom - top <= tolerance_m {
+    if bottom - top <= tolerance_m || !plan.is_even_along_y() {
         return Ok(None);
     }
     let mut places: Vec<(f64, f64)> = probe.order().iter().map(|&k| (probe.x_m[k], probe.z_m[k])).collect();
@@ -115,6 +115,13 @@ pub fn read(call: &Call, plan: &Plan, warnings: &mut Vec<Warning>) -> Result<Opt
         return Ok(None);
     };
     let Some(surface) = surface else { return Ok(None) };
+    let [top, bottom] = span(&plan.probe.z_m);
+    if plan.medium.curved_face.is_none() && bottom - top > FACE_TOLERANCE * plan.wavelength_m() {
+        fail!(
+            Value,
+            "{name} asks for a lens, but ElementZ changes along y; expected a flat array, or one that bends along x alone. Set it to 0."
+        );
+    }
     // A curved array is compared with the lens at its elements, and a flat one everywhere.
     let (probe, tolerance) = (&plan.probe, FACE_TOLERANCE * plan.wavelength_m());
     let depths: Vec<[f64; 2]> = match plan.medium.curved_face {

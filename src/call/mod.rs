@@ -21,6 +21,7 @@ mod transmits;
 mod unused;
 mod upload;
 mod value;
+mod volume;
 mod weights;
 
 pub(crate) use bubbles::Microscopy;
@@ -174,9 +175,9 @@ impl<'a> Call<'_, 'a> {
     }
 
     /// `Setup.Surfaces`: none to search for them, or `None` if this `Setup` leaves the choice to the upload.
-    pub(crate) fn read_surfaces(&self, probe: &Probe, medium: &Medium) -> Result<Option<Vec<Skull>>> {
+    pub(crate) fn read_surfaces(&self, probe: &Probe, medium: &Medium, is_volume: bool) -> Result<Option<Vec<Skull>>> {
         match self.setup.get(Field::Surfaces) {
-            Some(input) if medium.bone.is_some() => surfaces::read(&input, probe, medium).map(Some),
+            Some(input) if medium.bone.is_some() => surfaces::read(&input, probe, medium, is_volume).map(Some),
             _ => Ok((self.setup.mentions(Field::Surfaces) || self.setup.is_whole()).then(Vec::new)),
         }
     }

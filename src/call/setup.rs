@@ -119,7 +119,11 @@ impl<'v, 'a> Setup<'v, 'a> {
             let slips = |spelling: &str| strsim::osa_distance(&lower, &spelling.to_ascii_lowercase());
             // Any short name is near another: Ny is no slip for Nx, nor f0 for t0.
             let allowed = |spelling: &str| [0, 1, 2][(spelling.len() / 5).min(2)];
-            let near = SPELLINGS.iter().filter(|(spelling, _)| slips(spelling) <= allowed(spelling));
+            // Nor is a copy of the input ElementX a slip for ElementY.
+            let is_other_axis = |spelling: &str| spelling.ends_with('Y') && !lower.ends_with('y');
+            let near = SPELLINGS
+                .iter()
+                .filter(|(spelling, _)| slips(spelling) <= allowed(spelling) && !is_other_axis(spelling));
             let &(_, field) = near.min_by_key(|(spelling, _)| slips(spelling))?;
             (!self.mentions(field)).then_some((typed, field))
         })

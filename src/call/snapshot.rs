@@ -23,14 +23,16 @@ impl Snapshot {
     pub(super) fn of(call: &Call) -> Self {
         let is_fixed = |field: Field| !matches!(field, Field::SessionId | Field::Surfaces) && !ensemble::has(field);
         let fixed = call.setup.given().filter(|&(field, _)| is_fixed(field));
-        let of_field = |(field, value): (Field, &Value)| {
-            (field, if field.part() == Part::Times { Fingerprint::rough(value) } else { Fingerprint::of(value) })
-        };
         let of_vector = |value: &Value| match value {
             Value::Array(array) if squeezed(&array.dims).len() > 1 || array.real.count() > LONGEST_AXIS => {
                 Fingerprint::rough(value)
             }
             _ => Fingerprint::of(value),
+        };
+        let of_field = |(field, value): (Field, &Value)| match field {
+            Field::MediumY => (field, of_vector(value)),
+            _ if field.part() == Part::Times => (field, Fingerprint::rough(value)),
+            _ => (field, Fingerprint::of(value)),
         };
         Self {
             fields: fixed.map(of_field).collect(),

@@ -3,13 +3,13 @@
 use super::value::{Input, Unit, Value, size_text, squeezed};
 use crate::error::{G, Result, fail};
 use crate::memory;
-use crate::numerics::{smooth_profile, span};
+use crate::numerics::{pairs, smooth_sheet, span};
 use crate::plan::{Medium, Probe, Skull, Surfaces};
 
 /// The fields that are read. `Found` follows from `Z` and `Measured`.
-pub const FIELDS: [&str; 5] = ["X", "Z", "Confidence", "Measured", "Delay"];
+pub const FIELDS: [&str; 6] = ["X", "Y", "Z", "Confidence", "Measured", "Delay"];
 
-pub fn read(input: &Input, probe: &Probe, medium: &Medium) -> Result<Vec<Skull>> {
+pub fn read(input: &Input, probe: &Probe, medium: &Medium, is_volume: bool) -> Result<Vec<Skull>> {
     let Value::Structs(elements) = input.value else {
         fail!(
             Class,
@@ -20,7 +20,7 @@ pub fn read(input: &Input, probe: &Probe, medium: &Medium) -> Result<Vec<Skull>>
     };
     let one = |(index, fields): (usize, &Vec<(String, Value)>)| {
         let name = if elements.len() > 1 { format!("{}({})", input.name, index + 1) } else { input.name.clone() };
-        let [x, z, confidence, measured, delay] = FIELDS.map(|wanted| Input::field(&name, fields, wanted));
+        let [x, y, z, confidence, measured, delay] = FIELDS.map(|wanted| Input::field(&name, fields, wanted));
         let (Some(x), Some(z)) = (&x, &z) else {
             let missing: Vec<&str> =
                 [(x, "X"), (z, "Z")].iter().filter(|(input, _)| input.is_none()).map(|&(_, field)| field).collect();
@@ -30,7 +30,10 @@ pub fn read(input: &Input, probe: &Probe, medium: &Medium) -> Result<Vec<Skull>>
                 missing.join(", ")
             );
         };
-        let mut surfaces = depths(x, z, probe, medium)?;
+        // With no Y, a volume's faces are the same at every y.
+        let y_m = y.and_then(Input::given).filter(|_| is_volume).as_ref().map(points_m).transpose()?;
+        let mut surfaces = depths(x, y_m.as_deref(), z, probe, medium)?;
+        let y_m = y_m.unwrap_or_else(|| vec![0.0; is_volume.into()]);
         // Info.Surfaces keeps its confidence; anything else is taken on trust.
         let stated = confidence.and_then(|input| input.vector().ok());
         let usable = |values: &Vec<f64>| {
@@ -38,12 +41,15 @@ pub fn read(input: &Input, probe: &Probe, medium: &Medium) -> Result<Vec<Skull>>
         };
         surfaces.confidence = stated.filter(usable).unwrap_or_else(|| surfaces.found().map(f64::from).collect());
         if medium.bone_options.smoothing_m > 0.0 {
-            memory::expect_room(&z.name, 64 * surfaces.x_m.len())?;
-            surfaces.z_m.iter_mut().for_each(|z_m| smooth_profile(&surfaces.x_m, z_m, medium.bone_options.smoothing_m));
+            memory::expect_room(&z.name, 64 * (surfaces.x_m.len() + y_m.len()))?;
+            surfaces
+                .z_m
+                .iter_mut()
+                .for_each(|z_m| smooth_sheet(&surfaces.x_m, &y_m, z_m, medium.bone_options.smoothing_m));
         }
-        let mut skull = Skull::from(surfaces);
+        let mut skull = Skull::in_volume(surfaces, y_m);
         if let Some(input) = delay.and_then(Input::given) {
-            skull.delay_s = delays_s(&input, skull.surfaces.x_m.len())?;
+            skull.delay_s = delays_s(&input, [skull.surfaces.x_m.len(), skull.y_m.len().max(1)])?;
         }
         // Like the confidence, this only describes the depths, so one that no longer fits them is dropped.
         let seen = measured.and_then(|input| input.real("").ok()).map(|array| array.real);
@@ -63,48 +69,76 @@ pub fn read(input: &Input, probe: &Probe, medium: &Medium) -> Result<Vec<Skull>>
     elements.iter().enumerate().map(one).collect()
 }
 
-fn delays_s(input: &Input, points: usize) -> Result<Vec<f64>> {
+fn delays_s(input: &Input, shape: [usize; 2]) -> Result<Vec<f64>> {
     const DELAY: Unit = Unit { least: -1e-4, most: 1e-4, ..Unit::TIME };
-    let delays_s = input.quantities(&DELAY)?;
+    let delays_s = if shape[1] > 1 { input.converted(&DELAY, f64::from)? } else { input.quantities(&DELAY)? };
     // Whoever resamples the X and Z of an unrefined frame need not know of this field.
     if delays_s.iter().all(|&delay| delay == 0.0) {
-        return memory::filled(&input.name, points, 0.0);
+        return memory::filled(&input.name, shape[0] * shape[1], 0.0);
     }
-    input.expect_count(delays_s.len(), points, "X")?;
+    if shape[1] == 1 {
+        input.expect_count(delays_s.len(), shape[0], "X")?;
+    } else if squeezed(&input.real("")?.dims) != squeezed(&shape) {
+        fail!(
+            Size,
+            "{} is {}; expected [numel(X), numel(Y)] = {}. Give one for each point.",
+            input.name,
+            input.value.describe(),
+            size_text(&shape)
+        );
+    }
     Ok(delays_s)
 }
 
-fn depths(x: &Input, z: &Input, probe: &Probe, medium: &Medium) -> Result<Surfaces> {
-    let count = medium.bone.as_ref().map_or(0, |bone| bone.surfaces);
-    let x_m = x.axis()?;
-    let (points, array) = (x_m.len(), z.real("n x NumberOfSurfaces depths")?);
-    if squeezed(&array.dims) != squeezed(&[points, count]) {
-        let mend = if array.dims == [count, points] {
-            "Transpose it."
-        } else {
-            "Give one column for each surface, or change Setup.NumberOfSurfaces."
+/// `X` or `Y`.
+fn points_m(input: &Input) -> Result<Vec<f64>> {
+    let axis_m = input.axis()?;
+    if span(&axis_m)[1] > axis_m[0] && axis_m.windows(2).any(|pair| pair[1] - pair[0] < 1e-9) {
+        fail!(Value, "{} has points less than 1 nm apart; expected distinct points. Drop the repeats.", input.name);
+    }
+    Ok(axis_m)
+}
+
+fn depths(x: &Input, y_m: Option<&[f64]>, z: &Input, probe: &Probe, medium: &Medium) -> Result<Surfaces> {
+    let (count, x_m) = (medium.bone.as_ref().map_or(0, |bone| bone.surfaces), points_m(x)?);
+    let shape: Vec<usize> = [x_m.len()].into_iter().chain(y_m.map(<[f64]>::len)).chain([count]).collect();
+    let (points, array) = (x_m.len() * y_m.map_or(1, <[f64]>::len), z.real("n x NumberOfSurfaces depths")?);
+    if squeezed(&array.dims) != squeezed(&shape) {
+        let mend = match y_m {
+            None if array.dims == [count, points] => "Transpose it.",
+            None if array.dims.len() > 2 => {
+                "Faces that change along y need a field Y, and a volume: see Setup.MediumY."
+            }
+            None => "Give one column for each surface, or change Setup.NumberOfSurfaces.",
+            Some(_) if array.dims.starts_with(&[shape[1], shape[0]]) => {
+                "Use permute(Z, [2 1 3]), or ndgrid in place of meshgrid."
+            }
+            Some(_) => "Give one page for each surface, or change Setup.NumberOfSurfaces.",
         };
         fail!(
             Size,
-            "{} is {}; expected [numel(X), NumberOfSurfaces] = {points}x{count}. {mend}",
+            "{} is {}; expected [numel(X), {}NumberOfSurfaces] = {}. {mend}",
             z.name,
-            size_text(&array.dims)
+            size_text(&array.dims),
+            if y_m.is_some() { "numel(Y), " } else { "" },
+            size_text(&shape)
         );
     }
-    if span(&x_m)[1] > x_m[0] && x_m.windows(2).any(|pair| pair[1] - pair[0] < 1e-9) {
-        fail!(Value, "{} has points less than 1 nm apart; expected distinct points. Drop the repeats.", x.name);
-    }
+    let subscripts = |k: usize, surface: usize| match y_m {
+        Some(_) => format!("{}({}, {}, {})", z.name, k % x_m.len() + 1, k / x_m.len() + 1, surface + 1),
+        None => format!("{}({}, {})", z.name, k + 1, surface + 1),
+    };
     memory::expect_room(&z.name, 9 * (count + 2) * points)?;
     let z_m: Vec<Vec<f64>> =
         (0..count).map(|surface| (0..points).map(|k| array.real.at(surface * points + k)).collect()).collect();
     for (surface, depths) in z_m.iter().enumerate() {
-        for (k, &depth) in depths.iter().enumerate().filter(|(_, depth)| !depth.is_nan()) {
-            Unit::POSITION.check(format_args!("{}({}, {})", z.name, k + 1, surface + 1), depth)?;
+        if let Some(k) = depths.iter().position(|&depth| !depth.is_nan() && Unit::POSITION.check("", depth).is_err()) {
+            Unit::POSITION.check(subscripts(k, surface), depths[k])?;
         }
     }
     // Surfaces may cross towards their ends, as found ones can; the layer between them is then empty there.
     let flat_m = probe.face_m();
-    let lens: Vec<f64> = x_m.iter().map(|&x| medium.skin_m(flat_m, x)).collect();
+    let lens: Vec<f64> = pairs(&x_m, y_m.unwrap_or_default()).map(|[x, _]| medium.skin_m(flat_m, x)).collect();
     for (surface, depths) in z_m.iter().enumerate() {
         let (above, name) =
             if surface == 0 { (&lens, "the lens or the elements") } else { (&z_m[0], "the outer surface") };
@@ -113,12 +147,11 @@ fn depths(x: &Input, z: &Input, probe: &Probe, medium: &Medium) -> Result<Surfac
             let k = crossed[0];
             fail!(
                 Value,
-                "{}({}, {}) is {}, above {name} at {}; expected depths that grow into the body. Put the outer surface in column 1.",
-                z.name,
-                k + 1,
-                surface + 1,
+                "{} is {}, above {name} at {}; expected depths that grow into the body. Put the outer surface in {} 1.",
+                subscripts(k, surface),
                 G(depths[k]),
-                G(above[k])
+                G(above[k]),
+                if y_m.is_some() { "page" } else { "column" }
             );
         }
     }

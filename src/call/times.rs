@@ -27,19 +27,21 @@ pub fn read(setup: &Setup, scan: &Scan, elements: usize) -> Result<Paths> {
 
 fn given(input: &Input, scan: &Scan, elements: usize) -> Result<GivenTimes> {
     let ([rows, columns], dims) = (scan.shape(), &input.real("[Nz, Nx, elements] one-way seconds")?.dims);
-    let shape = [rows, columns, elements];
-    if squeezed(dims) != squeezed(&shape) && squeezed(dims) != squeezed(&[rows * columns, elements]) {
+    let (shape, whole) = ([rows, columns, elements], [scan.dims(), vec![elements]].concat());
+    if squeezed(dims) != squeezed(&whole) && squeezed(dims) != squeezed(&[rows * columns, elements]) {
         let mend = permutation("TravelTimes", dims, shape)
+            .filter(|_| whole.len() == 3)
             .or_else(|| permutation("TravelTimes", dims, [rows * columns, elements, 1]))
             .unwrap_or_else(|| {
                 "Give one time for each pixel and element, as OutputType 'times' does for one frame.".into()
             });
         fail!(
             Size,
-            "{} is {}; expected [Nz, Nx, elements] = {}, or [pixels, elements]. {mend}",
+            "{} is {}; expected [Nz, Nx, {}elements] = {}, or [pixels, elements]. {mend}",
             input.name,
             size_text(dims),
-            size_text(&shape)
+            if whole.len() > 3 { "Ny, " } else { "" },
+            size_text(&whole)
         );
     }
     Ok(GivenTimes { seconds: input.converted(&Unit::TIME, |seconds| seconds as f32)?, shares: Vec::new() })

@@ -4,6 +4,7 @@ use super::fields::Field;
 use super::setup::Setup;
 use super::value::{Input, Unit, size_text, squeezed};
 use crate::error::{Result, fail};
+use crate::numerics::{Polynomial, common_line, span};
 use crate::plan::{Probe, ROUNDING_PERIODS, Transmits};
 use crate::{limits, memory};
 
@@ -33,9 +34,36 @@ pub fn read(setup: &Setup, elements: usize) -> Result<Transmits> {
 }
 
 /// Whether any transmit converges by more than a clock's rounding could explain.
-pub fn is_focused(transmits: &Transmits, probe: &Probe, speed_m_s: f64, center_hz: f64) -> bool {
-    let converges = |wave: &Vec<f64>| bulge_s(wave, probe, speed_m_s) * center_hz > ROUNDING_PERIODS;
-    matches!(transmits, Transmits::Delayed(waves) if waves.iter().any(converges))
+/// `y_m` is empty in a plane.
+pub fn is_focused(transmits: &Transmits, probe: &Probe, y_m: &[f64], speed_m_s: f64, center_hz: f64) -> bool {
+    let Transmits::Delayed(waves) = transmits else { return false };
+    let bulge = |wave: &Vec<f64>| match y_m {
+        [] => bulge_s(wave, probe, speed_m_s),
+        _ => bulge_in_volume_s(wave, probe, y_m, speed_m_s, center_hz),
+    };
+    waves.iter().any(|wave| bulge(wave) * center_hz > ROUNDING_PERIODS)
+}
+
+/// The bulge along the line that the firing elements lie on, or else that of a fitted paraboloid, where it bends most.
+fn bulge_in_volume_s(delays: &[f64], probe: &Probe, y_m: &[f64], speed_m_s: f64, center_hz: f64) -> f64 {
+    let firing: Vec<usize> = (0..delays.len()).filter(|&element| !delays[element].is_nan()).collect();
+    let places_m: Vec<[f64; 2]> = firing.iter().map(|&k| [probe.x_m[k], y_m[k]]).collect();
+    if let Some([x, y]) = common_line(&places_m, 0.01 * speed_m_s / center_hz) {
+        let x_m = probe.x_m.iter().zip(y_m).map(|(x_m, y_m)| x * x_m + y * y_m).collect();
+        return bulge_s(delays, &Probe { x_m, z_m: probe.z_m.clone() }, speed_m_s);
+    }
+    // A convex array must fire its middle late to make a plane wave. Take that part out, at the wave's mean angle.
+    let fit = |cosine: f64, degree: i32| {
+        let point = |&k: &usize| [probe.x_m[k], y_m[k], delays[k] * speed_m_s - probe.z_m[k] * cosine, 1.0];
+        Polynomial::fit(&Vec::from_iter(firing.iter().map(point)), degree)
+    };
+    let [x, y] = fit(1.0, 1).gradient([0.0; 2]);
+    let front = fit((1.0 - x * x - y * y).max(0.0).sqrt(), 2);
+    let [xx, xy, yy] = [[2, 0], [1, 1], [0, 2]].map(|orders| front.derivative(orders, [0.0; 2]));
+    let (bend, (sine, cosine)) =
+        ((xx - yy).hypot(2.0 * xy) / 2.0 - (xx + yy) / 2.0, ((-2.0 * xy).atan2(yy - xx) / 2.0).sin_cos());
+    let [low, high] = span(&Vec::from_iter(places_m.iter().map(|[x, y]| x * cosine + y * sine)));
+    bend * (high - low).powi(2) / 8.0 / speed_m_s
 }
 
 fn delays(input: &Input, elements: usize) -> Result<Vec<Vec<f64>>> {

@@ -4,7 +4,7 @@ use super::fields::Field;
 use super::inputs::{Call, DIR, ELEMENT_X, ELEMENT_Z, RF_DATA};
 use super::setup::{REQUIRED, Setup};
 use super::value::Unit;
-use super::{bone, ensemble, lens, output, rf, scan, sequence, times, transmits, weights};
+use super::{bone, ensemble, lens, output, rf, scan, sequence, times, transmits, volume, weights};
 use crate::error::{G, Result, Warning, fail};
 use crate::limits;
 use crate::plan::{Medium, Paths, Placement, Plan, Probe, Processor, Product, Sampling, Scan, Weights};
@@ -24,35 +24,41 @@ pub fn read(call: &Call, warnings: &mut Vec<Warning>) -> Result<Plan> {
     )?;
 
     let (probe, scan) = (probe(call)?, scan::read(call)?);
+    let mut element_y_m = volume::element_y_m(call, &probe, !scan.y_m().is_empty(), warnings)?;
+    let at = setup.get(Field::TimesAt).filter(|_| product == Product::Times);
+    let points = at.map(|input| scan::points(&input, !element_y_m.is_empty())).transpose()?;
+    if element_y_m.is_empty() && points.as_ref().is_some_and(|points| !points.y_m().is_empty()) {
+        element_y_m = volume::element_y_m(call, &probe, true, &mut Vec::new())?;
+    }
     let water_speed_m_s = setup.required(Field::WaterSoundSpeed)?.quantity(&Unit::SPEED)?;
     let center_hz = setup.required(Field::CenterFrequency)?.quantity(&Unit::FREQUENCY)?;
     let transmits = transmits::read(setup, probe.elements())?;
     let (mut sequence, start_s) = sequence::read(setup, probe.elements(), transmits.count())?;
-    sequence.is_focused = transmits::is_focused(&transmits, &probe, water_speed_m_s, center_hz);
+    sequence.is_focused = transmits::is_focused(&transmits, &probe, &element_y_m, water_speed_m_s, center_hz);
     let (channels, source) = match &sequence.wiring {
         Some(wiring) => (wiring.channels, "the columns of Setup.ReceiveElements"),
         None => (probe.elements(), "the length of ElementX"),
     };
     setup.check_size(Field::NumberOfReceiver, channels, source)?;
     let (layout, samples) = rf::layout(setup, &call.input(RF_DATA), channels, transmits.count())?;
-    let points =
-        setup.get(Field::TimesAt).filter(|_| product == Product::Times).as_ref().map(scan::points).transpose()?;
     let sources = probe.elements() + if sequence.has_waves(&transmits) { transmits.count() } else { 0 };
     limits::check(
         "pixels times elements and delayed transmits",
         points.as_ref().unwrap_or(&scan).pixels() * sources,
-        limits::TABLE_ENTRIES,
+        if element_y_m.is_empty() { limits::TABLE_ENTRIES } else { limits::VOLUME_ENTRIES },
         "Use fewer pixels.",
     )?;
 
-    let beamformer = output::beamformer(setup, probe.elements())?;
+    // A volume refuses 'mv' at any size.
+    let beamformer = output::beamformer(setup, if element_y_m.is_empty() { probe.elements() } else { 0 })?;
     let mut plan = Plan {
         sampling: sampling(setup, samples, center_hz, start_s)?,
         medium: Medium::uniform(water_speed_m_s),
         needs_surfaces: false,
         keep: output::keep(setup, product, beamformer)?,
         placement: placement(setup)?,
-        weights: weights::read(setup, call.input(DIR).given(), &scan, probe.elements())?,
+        weights: weights::read(setup, call.input(DIR).given(), &scan, probe.elements(), !element_y_m.is_empty())?,
+        element_y_m,
         beamformer,
         product,
         envelope_class,
@@ -62,6 +68,7 @@ pub fn read(call: &Call, warnings: &mut Vec<Warning>) -> Result<Plan> {
         layout,
         scan,
     };
+    volume::refuse_planar(call, &plan, kind)?;
     sequence::check_beamformer(&plan)?;
     if kind == Some(2) {
         plan.medium.paths = Paths::Refracted;

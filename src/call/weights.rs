@@ -9,7 +9,7 @@ use crate::error::{G, Result, fail};
 use crate::memory;
 use crate::plan::{Scan, Weights, Window};
 
-pub fn read(setup: &Setup, dir: Option<Input>, scan: &Scan, elements: usize) -> Result<Weights> {
+pub fn read(setup: &Setup, dir: Option<Input>, scan: &Scan, elements: usize, is_volume: bool) -> Result<Weights> {
     // The slack lets single(pi/2) and 1.5708 through.
     const ANGLE: Unit =
         Unit { least: 1e-4, most: FRAC_PI_2 + 1e-5, name: "radians", mend: "If it is in degrees, multiply by pi/180." };
@@ -20,7 +20,7 @@ pub fn read(setup: &Setup, dir: Option<Input>, scan: &Scan, elements: usize) -> 
     let windows = [("rectangular", Window::Rectangular), ("tukey", Window::Tukey), ("hann", Window::Hann)];
     let window = setup.read_with(Field::Window, |input| input.choice(&windows))?.unwrap_or(Window::Rectangular);
     match dir {
-        Some(dir) => given(&dir, scan, elements),
+        Some(dir) => given(&dir, scan, elements, is_volume),
         None => Ok(Weights::Angle {
             acceptance_rad: from_f_number.or(angle).unwrap_or(40f64.to_radians()).min(FRAC_PI_2),
             window,
@@ -29,28 +29,40 @@ pub fn read(setup: &Setup, dir: Option<Input>, scan: &Scan, elements: usize) -> 
 }
 
 fn check_shape(dims: &[usize], scan: &Scan, elements: usize) -> Result<()> {
-    let ([rows, columns], pixels) = (scan.shape(), scan.pixels());
-    let shape = if matches!(scan, Scan::Grid(_)) { [columns, rows, elements] } else { [rows, columns, elements] };
+    let (mut shape, pixels) = ([scan.dims(), vec![elements]].concat(), scan.pixels());
+    if scan.grid().is_some() {
+        shape.swap(0, 1);
+    }
     if [&shape[..], &[pixels, elements], &[pixels * elements]]
         .iter()
         .any(|accepted| squeezed(accepted) == squeezed(dims))
     {
         return Ok(());
     }
-    let mend = permutation("Dir", dims, shape).unwrap_or_else(|| match squeezed(dims) == [elements, pixels] {
-        true => "Use permute(Dir, [2 1]).".into(),
-        false => "Give one weight for each pixel and element, or [] to use Setup.AcceptanceAngle.".into(),
-    });
+    let swapped = || {
+        (dims.len() > 2 && dims[2..] == shape[2..] && dims[..2] == [shape[1], shape[0]])
+            .then(|| "Use permute(Dir, [2 1 3 4]).".into())
+    };
+    let mend =
+        shape[..].try_into().map_or_else(|_| swapped(), |shape| permutation("Dir", dims, shape)).unwrap_or_else(|| {
+            match squeezed(dims) == [elements, pixels] {
+                true => "Use permute(Dir, [2 1]).".into(),
+                false => "Give one weight for each pixel and element, or [] to use Setup.AcceptanceAngle.".into(),
+            }
+        });
     let expected = match scan {
         Scan::Grid(_) => {
             format!("[Nx, Nz, elements] = {}, x fastest, or [Nx*Nz, elements] or a vector", size_text(&shape))
         }
-        Scan::List { .. } => format!("[pixels, elements] = {pixels}x{elements}, or {}", size_text(&shape)),
+        Scan::Volume { .. } => {
+            format!("[Nx, Nz, Ny, elements] = {}, x fastest, or [voxels, elements]", size_text(&shape))
+        }
+        _ => format!("[pixels, elements] = {pixels}x{elements}, or {}", size_text(&shape)),
     };
     fail!(Size, "Dir is {}; expected {expected}. {mend}", size_text(dims))
 }
 
-fn given(input: &Input, scan: &Scan, elements: usize) -> Result<Weights> {
+fn given(input: &Input, scan: &Scan, elements: usize, is_volume: bool) -> Result<Weights> {
     let (array, count) = (input.real("[Nx, Nz, elements] weights")?, scan.pixels() * elements);
     check_shape(&array.dims, scan, elements)?;
     // Dir can be larger than a frame, so it is converted, checked and measured in one pass through the cache.
@@ -68,6 +80,15 @@ fn given(input: &Input, scan: &Scan, elements: usize) -> Result<Weights> {
         }
         largest = run.iter().fold(largest, |largest, value| largest.max(value.abs().to_bits() as i32));
         values.extend_from_slice(run);
+    }
+    // The back ends take a volume's voxels as a list, in the image's order.
+    if let Some(grid) = scan.grid().filter(|_| is_volume) {
+        let (columns, rows) = (grid.x_m.len(), grid.z_m.len());
+        let mut given = memory::filled("Dir", grid.pixels(), 0.0)?;
+        for slice in values.chunks_mut(grid.pixels()) {
+            given.copy_from_slice(slice);
+            (0..).zip(slice).for_each(|(k, value): (usize, _)| *value = given[k % rows * columns + k / rows]);
+        }
     }
     // The GPU keeps weights in half precision. A power of two brings them into its range exactly.
     let largest = f32::from_bits(largest as u32);

@@ -8,11 +8,11 @@
 use std::f32::consts::TAU;
 
 use super::lanes::{LANES, phasor};
-use crate::backend::{BEAM_COHERENCE, BEAM_PULSES, PULSE_REACH, fade};
+use crate::backend::{BEAM_PULSES, PULSE_REACH, fade};
 
-/// `delays` are infinite for the elements that are off.
+/// `delays` are infinite for the elements that are off. Under this `coherence` the pulses are no beam.
 #[inline(always)]
-pub fn arrival(delays: &[f32], times: &[[f32; LANES]]) -> ([f32; LANES], [f32; LANES]) {
+pub fn arrival(delays: &[f32], times: &[[f32; LANES]], coherence: f32) -> ([f32; LANES], [f32; LANES]) {
     let firing = || delays.iter().zip(times).filter(|(delay, _)| delay.is_finite());
     let (mut first, mut last) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
     for (delay, times) in firing() {
@@ -47,9 +47,9 @@ pub fn arrival(delays: &[f32], times: &[[f32; LANES]]) -> ([f32; LANES], [f32; L
     for ([re, im, pulses], moment) in sums.iter().zip(&moments) {
         for lane in 0..LANES {
             let height = (re[lane] * re[lane] + im[lane] * im[lane]).sqrt();
-            if height > BEAM_COHERENCE * pulses[lane] {
+            if height > coherence * pulses[lane] {
                 let strength = height / count
-                    * fade(3.0 - 2.0 * height / (BEAM_COHERENCE * pulses[lane]))
+                    * fade(3.0 - 2.0 * height / (coherence * pulses[lane]))
                     * fade(2.5 - 2.5 * pulses[lane] / BEAM_PULSES.min(count));
                 if strength > weight[lane] {
                     let turns = im[lane].atan2(re[lane]) / TAU - moment[lane];

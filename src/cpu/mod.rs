@@ -12,6 +12,7 @@ mod receivers;
 mod slowness;
 mod sum;
 mod times;
+mod volume;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,16 +22,16 @@ use bytemuck::Zeroable;
 use num_complex::{Complex32, Complex64};
 
 use crate::backend::{
-    Backend, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resources, Scene, Stage, StageTimes, View,
-    ViewId,
+    Aim, Backend, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resources, Scene, Stage, StageTimes,
+    View, ViewId,
 };
 use crate::error::Result;
 use crate::memory;
 use crate::plan::Frames;
-use lanes::{LANES, PAD, TileValues};
+use lanes::{LANES, TileValues};
 use pack::SourceTile;
 use rays::Surface;
-use times::Scan;
+use times::{Scan, Times};
 
 /// Makes `buffer` hold at least `count` values. Its content is not kept.
 fn grow<T: Zeroable + Clone>(buffer: &mut Vec<T>, what: &str, count: usize, resources: &Resources) -> Result<()> {
@@ -46,8 +47,11 @@ pub struct Cpu {
     resources: Resources,
     surfaces: Vec<Surface>,
     face_delays: Vec<f32>,
-    /// For each view, `[tile][source]`.
+    /// A volume's faces.
+    faces: Vec<Vec<f32>>,
+    /// For each view, `[tile][source]`. A volume has only the first, as `[thread][source]`.
     tables: Vec<Vec<SourceTile>>,
+    aims: [Aim; 4],
     /// `[slot][trace][PAD + samples + PAD]`.
     baseband: Vec<Complex32>,
     /// `[slot][tile][kept]` of the view that was summed last.
@@ -66,13 +70,20 @@ pub struct Cpu {
 impl Cpu {
     pub fn new(scene: Arc<Scene>, resources: Resources) -> Result<Self> {
         let mut tables = vec![Vec::new(); scene.views.len()];
-        for (table, tiles) in tables.iter_mut().zip(scene.table_tiles()) {
+        let shared =
+            scene.volume.as_ref().map(|_| scene.table_tiles().max().unwrap_or(0).min(resources.tuning.threads));
+        for (table, tiles) in
+            tables.iter_mut().zip(shared.map_or_else(|| scene.table_tiles().collect(), |tiles| vec![tiles]))
+        {
             grow(table, "travel times", tiles * scene.sources(), &resources)?;
         }
+        let knots = scene.volume.as_ref().map_or(0, |volume| volume.knots.count());
         let cpu = Self {
             surfaces: (0..scene.levels).map(|_| Surface::new(&scene.lattice)).collect::<Result<_>>()?,
+            faces: (0..scene.levels).map(|_| memory::filled("a surface", knots, 0.0)).collect::<Result<_>>()?,
+            aims: Zeroable::zeroed(),
             own_image: memory::filled("the search's image", scene.own_values(), 0.0)?,
-            face_delays: memory::filled("a surface", scene.lattice.nodes as usize, 0.0)?,
+            face_delays: memory::filled("a surface", scene.face_points(), 0.0)?,
             scene,
             resources,
             tables,
@@ -93,13 +104,10 @@ impl Cpu {
         let keeps = scene.views.iter().any(|view| view.needs_receivers() && view.tiles.pixels() > 0);
         let receivers = if keeps { scene.elements.len() } else { 0 };
         let per_thread = size_of::<[f32; LANES]>() * (2 * scene.elements.len() + scene.lattice.nodes as usize)
+            + scene.volume.as_ref().map_or(0, volume::Rays::bytes)
             + size_of::<TileValues>() * receivers
             + size_of::<Complex64>() * view.reduction.subarray_length(receivers).pow(2);
         memory::expect_room("working memory", self.resources.tuning.threads * per_thread)
-    }
-
-    fn frame_length(&self) -> usize {
-        self.scene.traces.count() * (self.scene.band.rotor.len() + 2 * PAD)
     }
 
     fn image_view(&self) -> &View {
@@ -108,13 +116,21 @@ impl Cpu {
 
     /// Sums some loaded frames into the own image, or into the user's from `first_image` on.
     fn sum_view(&mut self, id: ViewId, slots: Range<usize>, first_image: usize) {
-        let baseband = &self.baseband[slots.start * self.frame_length()..slots.end * self.frame_length()];
+        let baseband =
+            &self.baseband[slots.start * sum::frame_length(&self.scene)..slots.end * sum::frame_length(&self.scene)];
         let (scene, view, simd) = (&self.scene, self.scene.view(id), self.resources.tuning.simd);
-        let (table, sums) = (&self.tables[id as usize], &mut self.sums[..slots.len() * view.tiles.count() * view.kept]);
+        let sums = &mut self.sums[..slots.len() * view.tiles.count() * view.kept];
+        let Aim { column, layering } = &self.aims[id as usize];
+        let medium = &rays::Medium { scene, layering, surfaces: &self.surfaces, face_delays: &self.face_delays };
         let images = if id == ViewId::Image { &mut self.images } else { &mut self.own_image };
         let images = &mut images[first_image * view.frame_values()..][..slots.len() * view.frame_values()];
         self.resources.workers.pool().install(|| {
-            sum::sum(scene, view, table, baseband, sums, simd);
+            if scene.volume.is_some() {
+                let scan = Scan { medium, id, columns: &[*column], faces: &self.faces };
+                sum::sum_volume(scan, &mut self.tables[0], baseband, sums, simd);
+            } else {
+                sum::sum(scene, view, &self.tables[id as usize], baseband, sums, simd);
+            }
             envelope::finish(view, sums, images);
         });
     }
@@ -127,7 +143,7 @@ impl Cpu {
         let images = if id == ViewId::Image { &mut self.images } else { &mut self.own_image };
         let (values, images) = (&mut self.sums[..view.tiles.count() * view.kept], &mut images[..view.frame_values()]);
         self.resources.workers.pool().install(|| {
-            times::export(Scan { medium, id, columns }, values, simd);
+            times::export(Scan { medium, id, columns, faces: &self.faces }, values, simd);
             envelope::finish(view, values, images);
         });
     }
@@ -141,6 +157,7 @@ impl Backend for Cpu {
     fn footprint(&self) -> Footprint {
         let tables: usize = self.tables.iter().map(|table| size_of_val(&table[..])).sum();
         let surfaces: usize = self.surfaces.iter().map(Surface::bytes).sum();
+        let surfaces = surfaces + self.faces.iter().map(|face| size_of_val(&face[..])).sum::<usize>();
         let images = size_of_val(&self.sums[..]) + size_of_val(&self.own_image[..]) + size_of_val(&self.images[..]);
         let flow = size_of_val(&self.parts[..]) + size_of_val(&self.estimates[..]);
         Footprint { device_bytes: 0, host_bytes: tables + surfaces + images + flow + size_of_val(&self.baseband[..]) }
@@ -171,7 +188,7 @@ impl Backend for Cpu {
 
     fn reserve(&mut self, _: &Frames, batch: usize, images: usize) -> Result<()> {
         let [image, own @ ..] = self.scene.views.each_ref().map(|view| view.tiles.count() * view.kept);
-        let (baseband, values) = (batch * self.frame_length(), images * self.image_view().frame_values());
+        let (baseband, values) = (batch * sum::frame_length(&self.scene), images * self.image_view().frame_values());
         grow(&mut self.baseband, "baseband", baseband, &self.resources)?;
         grow(&mut self.sums, "sums", own.into_iter().fold(batch * image, usize::max), &self.resources)?;
         grow(&mut self.images, "images", values, &self.resources)?;
@@ -180,7 +197,7 @@ impl Backend for Cpu {
 
     fn load(&mut self, frames: &Frames, range: Range<usize>) -> Result<()> {
         self.mark(Stage::Demodulation)?;
-        let length = range.len() * self.frame_length();
+        let length = range.len() * sum::frame_length(&self.scene);
         let (scene, baseband, simd) = (&self.scene, &mut self.baseband[..length], self.resources.tuning.simd);
         self.resources.workers.pool().install(|| demodulate::demodulate(scene, frames, range.start, baseband, simd))
     }
@@ -193,21 +210,43 @@ impl Backend for Cpu {
         Ok(())
     }
 
+    fn lay_face(&mut self, level: usize, knots: &[f32]) -> Result<()> {
+        self.faces[level].copy_from_slice(knots);
+        Ok(())
+    }
+
     fn set_face_delays(&mut self, periods: &[f32]) -> Result<()> {
         self.face_delays.copy_from_slice(periods);
         Ok(())
     }
 
     fn make_table(&mut self, id: ViewId, columns: &[Column], layering: &Layering) -> Result<()> {
+        if self.scene.volume.is_some() {
+            self.aims[id as usize] = Aim::new(columns, layering);
+            return Ok(());
+        }
         let medium =
             &rays::Medium { scene: &self.scene, layering, surfaces: &self.surfaces, face_delays: &self.face_delays };
         let (table, simd) = (&mut self.tables[id as usize], self.resources.tuning.simd);
-        self.resources.workers.pool().install(|| pack::fill(Scan { medium, id, columns }, table, simd));
+        self.resources
+            .workers
+            .pool()
+            .install(|| pack::fill(Scan { medium, id, columns, faces: &self.faces }, table, simd));
         Ok(())
     }
 
-    fn delay_spans(&mut self) -> Result<Vec<[i32; 2]>> {
-        memory::collected("travel times", self.tables[ViewId::Image as usize].iter().map(|source| source.span))
+    fn delay_spans(&mut self, tile: usize) -> Result<Vec<[i32; 2]>> {
+        let (scene, id) = (&self.scene, ViewId::Image);
+        let held = if scene.volume.is_some() { 0 } else { tile };
+        let sources = &mut self.tables[id as usize][held * scene.sources()..][..scene.sources()];
+        if scene.volume.is_some() {
+            let layering = &self.aims[id as usize].layering;
+            let medium = &rays::Medium { scene, layering, surfaces: &self.surfaces, face_delays: &self.face_delays };
+            let (scan, mut times) =
+                (Scan { medium, id, columns: &[], faces: &self.faces }, Times::new(scene.elements.len()));
+            pack::fill_tile(scan, tile, &mut times, sources, self.resources.tuning.simd);
+        }
+        Ok(sources.iter().map(|source| source.span).collect())
     }
 
     fn export_times(&mut self, columns: &[Column], layering: &Layering) -> Result<()> {

@@ -3,10 +3,12 @@
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use super::beam;
 use super::lanes::{LANES, VECTORS, phasor};
 use super::times::{Scan, Times};
-use crate::backend::{DELAY_LIMIT, DelayScale, Scene, Simd, WAVE_FADE, WaveEdges, WaveKind, fade};
+use super::{beam, volume};
+use crate::backend::{
+    AREA_COHERENCE, BEAM_COHERENCE, DELAY_LIMIT, DelayScale, Scene, Simd, WAVE_FADE, WaveEdges, WaveKind, fade,
+};
 
 /// The entries of 16 pixels.
 #[derive(Clone, Copy, Zeroable)]
@@ -34,19 +36,21 @@ pub fn fill(scan: Scan, table: &mut [SourceTile], simd: Simd) {
     let scene = scan.medium.scene;
     table.par_chunks_mut(scene.sources()).enumerate().for_each_init(
         || Times::new(scene.elements.len()),
-        |times, (tile, sources)| {
-            simd.run(
-                #[inline(always)]
-                || {
-                    sources.iter_mut().for_each(|source| source.span = NO_SPAN);
-                    for vector in 0..VECTORS {
-                        times.find(scan, tile, vector);
-                        pack(scene, times, vector, sources);
-                    }
-                },
-            )
-        },
+        |times, (tile, sources)| fill_tile(scan, tile, times, sources, simd),
     );
+}
+
+pub fn fill_tile(scan: Scan, tile: usize, times: &mut Times, sources: &mut [SourceTile], simd: Simd) {
+    simd.run(
+        #[inline(always)]
+        || {
+            sources.iter_mut().for_each(|source| source.span = NO_SPAN);
+            for vector in 0..VECTORS {
+                times.find(scan, tile, vector);
+                pack(scan.medium.scene, times, vector, sources);
+            }
+        },
+    )
 }
 
 #[inline(always)]
@@ -55,11 +59,15 @@ fn pack(scene: &Scene, times: &Times, vector: usize, sources: &mut [SourceTile])
     for ((element, periods), &weights) in elements.iter_mut().zip(&times.periods).zip(&times.weights) {
         element.store(scene.delay_scale, vector, periods, 0.0, weights, &times.inside);
     }
-    for ((source, wave), delays) in waves.iter_mut().zip(&scene.waves).zip(scene.wave_delays.chunks(elements.len())) {
+    let all_delays = scene.wave_delays.chunks(elements.len());
+    for (index, ((source, wave), delays)) in waves.iter_mut().zip(&scene.waves).zip(all_delays).enumerate() {
+        let area = scene.volume.as_ref().filter(|volume| volume.outlines[index].is_line == 0);
         let (periods, mut weights) = if wave.kind == WaveKind::Beam as u32 {
-            beam::arrival(delays, &times.periods)
+            beam::arrival(delays, &times.periods, if area.is_some() { AREA_COHERENCE } else { BEAM_COHERENCE })
+        } else if let Some(volume) = area {
+            volume::front(volume, index, delays, &times.periods)
         } else {
-            front(scene, &wave.edges, delays, &times.periods)
+            front(pitches(scene, index), &wave.edges, delays, &times.periods)
         };
         if wave.kind == WaveKind::Element as u32 {
             weights = times.weights[wave.edges.edge[0] as usize];
@@ -68,9 +76,20 @@ fn pack(scene: &Scene, times: &Times, vector: usize, sources: &mut [SourceTile])
     }
 }
 
-/// A plane or diverging wave's first arrival, and its weight.
+/// The distance from each edge of a wave to its neighbour.
 #[inline(always)]
-fn front(scene: &Scene, edges: &WaveEdges, delays: &[f32], times: &[[f32; LANES]]) -> ([f32; LANES], [f32; LANES]) {
+fn pitches(scene: &Scene, wave: usize) -> [f32; 2] {
+    let in_plane = |side: usize| {
+        let WaveEdges { edge, neighbour, .. } = scene.waves[wave].edges;
+        let (a, b) = (&scene.elements[edge[side] as usize], &scene.elements[neighbour[side] as usize]);
+        (a.x - b.x).hypot(a.z - b.z)
+    };
+    scene.volume.as_ref().map_or_else(|| [0, 1].map(in_plane), |volume| volume.outlines[wave].pitches)
+}
+
+/// The first arrival and the weight of a plane or diverging wave from a line of elements.
+#[inline(always)]
+fn front(pitches: [f32; 2], edges: &WaveEdges, delays: &[f32], times: &[[f32; LANES]]) -> ([f32; LANES], [f32; LANES]) {
     let mut first = [f32::INFINITY; LANES];
     for (delay, times) in delays.iter().zip(times) {
         for lane in 0..LANES {
@@ -79,10 +98,8 @@ fn front(scene: &Scene, edges: &WaveEdges, delays: &[f32], times: &[[f32; LANES]
         }
     }
     let mut weight = [1.0; LANES];
-    for side in 0..2 {
+    for (side, pitch) in pitches.into_iter().enumerate() {
         let (edge, neighbour) = (edges.edge[side] as usize, edges.neighbour[side] as usize);
-        let (a, b) = (&scene.elements[edge], &scene.elements[neighbour]);
-        let pitch = (a.x - b.x).hypot(a.z - b.z);
         let is_first = |&lane: &usize| pitch > 0.0 && delays[edge] + times[edge][lane] <= first[lane] + edges.slack;
         for lane in (0..LANES).filter(is_first) {
             // Outside the beam the edge element is first, and the lead that it has over its neighbour is the angle

@@ -9,18 +9,14 @@ use rayon::prelude::*;
 
 use super::lanes::LANES;
 use super::slowness::Slowness;
-use crate::backend::{Element, Lattice, Layering, NODE_SPACING, Node, Scene, Simd};
+use crate::backend::{Element, Lattice, Layering, NODE_SPACING, Node, SHORTEST_GRAZING_LEG, SHORTEST_LEG, Scene, Simd};
 use crate::error::Result;
 use crate::memory;
 
-/// Keeps a leg of no length from dividing by zero.
-const SHORTEST_LEG: f32 = 1e-6;
 /// Nodes that the refinement may walk from the best coarse node.
 const WALK: usize = 8;
 /// A leg shorter than this bends the time too sharply for two steps of false position.
 const SHORT_LEG: f32 = 2.0;
-/// A leg shorter than this does not run along the bone. Where two faces meet, its direction is only rounding.
-const SHORTEST_GRAZING_LEG: f32 = 0.25;
 
 /// A ray at its end.
 #[derive(Clone, Copy, Default)]

@@ -1,13 +1,16 @@
 //! Delay-and-sum. One thread sums a whole tile, so the order does not depend on how many there are.
 
+use std::sync::Mutex;
+
 use bytemuck::Zeroable;
 use num_complex::Complex32;
 use rayon::prelude::*;
 
 use super::fetch::Reader;
 use super::lanes::{LANES, PAD, TileValues};
-use super::pack::{Entries, SourceTile};
+use super::pack::{self, Entries, SourceTile};
 use super::receivers;
+use super::times::{Scan, Times};
 use crate::backend::{FRACTION_BITS, Scene, Shot, Simd, View, cache};
 
 /// Transmits whose entries stay in the first-level cache while the receivers go by.
@@ -33,33 +36,67 @@ pub fn sum(
     sums: &mut [TileValues],
     simd: Simd,
 ) {
-    let (count, frame_length) = (scene.sources(), scene.traces.count() * (scene.band.rotor.len() + 2 * PAD));
-    let (tiles, shots) = (view.tiles.count(), &scene.traces.shots);
-    let summed_shots = if view.reduction.keeps_transmits { 1 } else { shots.len() };
-    let images = shots.len() / summed_shots;
-    let scratch = || vec![TileValues::zeroed(); if view.needs_receivers() { scene.elements.len() } else { 0 }];
-    sums.par_chunks_mut(view.kept).enumerate().for_each_init(scratch, |values, (index, sums)| {
-        let sources = &table[index % tiles * count..][..count];
-        let tile = Tile {
-            scene,
-            sources,
-            frame: &baseband[index / tiles * frame_length..][..frame_length],
-            simd,
-            reader: Reader::new(simd),
-            last_delay: scene.last_delay(),
-        };
-        for (shots, sums) in shots.chunks(summed_shots).zip(sums.chunks_mut(view.kept / images)) {
-            if view.needs_receivers() {
-                tile.sum::<true>(shots, values);
-                receivers::reduce(&view.reduction, &scene.element_order, sources, values, sums);
-            } else {
-                tile.sum::<false>(shots, sums);
+    let (count, tiles, length) = (scene.sources(), view.tiles.count(), frame_length(scene));
+    sums.par_chunks_mut(view.kept).enumerate().for_each_init(
+        || receiver_values(scene, view),
+        |values, (index, sums)| {
+            let (sources, frame) =
+                (&table[index % tiles * count..][..count], &baseband[index / tiles * length..][..length]);
+            Tile::new(scene, sources, frame, simd).reduce(view, values, sums);
+        },
+    );
+}
+
+/// The same in a volume. `tables` has room for one tile on each thread, which makes it and then sums every frame with it.
+pub fn sum_volume(scan: Scan, tables: &mut [SourceTile], baseband: &[Complex32], sums: &mut [TileValues], simd: Simd) {
+    let scene = scan.medium.scene;
+    let view = scene.view(scan.id);
+    let frames = sums.chunks_mut(view.tiles.count() * view.kept);
+    let queue = Mutex::new((0.., frames.map(|frame| frame.chunks_mut(view.kept)).collect::<Vec<_>>()));
+    let next = || {
+        let (tiles, frames) = &mut *queue.lock().ok()?;
+        tiles.next().zip(frames.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>())
+    };
+    tables.par_chunks_mut(scene.sources()).with_max_len(1).for_each(|sources| {
+        let (mut times, mut values) = (Times::new(scene.elements.len()), receiver_values(scene, view));
+        while let Some((tile, sums)) = next() {
+            pack::fill_tile(scan, tile, &mut times, sources, simd);
+            for (frame, sums) in baseband.chunks(frame_length(scene)).zip(sums) {
+                Tile::new(scene, sources, frame, simd).reduce(view, &mut values, sums);
             }
         }
     });
 }
 
-impl Tile<'_> {
+/// The samples in a frame of baseband.
+pub fn frame_length(scene: &Scene) -> usize {
+    scene.traces.count() * (scene.band.rotor.len() + 2 * PAD)
+}
+
+fn receiver_values(scene: &Scene, view: &View) -> Vec<TileValues> {
+    vec![TileValues::zeroed(); if view.needs_receivers() { scene.elements.len() } else { 0 }]
+}
+
+impl<'a> Tile<'a> {
+    fn new(scene: &'a Scene, sources: &'a [SourceTile], frame: &'a [Complex32], simd: Simd) -> Self {
+        Self { scene, sources, frame, simd, reader: Reader::new(simd), last_delay: scene.last_delay() }
+    }
+
+    /// Makes each of the view's images. `values` is room for the receivers'.
+    fn reduce(self, view: &View, values: &mut [TileValues], sums: &mut [TileValues]) {
+        let shots = &self.scene.traces.shots;
+        let summed_shots = if view.reduction.keeps_transmits { 1 } else { shots.len() };
+        let images = shots.len() / summed_shots;
+        for (shots, sums) in shots.chunks(summed_shots).zip(sums.chunks_mut(view.kept / images)) {
+            if view.needs_receivers() {
+                self.sum::<true>(shots, values);
+                receivers::reduce(&view.reduction, &self.scene.element_order, self.sources, values, sums);
+            } else {
+                self.sum::<false>(shots, sums);
+            }
+        }
+    }
+
     /// Sums some transmits into `sums[0]`, or with `KEEP` into each receiver's own.
     fn sum<const KEEP: bool>(self, shots: &[Shot], sums: &mut [TileValues]) {
         self.simd.run(

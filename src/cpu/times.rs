@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::lanes::{LANES, Pixel, TileValues, VECTORS, pixels};
 use super::rays::{Legs, Medium, Targets};
+use super::volume::{Faces, Rays};
 use crate::backend::{Aperture, Column, GRAZING_START, LEVELS, Simd, Tiles, ViewId, fade, grazing_share};
 use crate::plan::Window;
 
@@ -13,6 +14,8 @@ pub struct Scan<'a> {
     pub medium: &'a Medium<'a>,
     pub id: ViewId,
     pub columns: &'a [Column],
+    /// A volume's.
+    pub faces: &'a [Vec<f32>],
 }
 
 /// The times at one vector's pixels, as `[element][lane]`.
@@ -22,12 +25,19 @@ pub struct Times {
     /// Which lanes hold a pixel of the scan.
     pub inside: [bool; LANES],
     legs: Legs,
+    in_volume: Rays,
 }
 
 impl Times {
     pub fn new(elements: usize) -> Self {
         let values = vec![[0.0; LANES]; elements];
-        Self { periods: values.clone(), weights: values, inside: [false; LANES], legs: Legs::new() }
+        Self {
+            periods: values.clone(),
+            weights: values,
+            inside: [false; LANES],
+            legs: Legs::new(),
+            in_volume: Rays::default(),
+        }
     }
 
     /// Moves to another vector.
@@ -37,7 +47,15 @@ impl Times {
         let tiles = &scene.view(scan.id).tiles;
         let pixels = pixels(tiles, tile, vector);
         self.inside = pixels.map(|pixel| pixel.inside);
-        self.cast_rays(scan, &pixels);
+        if let (Some(volume), Tiles::List(listed)) = (&scene.volume, tiles) {
+            let offset = scan.columns.first().map_or(0.0, |column| column.z_offset);
+            let places = pixels.map(|Pixel { slot, .. }| [listed[slot].x, listed[slot].y, listed[slot].z + offset]);
+            let faces = Faces { knots: &volume.knots, values: scan.faces, layering: scan.medium.layering };
+            let (medium, aperture) = ((volume, faces, scan.medium.face_delays), &scene.view(scan.id).aperture);
+            self.in_volume.cast(medium, aperture, places, [&mut self.periods, &mut self.weights]);
+        } else {
+            self.cast_rays(scan, &pixels);
+        }
 
         let (columns, rows) = (tiles.shape().columns as usize, tiles.shape().rows as usize);
         if let Some(given) = scene.given_weights(scan.id) {
@@ -57,7 +75,7 @@ impl Times {
     }
 
     #[inline(always)]
-    fn cast_rays(&mut self, Scan { medium, id, columns }: Scan, pixels: &[Pixel; LANES]) {
+    fn cast_rays(&mut self, Scan { medium, id, columns, .. }: Scan, pixels: &[Pixel; LANES]) {
         let view = medium.scene.view(id);
         let places = pixels.map(|Pixel { column, row, slot, .. }| match &view.tiles {
             Tiles::Grid { row_z, .. } => {

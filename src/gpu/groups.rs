@@ -9,7 +9,7 @@ use super::demodulate::Baseband;
 use super::device::Device;
 use super::module::Kernel;
 use super::stream::Launch;
-use super::table::{READ_AHEAD, Scan, Table};
+use super::table::{READ_AHEAD, Scan, Tabled};
 use crate::backend::{Shot, TILE_PIXELS, View};
 use crate::error::Result;
 
@@ -25,6 +25,7 @@ pub struct FinishParams {
     peaks: Address,
     images: Address,
     scan: Scan,
+    first_tile: u32,
     tiles: u32,
     kept: u32,
     groups: u32,
@@ -52,7 +53,7 @@ struct SumParams {
 /// What is to be summed, and where its images go.
 pub struct Task<'a> {
     pub view: &'a View,
-    pub table: &'a Table,
+    pub tabled: Tabled<'a>,
     pub baseband: &'a Baseband,
     pub slots: Range<usize>,
     pub images: &'a Buffer<f32>,
@@ -71,7 +72,7 @@ impl Task<'_> {
 
 /// Where the groups' results go.
 pub enum Results<'a> {
-    /// `[frame][group][tile][pixel]`, for all of the tiles.
+    /// `[frame][group][tile][pixel]`, for all of the table's tiles.
     Sums(&'a Buffer<[f32; 2]>),
     /// `[frame][group][tile][receiver][pixel]`, as pairs of halves.
     Echoes(&'a Buffer<u32>),
@@ -119,8 +120,9 @@ impl Groups {
             partial,
             peaks,
             images,
-            scan: task.table.scan(),
-            tiles: view.tiles.count() as u32,
+            scan: task.tabled.scan,
+            first_tile: task.tabled.tiles.start as u32,
+            tiles: task.tabled.tiles.len() as u32,
             kept: view.kept as u32,
             groups: self.per_image as u32,
             planes: view.planes as u32,
@@ -128,7 +130,7 @@ impl Groups {
         }
     }
 
-    /// Sums each group over some of the task's tiles. A group whose sums are a whole image finishes that too.
+    /// Sums each group over some of the table's tiles. A group whose sums are a whole image finishes that too.
     pub fn sum(&self, device: &Device, task: &Task, tiles: Range<usize>, results: Results) -> Result<()> {
         let (scene, frames) = (&device.scene, task.slots.len());
         let (frame_samples, receivers) = (scene.traces.count() * task.baseband.stride, scene.elements.len());
@@ -139,10 +141,10 @@ impl Groups {
             _ => panic!("the results do not fit the kernel"),
         };
         assert!(task.slots.end * frame_samples <= task.baseband.samples.len());
-        assert!(tiles.end * scene.sources() <= task.table.spans.len());
+        assert!(tiles.end * scene.sources() <= task.tabled.table.spans.len());
         let params = SumParams {
-            table: task.table.entries.at(tiles.start * scene.sources() * TILE_PIXELS),
-            spans: task.table.spans.at(tiles.start * scene.sources()),
+            table: task.tabled.table.entries.at(tiles.start * scene.sources() * TILE_PIXELS),
+            spans: task.tabled.table.spans.at(tiles.start * scene.sources()),
             shots: self.shots.at(0),
             baseband: task.baseband.samples.at(task.slots.start * frame_samples),
             echoes,

@@ -6,7 +6,8 @@ use super::device::Device;
 use super::groups::Task;
 use super::receivers::Receivers;
 use super::sum::Summer;
-use super::table::Table;
+use super::times::Times;
+use super::volume::{slab_tiles, slabs};
 use crate::backend::{View, ViewId};
 use crate::error::Result;
 
@@ -21,12 +22,12 @@ pub struct Looker {
 
 impl Looker {
     pub fn new(device: &Device) -> Result<Self> {
-        let [outer, inner, brain] = [ViewId::Outer, ViewId::Inner, ViewId::Brain].map(|id| device.scene.view(id));
+        let [outer, brain] = [ViewId::Outer, ViewId::Brain].map(|id| device.scene.view(id));
         let values = device.scene.own_values();
         let image = device.allocator.buffer("the search's image", values)?;
         let mut looker = Self { summer: None, receivers: None, image, download: Pinned::default() };
         if outer.tiles.count() > 0 {
-            let tiles = outer.tiles.count().max(inner.tiles.count());
+            let tiles = slab_tiles(&device.scene, ViewId::Outer).max(slab_tiles(&device.scene, ViewId::Inner));
             looker.summer.insert(Summer::new(device, outer)?).reserve(device, tiles)?;
         }
         if brain.tiles.count() > 0 {
@@ -38,13 +39,17 @@ impl Looker {
         Ok(looker)
     }
 
-    pub fn sum(&self, device: &Device, view: &View, table: &Table, baseband: &Baseband, slot: usize) -> Result<()> {
-        let task = Task { view, table, baseband, slots: slot..slot + 1, images: &self.image, first_image: 0 };
-        if view.needs_receivers() {
-            self.receivers.as_ref().expect("the scene has a brain's view").sum(device, &task)
-        } else {
-            self.summer.as_ref().expect("the scene has a search").sum(device, &task)
+    pub fn sum(&self, device: &Device, id: ViewId, times: &mut Times, baseband: &Baseband, slot: usize) -> Result<()> {
+        for tiles in slabs(&device.scene, id) {
+            let (view, tabled) = (device.scene.view(id), times.tabled(device, id, tiles)?);
+            let task = Task { view, tabled, baseband, slots: slot..slot + 1, images: &self.image, first_image: 0 };
+            if view.needs_receivers() {
+                self.receivers.as_ref().expect("the scene has a brain's view").sum(device, &task)?;
+            } else {
+                self.summer.as_ref().expect("the scene has a search").sum(device, &task)?;
+            }
         }
+        Ok(())
     }
 
     pub fn fetch(&mut self, device: &Device, view: &View) -> Result<&[f32]> {

@@ -21,7 +21,9 @@ mod staging;
 mod stream;
 mod sum;
 mod table;
+mod times;
 mod travel;
+mod volume;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -35,7 +37,6 @@ use crate::backend::{
     ViewId,
 };
 use crate::error::Result;
-use crate::memory;
 use crate::plan::{Frames, Product};
 use buffers::{Allocator, Buffer, Pinned};
 use context::Entered;
@@ -43,6 +44,8 @@ use device::Device;
 use groups::Task;
 use module::Module;
 use stream::Stream;
+use times::Times;
+use volume::{slab_tiles, slabs};
 
 /// What makes the user's images.
 enum Summation {
@@ -57,7 +60,7 @@ pub struct Gpu {
     entered: Option<Entered>,
     clock: clock::Clock,
     demodulator: demodulate::Demodulator,
-    travel: travel::Travel,
+    times: Times,
     summation: Summation,
     looker: look::Looker,
     flow: flow::Flow,
@@ -83,7 +86,7 @@ impl Gpu {
         Ok(Self {
             entered: None,
             clock: clock::Clock::default(),
-            travel: travel::Travel::new(&device)?,
+            times: Times::new(&device)?,
             demodulator: demodulate::Demodulator::new(&device)?,
             summation,
             looker: look::Looker::new(&device)?,
@@ -134,7 +137,7 @@ impl Backend for Gpu {
         device.allocator.grow(&mut self.images, "images", images * view.frame_values())?;
         self.demodulator.reserve(device, frames, batch)?;
         match &mut self.summation {
-            Summation::Summed(summer) => summer.reserve(device, batch * view.tiles.count())?,
+            Summation::Summed(summer) => summer.reserve(device, batch * slab_tiles(&device.scene, ViewId::Image))?,
             Summation::ByReceiver(receivers) => receivers.reserve(device, view, batch)?,
             Summation::None => {}
         }
@@ -149,55 +152,69 @@ impl Backend for Gpu {
     }
 
     fn lay_surface(&mut self, nodes: &[Node], above: &Layering) -> Result<()> {
-        self.travel.lay_surface(&self.device, nodes, above)
+        let Times::Plane(travel) = &self.times else { unreachable!("a volume has faces") };
+        travel.lay_surface(&self.device, nodes, above)
+    }
+
+    fn lay_face(&mut self, level: usize, knots: &[f32]) -> Result<()> {
+        let Times::Volume(slabs) = &mut self.times else { unreachable!("a plane has surfaces") };
+        slabs.lay_face(&self.device, level, knots)
     }
 
     fn set_face_delays(&mut self, periods: &[f32]) -> Result<()> {
-        assert!(periods.len() == self.travel.face_delays.len());
-        self.device.stream.write(&self.travel.face_delays, periods)
+        assert!(periods.len() == self.times.sources().face_delays.len());
+        self.device.stream.write(&self.times.sources().face_delays, periods)
     }
 
     fn make_table(&mut self, view: ViewId, columns: &[Column], layering: &Layering) -> Result<()> {
-        self.travel.make_table(&self.device, view, columns, layering)
+        self.times.make_table(&self.device, view, columns, layering)
     }
 
-    fn delay_spans(&mut self) -> Result<Vec<[i32; 2]>> {
-        let (device, spans) = (&self.device, &self.travel.tables[ViewId::Image as usize].spans);
-        device.allocator.grow_pinned(&mut self.download, "travel times", spans.len() * size_of::<[i32; 2]>())?;
-        memory::collected(
-            "travel times",
-            device.stream.read(spans, 0..spans.len(), &mut self.download)?.iter().copied(),
-        )
+    fn delay_spans(&mut self, tile: usize) -> Result<Vec<[i32; 2]>> {
+        let (device, sources) = (&self.device, self.device.scene.sources());
+        device.allocator.grow_pinned(&mut self.download, "travel times", sources * size_of::<[i32; 2]>())?;
+        let tiles =
+            slabs(&device.scene, ViewId::Image).find(|tiles| tiles.contains(&tile)).expect("it is in the image");
+        let first = (tile - tiles.start) * sources;
+        let spans = &self.times.tabled(device, ViewId::Image, tiles)?.table.spans;
+        Ok(device.stream.read(spans, first..first + sources, &mut self.download)?.to_vec())
     }
 
     fn export_times(&mut self, columns: &[Column], layering: &Layering) -> Result<()> {
-        self.travel.export(&self.device, ViewId::Image, columns, layering, &self.images)
+        self.times.export(&self.device, ViewId::Image, columns, layering, &self.images)
     }
 
     fn sum(&mut self, slots: Range<usize>, first_image: usize) -> Result<()> {
-        let task = Task {
-            view: self.device.scene.view(ViewId::Image),
-            table: &self.travel.tables[ViewId::Image as usize],
-            baseband: &self.demodulator.baseband,
-            slots,
-            images: &self.images,
-            first_image,
-        };
-        match &self.summation {
-            Summation::Summed(summer) => summer.sum(&self.device, &task),
-            Summation::ByReceiver(receivers) => receivers.sum(&self.device, &task),
-            Summation::None => unreachable!("times are not summed"),
+        let (device, is_volume) = (&self.device, self.device.scene.volume.is_some());
+        let mut mark =
+            |stage| if is_volume { self.clock.mark(stage, &device.stream, &device.module.context) } else { Ok(()) };
+        for tiles in slabs(&device.scene, ViewId::Image) {
+            mark(Stage::TravelTimes)?;
+            let task = Task {
+                view: device.scene.view(ViewId::Image),
+                tabled: self.times.tabled(device, ViewId::Image, tiles)?,
+                baseband: &self.demodulator.baseband,
+                slots: slots.clone(),
+                images: &self.images,
+                first_image,
+            };
+            mark(Stage::Summation)?;
+            match &self.summation {
+                Summation::Summed(summer) => summer.sum(device, &task)?,
+                Summation::ByReceiver(receivers) => receivers.sum(device, &task)?,
+                Summation::None => unreachable!("times are not summed"),
+            }
         }
+        Ok(())
     }
 
     fn look(&mut self, id: ViewId, slot: usize) -> Result<&[f32]> {
-        let (device, view) = (&self.device, self.device.scene.view(id));
-        self.looker.sum(device, view, &self.travel.tables[id as usize], &self.demodulator.baseband, slot)?;
-        self.looker.fetch(device, view)
+        self.looker.sum(&self.device, id, &mut self.times, &self.demodulator.baseband, slot)?;
+        self.looker.fetch(&self.device, self.device.scene.view(id))
     }
 
     fn brain_times(&mut self, columns: &[Column], layering: &Layering) -> Result<&[f32]> {
-        self.travel.export(&self.device, ViewId::Brain, columns, layering, &self.looker.image)?;
+        self.times.export(&self.device, ViewId::Brain, columns, layering, &self.looker.image)?;
         self.looker.fetch(&self.device, self.device.scene.view(ViewId::Brain))
     }
 

@@ -17,19 +17,22 @@ macro_rules! ptx {
     };
 }
 
-/// The kernels that every session needs, and those that few do.
-const COMPUTE_75: [&str; 2] = [ptx!("module_75"), ptx!("extras_75")];
-const COMPUTE_80: [&str; 2] = [ptx!("module_80"), ptx!("extras_80")];
+/// The kernels that every session needs, those that few do, and those of volumes.
+const COMPUTE_75: [&str; 3] = [ptx!("module_75"), ptx!("extras_75"), ptx!("volume_75")];
+const COMPUTE_80: [&str; 3] = [ptx!("module_80"), ptx!("extras_80"), ptx!("volume_80")];
 
 /// The modules that are loaded, by ordinal and `oldest_ptx`. Loading one takes longer than the rest of an upload.
 static LOADED: Mutex<BTreeMap<(usize, bool), Weak<Module>>> = Mutex::new(BTreeMap::new());
 
 pub struct Module {
     module: Owned<sys::CUmodule>,
-    extras_ptx: &'static str,
-    extras: OnceCell<Owned<sys::CUmodule>>,
+    extras: Deferred,
+    volume: Deferred,
     pub context: Arc<Context>,
 }
+
+/// PTX that is loaded when the first of its kernels is wanted.
+type Deferred = (&'static str, OnceCell<Owned<sys::CUmodule>>);
 
 /// A kernel. Its holder must keep the module.
 #[derive(Clone, Copy)]
@@ -48,9 +51,11 @@ impl Module {
             return Ok(module);
         }
         let context = Context::retain(ordinal)?;
-        let [ptx, extras_ptx] = if oldest_ptx || context.properties.capability < 80 { COMPUTE_75 } else { COMPUTE_80 };
+        let [ptx, deferred @ ..] =
+            if oldest_ptx || context.properties.capability < 80 { COMPUTE_75 } else { COMPUTE_80 };
         let _entered = context.enter()?;
-        let module = Arc::new(Self { module: load(&context, ptx)?, extras_ptx, extras: OnceCell::new(), context });
+        let [extras, volume] = deferred.map(|ptx| (ptx, OnceCell::new()));
+        let module = Arc::new(Self { module: load(&context, ptx)?, extras, volume, context });
         loaded.insert(key, Arc::downgrade(&module));
         Ok(module)
     }
@@ -60,9 +65,18 @@ impl Module {
         find(&self.module, name)
     }
 
-    /// A kernel of `kernels/extras.cu`, which the first call loads.
+    /// A kernel of `kernels/extras.cu`.
     pub fn extra_kernel(&self, name: &str) -> Result<Kernel> {
-        find(self.extras.get_or_try_init(|| load(&self.context, self.extras_ptx))?, name)
+        self.deferred(&self.extras, name)
+    }
+
+    /// A kernel of `kernels/volume.cu`.
+    pub fn volume_kernel(&self, name: &str) -> Result<Kernel> {
+        self.deferred(&self.volume, name)
+    }
+
+    fn deferred(&self, (ptx, module): &Deferred, name: &str) -> Result<Kernel> {
+        find(module.get_or_try_init(|| load(&self.context, ptx))?, name)
     }
 }
 

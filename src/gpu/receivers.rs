@@ -85,21 +85,21 @@ impl Receivers {
 
     pub fn sum(&self, device: &Device, task: &Task) -> Result<()> {
         let (scene, view, [peaks, images]) = (&device.scene, task.view, task.peaks_and_images());
-        let (tiles, frames) = (view.tiles.count(), task.slots.len());
+        let (tiles, frames) = (task.tabled.tiles.len(), task.slots.len());
         let slab = tiles.div_ceil(tiles.div_ceil(self.room / frames));
         for first in (0..tiles).step_by(slab) {
             let slab = first..tiles.min(first + slab);
             self.groups.sum(device, task, slab.clone(), Results::Echoes(&self.echoes))?;
             let params = ReceiverParams {
                 echoes: self.echoes.at(0),
-                table: task.table.entries.at(first * scene.sources() * TILE_PIXELS),
+                table: task.tabled.table.entries.at(first * scene.sources() * TILE_PIXELS),
                 peaks,
                 element_order: self.element_order.at(0),
                 subarray_lengths: self.subarray_lengths.at(0),
                 scratch: self.scratch.at(0),
                 images,
-                scan: task.table.scan(),
-                first_tile: first as u32,
+                scan: task.tabled.scan,
+                first_tile: (task.tabled.tiles.start + first) as u32,
                 sources: scene.sources() as u32,
                 receivers: scene.elements.len() as u32,
                 groups: self.groups.per_image as u32,

@@ -30,14 +30,14 @@ impl Summer {
     }
 
     pub fn sum(&self, device: &Device, task: &Task) -> Result<()> {
-        let view = task.view;
+        let (view, tiles) = (task.view, task.tabled.tiles.len());
         assert!(view.kept * self.groups.per_image == self.groups.count);
-        self.groups.sum(device, task, 0..view.tiles.count(), Results::Sums(&self.partial))?;
+        self.groups.sum(device, task, 0..tiles, Results::Sums(&self.partial))?;
         if self.groups.per_image == 1 {
             return Ok(());
         }
         let params = self.groups.finish_params(task, self.partial.at(0));
-        let size = Launch::new([view.tiles.count(), view.kept, task.slots.len()], TILE_PIXELS);
+        let size = Launch::new([tiles, view.kept, task.slots.len()], TILE_PIXELS);
         // SAFETY: the parameters mirror the kernel's, which reads what the groups have just written.
         unsafe { device.stream.launch(self.finish, size, &params) }
     }

@@ -1,8 +1,10 @@
-//! A view's pixels and its table of travel times, on the device.
+//! A view's pixels, and a table of travel times, on the device.
+
+use std::ops::Range;
 
 use super::buffers::{Address, Buffer};
 use super::device::Device;
-use crate::backend::{Column, ListedPixel, Shape, TILE_PIXELS, Tiles, View};
+use crate::backend::{Column, DelayScale, ListedPixel, Shape, TILE_PIXELS, Tiles, View, ViewId, Wave};
 use crate::error::Result;
 
 /// The summation reads ahead of a tile's last receiver, by this many sources and window starts at most.
@@ -17,11 +19,18 @@ pub struct Scan {
     shape: Shape,
 }
 
-pub struct Table {
-    /// `[tile][source][pixel]`.
-    pub entries: Buffer<[u32; 2]>,
-    /// `[tile][source]`.
-    pub spans: Buffer<[i32; 2]>,
+#[repr(C)]
+pub struct Packing {
+    wave_delays: Address,
+    waves: Address,
+    element_times: Address,
+    table: Address,
+    spans: Address,
+    delay_scale: DelayScale,
+    sources: u32,
+}
+
+pub struct Pixels {
     /// Those of the frame whose times were found last.
     pub columns: Buffer<Column>,
     row_z: Buffer<f32>,
@@ -29,23 +38,14 @@ pub struct Table {
     shape: Shape,
 }
 
-impl Table {
-    /// `tiles` is 0 for a view that is never summed.
-    pub fn new(device: &Device, view: &View, tiles: usize) -> Result<Self> {
-        let (allocator, spans) = (&device.allocator, tiles * device.scene.sources());
+impl Pixels {
+    pub fn new(device: &Device, view: &View) -> Result<Self> {
         let (columns, row_z, listed) = match &view.tiles {
             Tiles::Grid { columns, row_z } => (*columns, &row_z[..], &[][..]),
             Tiles::List(pixels) => (0, &[][..], &pixels[..]),
         };
-        let mut entries = Buffer::default();
-        if tiles > 0 {
-            allocator.grow(&mut entries, "travel times", (spans + READ_AHEAD) * TILE_PIXELS)?;
-            device.stream.zero(&entries)?;
-        }
         Ok(Self {
-            entries,
-            spans: allocator.buffer("travel times", spans)?,
-            columns: allocator.buffer("MediumX", columns)?,
+            columns: device.allocator.buffer("MediumX", columns)?,
             row_z: device.upload("MediumZ", row_z)?,
             listed: device.upload("pixels", listed)?,
             shape: view.tiles.shape(),
@@ -54,5 +54,80 @@ impl Table {
 
     pub fn scan(&self) -> Scan {
         Scan { columns: self.columns.at(0), row_z: self.row_z.at(0), listed: self.listed.at(0), shape: self.shape }
+    }
+}
+
+pub struct Table {
+    /// `[tile][source][pixel]`.
+    pub entries: Buffer<[u32; 2]>,
+    /// `[tile][source]`.
+    pub spans: Buffer<[i32; 2]>,
+}
+
+impl Table {
+    /// `tiles` is 0 for a view that is never summed.
+    pub fn new(device: &Device, tiles: usize) -> Result<Self> {
+        let (allocator, spans) = (&device.allocator, tiles * device.scene.sources());
+        let mut entries = Buffer::default();
+        if tiles > 0 {
+            allocator.grow(&mut entries, "travel times", (spans + READ_AHEAD) * TILE_PIXELS)?;
+            device.stream.zero(&entries)?;
+        }
+        Ok(Self { entries, spans: allocator.buffer("travel times", spans)? })
+    }
+}
+
+/// A table that has been made for some of a view's tiles.
+pub struct Tabled<'a> {
+    pub table: &'a Table,
+    pub scan: Scan,
+    pub tiles: Range<usize>,
+}
+
+/// What the times are made of in any medium: the delayed transmits, and what the user gives.
+pub struct Sources {
+    wave_delays: Buffer<f32>,
+    waves: Buffer<Wave>,
+    /// The elements' exact times, from which the delayed transmits' are made.
+    element_times: Buffer<f32>,
+    pub face_delays: Buffer<f32>,
+    given: [Buffer<f32>; 3],
+}
+
+impl Sources {
+    /// For tables of so many `tiles` at most.
+    pub fn new(device: &Device, tiles: usize) -> Result<Self> {
+        let (scene, allocator) = (&device.scene, &device.allocator);
+        let wave_tiles = if scene.waves.is_empty() { 0 } else { tiles };
+        let (seconds, shares) =
+            scene.given_times.as_ref().map(|given| (&given.seconds[..], &given.shares[..])).unwrap_or_default();
+        Ok(Self {
+            element_times: allocator.buffer("travel times", wave_tiles * scene.elements.len() * TILE_PIXELS)?,
+            face_delays: allocator.buffer("a surface", scene.face_points())?,
+            given: [
+                device.upload("Dir", scene.given_weights(ViewId::Image).unwrap_or_default())?,
+                device.upload("travel times", seconds)?,
+                device.upload("weights", shares)?,
+            ],
+            wave_delays: device.upload("TransmitDelays", &scene.wave_delays)?,
+            waves: device.upload("TransmitDelays", &scene.waves)?,
+        })
+    }
+
+    /// The weights, seconds and shares of weight that a view is given.
+    pub fn given(&self, id: ViewId) -> [Address; 3] {
+        self.given.each_ref().map(|buffer| if id == ViewId::Image { buffer.at(0) } else { 0 })
+    }
+
+    pub fn packing(&self, device: &Device, table: &Table) -> Packing {
+        Packing {
+            wave_delays: self.wave_delays.at(0),
+            waves: self.waves.at(0),
+            element_times: self.element_times.at(0),
+            table: table.entries.at(0),
+            spans: table.spans.at(0),
+            delay_scale: device.scene.delay_scale,
+            sources: device.scene.sources() as u32,
+        }
     }
 }

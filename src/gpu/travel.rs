@@ -1,13 +1,11 @@
-//! Holds the surfaces and the tables, and launches `kernels/travel.cu` and `kernels/export.cu`.
+//! Holds a plane's surfaces and tables, and launches `kernels/travel.cu` and `kernels/export.cu`.
 
 use super::buffers::{Address, Buffer};
 use super::device::Device;
 use super::module::Kernel;
 use super::stream::Launch;
-use super::table::{Scan, Table};
-use crate::backend::{
-    Aperture, Column, DelayScale, Element, LEVELS, Lattice, Layering, Node, TILE_PIXELS, ViewId, Wave,
-};
+use super::table::{Packing, Pixels, Scan, Sources, Table, Tabled};
+use crate::backend::{Aperture, Column, Element, LEVELS, Lattice, Layering, Node, TILE_PIXELS, ViewId};
 use crate::error::Result;
 
 /// Elements that a block finds the times of.
@@ -49,13 +47,7 @@ struct TimesParams {
 #[repr(C)]
 struct TableParams {
     times: TimesParams,
-    wave_delays: Address,
-    waves: Address,
-    element_times: Address,
-    table: Address,
-    spans: Address,
-    delay_scale: DelayScale,
-    sources: u32,
+    packing: Packing,
 }
 
 #[repr(C)]
@@ -77,16 +69,10 @@ pub struct Travel {
     tabulate_waves: Kernel,
     elements: Buffer<Element>,
     lens_delays: Buffer<[f32; 2]>,
-    pub face_delays: Buffer<f32>,
-    given_weights: Buffer<f32>,
-    given_seconds: Buffer<f32>,
-    given_shares: Buffer<f32>,
-    wave_delays: Buffer<f32>,
-    waves: Buffer<Wave>,
-    /// The elements' exact times, from which the delayed transmits' are made.
-    element_times: Buffer<f32>,
+    pub sources: Sources,
     surfaces: Vec<SurfaceBuffers>,
-    pub tables: Vec<Table>,
+    pixels: Vec<Pixels>,
+    tables: Vec<Table>,
 }
 
 impl Travel {
@@ -101,27 +87,23 @@ impl Travel {
                     .buffer("arrivals at a surface", elements.next_multiple_of(BATCH) * nodes.div_ceil(2))?,
             })
         };
-        let tables = scene.views.iter().zip(scene.table_tiles()).map(|(view, tiles)| Table::new(device, view, tiles));
-        let wave_tiles = if scene.waves.is_empty() { 0 } else { scene.table_tiles().max().unwrap_or(0) };
-        let (seconds, shares) =
-            scene.given_times.as_ref().map(|given| (&given.seconds[..], &given.shares[..])).unwrap_or_default();
         Ok(Self {
-            tables: tables.collect::<Result<_>>()?,
+            tables: scene.table_tiles().map(|tiles| Table::new(device, tiles)).collect::<Result<_>>()?,
+            pixels: scene.views.iter().map(|view| Pixels::new(device, view)).collect::<Result<_>>()?,
             surfaces: (0..scene.levels).map(surface).collect::<Result<_>>()?,
-            element_times: allocator.buffer("travel times", wave_tiles * elements * TILE_PIXELS)?,
+            sources: Sources::new(device, scene.table_tiles().max().unwrap_or(0))?,
             arrive: device.module.kernel("arrive")?,
             tabulate_elements: device.module.kernel("tabulate_elements")?,
             tabulate_anisotropic: device.module.kernel("tabulate_anisotropic")?,
-            face_delays: allocator.buffer("a surface", nodes)?,
             tabulate_waves: device.module.kernel("tabulate_waves")?,
             elements: device.upload("elements", &scene.elements)?,
             lens_delays: device.upload("LensArrivalTime", &scene.lens_delays)?,
-            given_weights: device.upload("Dir", scene.given_weights(ViewId::Image).unwrap_or_default())?,
-            given_seconds: device.upload("travel times", seconds)?,
-            given_shares: device.upload("weights", shares)?,
-            wave_delays: device.upload("TransmitDelays", &scene.wave_delays)?,
-            waves: device.upload("TransmitDelays", &scene.waves)?,
         })
+    }
+
+    pub fn tabled(&self, device: &Device, id: ViewId) -> Tabled<'_> {
+        let tiles = 0..device.scene.view(id).tiles.count();
+        Tabled { table: &self.tables[id as usize], scan: self.pixels[id as usize].scan(), tiles }
     }
 
     fn surface(&self, level: usize) -> Surface {
@@ -152,20 +134,20 @@ impl Travel {
 
     /// Sends a view's columns up, and says where its times come from. No pixel is under a surface that has no buffers.
     fn times(&self, device: &Device, id: ViewId, columns: &[Column], layering: &Layering) -> Result<TimesParams> {
-        let (scene, table) = (&device.scene, &self.tables[id as usize]);
+        let (scene, pixels) = (&device.scene, &self.pixels[id as usize]);
         let rows = scene.view(id).tiles.shape().rows as usize;
-        assert!(columns.len() == table.columns.len() && layering.surfaces as usize <= scene.levels);
+        assert!(columns.len() == pixels.columns.len() && layering.surfaces as usize <= scene.levels);
         assert!(columns.iter().all(|column| column.layer(rows) <= scene.levels));
-        device.stream.write(&table.columns, columns)?;
-        let of_image = |buffer: &Buffer<f32>| if id == ViewId::Image { buffer.at(0) } else { 0 };
+        device.stream.write(&pixels.columns, columns)?;
+        let [given_weights, given_seconds, given_shares] = self.sources.given(id);
         Ok(TimesParams {
             surfaces: std::array::from_fn(|level| self.surface(level)),
             elements: self.elements.at(0),
-            face_delays: self.face_delays.at(0),
-            given_weights: of_image(&self.given_weights),
-            given_seconds: of_image(&self.given_seconds),
-            given_shares: of_image(&self.given_shares),
-            scan: table.scan(),
+            face_delays: self.sources.face_delays.at(0),
+            given_weights,
+            given_seconds,
+            given_shares,
+            scan: pixels.scan(),
             lattice: scene.lattice,
             layering: *layering,
             aperture: scene.view(id).aperture,
@@ -179,13 +161,7 @@ impl Travel {
         assert!(tiles * scene.sources() == table.spans.len());
         let params = TableParams {
             times: self.times(device, id, columns, layering)?,
-            wave_delays: self.wave_delays.at(0),
-            waves: self.waves.at(0),
-            element_times: self.element_times.at(0),
-            table: table.entries.at(0),
-            spans: table.spans.at(0),
-            delay_scale: scene.delay_scale,
-            sources: scene.sources() as u32,
+            packing: self.sources.packing(device, table),
         };
         let of_elements =
             if layering.anisotropy == [0.0; 2] { self.tabulate_elements } else { self.tabulate_anisotropic };

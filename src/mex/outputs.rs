@@ -2,6 +2,7 @@
 
 use std::ffi::{CString, c_char};
 use std::slice;
+use std::sync::Arc;
 
 use mex_sys::mxArray;
 
@@ -82,29 +83,30 @@ pub fn singles(dims: &[usize], values: &[f32]) -> *mut mxArray {
     unsafe { filled(zeros(dims, mxClassID::mxSINGLE_CLASS, mxComplexity::mxREAL), &values[..dims.iter().product()]) }
 }
 
-fn doubles(dims: [usize; 2], values: &[f64]) -> *mut mxArray {
+fn doubles(dims: &[usize], values: &[f64]) -> *mut mxArray {
     // SAFETY: the slice is cut to the size of the new double array.
-    unsafe { filled(zeros(&dims, mxClassID::mxDOUBLE_CLASS, mxComplexity::mxREAL), &values[..dims[0] * dims[1]]) }
+    unsafe { filled(zeros(dims, mxClassID::mxDOUBLE_CLASS, mxComplexity::mxREAL), &values[..dims.iter().product()]) }
 }
 
 /// A matrix of columns of one length.
 pub fn table(columns: &[Vec<f64>]) -> Result<*mut mxArray> {
     // One copy is made here, one is the host's array, and Octave makes another.
     memory::expect_room("the table", 3 * columns.len() * size_of_val(&columns[0][..]))?;
-    Ok(doubles([columns[0].len(), columns.len()], &columns.concat()))
+    Ok(doubles(&[columns[0].len(), columns.len()], &columns.concat()))
 }
 
 fn row(values: &[f64]) -> *mut mxArray {
-    doubles([1, values.len()], values)
+    doubles(&[1, values.len()], values)
 }
 
-fn logical_matrix([rows, columns]: [usize; 2], values: &[bool]) -> *mut mxArray {
-    // SAFETY: the slice is cut to the size of the new array, which has one byte for each value.
-    unsafe { filled(api::mxCreateLogicalMatrix(rows as _, columns as _), &values[..rows * columns]) }
+fn logical_array(dims: &[usize], values: &[bool]) -> *mut mxArray {
+    let sizes: Vec<api::mwSize> = dims.iter().map(|&size| size as _).collect();
+    // SAFETY: the count is that of `sizes`. The slice is cut to the size of the new array, which has one byte for each value.
+    unsafe { filled(api::mxCreateLogicalArray(sizes.len() as _, sizes.as_ptr()), &values[..dims.iter().product()]) }
 }
 
 fn logicals(values: &[bool]) -> *mut mxArray {
-    logical_matrix([1, values.len()], values)
+    logical_array(&[1, values.len()], values)
 }
 
 fn text(text: &str) -> *mut mxArray {
@@ -186,18 +188,26 @@ pub fn devices(devices: &Devices) -> *mut mxArray {
     ])
 }
 
-fn surface_fields(skull: &Skull) -> Vec<*mut mxArray> {
-    let (surfaces, points) = (&skull.surfaces, skull.surfaces.x_m.len());
-    let found: Vec<bool> = skull.found().collect();
-    vec![
-        doubles([points, 1], &surfaces.x_m),
-        doubles([points, found.len()], &surfaces.z_m.concat()),
-        logicals(&found),
-        row(&surfaces.confidence),
-        logical_matrix([points, found.len()], &skull.measured.concat()),
-        doubles([points, 1], &skull.delay_s),
-        text(&skull.doubt()),
-    ]
+fn surfaces(frames: &[Arc<Skull>]) -> *mut mxArray {
+    let has_y = frames.iter().any(|skull| !skull.y_m.is_empty());
+    let names = ["X", "Y", "Z", "Found", "Confidence", "Measured", "Delay", "Doubt"];
+    structs(&Vec::from_iter(names.into_iter().filter(|&name| has_y || name != "Y")), frames.len(), |frame| {
+        let (skull, found) = (&frames[frame], Vec::from_iter(frames[frame].found()));
+        let (surfaces, [x_m, y_m]) = (&skull.surfaces, skull.axes_m());
+        let face = [x_m.len(), y_m.len().max(1)];
+        let faces = [&face[..1 + usize::from(has_y)], &[found.len()]].concat();
+        let mut fields = vec![doubles(&[x_m.len(), 1], x_m)];
+        fields.extend(has_y.then(|| doubles(&[y_m.len(), 1], y_m)));
+        fields.extend([
+            doubles(&faces, &surfaces.z_m.concat()),
+            logicals(&found),
+            row(&surfaces.confidence),
+            logical_array(&faces, &skull.measured.concat()),
+            doubles(&face, &skull.delay_s),
+            text(&skull.doubt()),
+        ]);
+        fields
+    })
 }
 
 pub fn info(Report { dims, info, weights, skulls, b_mode, singular_values }: &Report) -> Result<*mut mxArray> {
@@ -210,15 +220,10 @@ pub fn info(Report { dims, info, weights, skulls, b_mode, singular_values }: &Re
         ("Uploaded", logicals(&[info.uploaded])),
         ("StageTimes", record(&times)),
     ];
-    if let Some(frames) = skulls {
-        fields.push((
-            "Surfaces",
-            structs(&["X", "Z", "Found", "Confidence", "Measured", "Delay", "Doubt"], frames.len(), |frame| {
-                surface_fields(&frames[frame])
-            }),
-        ));
-    }
-    let of_blocks = |values: &[f32]| vec![dims[0], dims[1], values.len() / (dims[0] * dims[1])];
+    fields.extend(skulls.as_ref().map(|frames| ("Surfaces", surfaces(frames))));
+    // Flow keeps nothing, so its images have one dimension besides the pixels'.
+    let pixels = &dims[..dims.len() - 1];
+    let of_blocks = |values: &[f32]| [pixels, &[values.len() / pixels.iter().product::<usize>()]].concat();
     for (name, values) in [("Power", &info.power), ("BMode", b_mode), ("Weights", weights)] {
         let Some(values) = values else { continue };
         let mut array =
@@ -229,7 +234,7 @@ pub fn info(Report { dims, info, weights, skulls, b_mode, singular_values }: &Re
         fields.push((name, array.into_array()));
     }
     if let Some(blocks) = singular_values {
-        fields.push(("SingularValues", doubles([blocks[0].len(), blocks.len()], &blocks.concat())));
+        fields.push(("SingularValues", doubles(&[blocks[0].len(), blocks.len()], &blocks.concat())));
     }
     Ok(record(&fields))
 }

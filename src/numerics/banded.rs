@@ -32,9 +32,9 @@ impl Banded {
         for pivot in 0..size {
             for row in after(pivot) {
                 let factor = *self.at(row, pivot) / *self.at(pivot, pivot);
-                for column in after(pivot) {
-                    *self.at(row, column) -= factor * *self.at(pivot, column);
-                }
+                let (above, below) = self.values.split_at_mut(row * 2 * reach + reach + pivot + 1);
+                let own = &above[pivot * 2 * reach + reach + pivot + 1..][..after(pivot).len()];
+                below.iter_mut().zip(own).for_each(|(entry, own)| *entry -= factor * own);
                 right[row] -= factor * right[pivot];
             }
         }

@@ -18,7 +18,7 @@ struct Sample {
 
 /// Halves a ripple whose period is twice `length`, and removes finer ones. A parabola is kept, and so is NaN.
 /// `x` increases strictly.
-pub fn smooth_profile(x: &[f64], z: &mut [f64], length: f64) {
+fn smooth_profile(x: &[f64], z: &mut [f64], length: f64) {
     let points: Vec<[f64; 2]> = x.iter().zip(&*z).filter(|(_, z)| !z.is_nan()).map(|(&x, &z)| [x, z]).collect();
     let [[first, _], _, _, .., [last, _]] = points[..] else { return };
     let (samples, tread) = samples(&points);
@@ -49,6 +49,16 @@ pub fn smooth_profile(x: &[f64], z: &mut [f64], length: f64) {
         let smooth: f64 = shares.iter().zip(&coefficients[cell..]).map(|(share, value)| share * value).sum();
         // Points that are nearly all in one place leave the system with no solution.
         *z = if smooth.is_finite() { smooth } else { *z };
+    }
+}
+
+/// The same for depths `[y][x]`: along x, and then along y.
+pub fn smooth_sheet(x: &[f64], y: &[f64], z: &mut [f64], length: f64) {
+    z.chunks_mut(x.len()).for_each(|row| smooth_profile(x, row, length));
+    for column in (0..x.len()).filter(|_| y.len() > 1) {
+        let mut across: Vec<f64> = z[column..].iter().step_by(x.len()).copied().collect();
+        smooth_profile(y, &mut across, length);
+        z[column..].iter_mut().step_by(x.len()).zip(across).for_each(|(z, smooth)| *z = smooth);
     }
 }
 

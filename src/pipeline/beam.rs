@@ -17,15 +17,15 @@ const CURVED_MISFIT: f64 = 0.7;
 
 /// An element that fires, in wavelengths and periods.
 #[derive(Clone, Copy)]
-struct Firing {
-    element: u32,
-    x: f64,
-    z: f64,
-    delay: f64,
+pub struct Firing {
+    pub element: u32,
+    pub x: f64,
+    pub z: f64,
+    pub delay: f64,
 }
 
 impl Firing {
-    fn distance(&self, other: &Self) -> f64 {
+    pub fn distance(&self, other: &Self) -> f64 {
         (self.x - other.x).hypot(self.z - other.z)
     }
 }
@@ -38,7 +38,11 @@ pub fn edges(plan: &Plan, order: &[usize], delays_s: &[f64]) -> WaveEdges {
         z: plan.probe.z_m[element] / plan.wavelength_m(),
         delay: delays_s[element] * plan.sampling.center_hz,
     };
-    let mut forwards: Vec<Firing> = order.iter().map(firing).filter(|firing| !firing.delay.is_nan()).collect();
+    edges_of(order.iter().map(firing).filter(|firing| !firing.delay.is_nan()).collect())
+}
+
+/// The same for the elements that fire, in their order along a line.
+pub fn edges_of(mut forwards: Vec<Firing>) -> WaveEdges {
     forwards.dedup_by(|a, b| a.distance(b) == 0.0);
     let backwards: Vec<Firing> = forwards.iter().rev().copied().collect();
     let (sides, rounding) = ([&forwards, &backwards], roughness(&forwards).min(ROUNDING_PERIODS));

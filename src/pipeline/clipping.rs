@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::numerics::{Polyline, span};
+use crate::numerics::{bilinear, span};
 use crate::plan::{Frames, Plan, Skull, Transmits};
 
 /// Traces that are looked at, spread over the transmits and the array.
@@ -16,10 +16,10 @@ pub fn is_clipped(plan: &Plan, frames: &Frames, frame: usize, skull: &Skull) -> 
     let Some(bone) = &plan.medium.bone else { return false };
     // Clipping may be why a face is missing or in doubt, and then the echo can be anywhere in the range.
     let reach_m = REACH_PERIODS / 2.0 * plan.wavelength_m();
-    let outer = (skull.found().all(|found| found) && skull.doubts.is_empty())
-        .then(|| Polyline { x: skull.surfaces.x_m.clone(), z: skull.surfaces.z_m[0].clone() });
-    let depths_m = |x_m: f64| match &outer {
-        Some(outer) => [outer.at(x_m) - reach_m, outer.at(x_m) + reach_m],
+    let is_sure = skull.found().all(|found| found) && skull.doubts.is_empty();
+    let outer_m = |place_m| is_sure.then(|| bilinear(skull.axes_m(), |k| skull.surfaces.z_m[0][k], place_m));
+    let depths_m = |place_m: [f64; 2]| match outer_m(place_m) {
+        Some(z_m) => [z_m - reach_m, z_m + reach_m],
         None => {
             [(bone.outer_range_m[0] + reach_m).min(span(&skull.surfaces.z_m[0])[0] - reach_m), bone.outer_range_m[1]]
         }
@@ -49,7 +49,13 @@ fn is_rail(echoes: &[Vec<f64>], rail: f64, middle: f64) -> bool {
 }
 
 /// The `k`th trace that is looked at, while it hears the depths straight below its element.
-fn echo(plan: &Plan, frames: &Frames, frame: usize, depths_m: impl Fn(f64) -> [f64; 2], k: usize) -> Option<Vec<f64>> {
+fn echo(
+    plan: &Plan,
+    frames: &Frames,
+    frame: usize,
+    depths_m: impl Fn([f64; 2]) -> [f64; 2],
+    k: usize,
+) -> Option<Vec<f64>> {
     let ([samples, channels, transmits], receivers) = (frames.shape, plan.probe.elements());
     let (transmit, receiver, fired_s) = match &plan.transmits {
         Transmits::Single(firing) => {
@@ -62,10 +68,10 @@ fn echo(plan: &Plan, frames: &Frames, frame: usize, depths_m: impl Fn(f64) -> [f
             (transmit, receiver, Some(waves[transmit][receiver]).filter(|delay| !delay.is_nan())?)
         }
     };
-    let (medium, sampling, x_m) = (&plan.medium, &plan.sampling, plan.probe.x_m[receiver]);
+    let (medium, sampling, [x_m, y_m, _]) = (&plan.medium, &plan.sampling, plan.element_m(receiver));
     let skin_m = medium.skin_m(plan.probe.z_m[receiver], x_m);
     let in_lens_s = medium.lens.as_ref().map_or(0.0, |lens| (skin_m - plan.probe.z_m[receiver]) / lens.speed_m_s);
-    let [first, end] = depths_m(x_m).map(|z_m| {
+    let [first, end] = depths_m([x_m, y_m]).map(|z_m| {
         let echo_s = fired_s + 2.0 * (in_lens_s + (z_m - skin_m) / medium.water_speed_m_s);
         (((echo_s - sampling.start_s - plan.sequence.late_s(transmit)) * sampling.rate_hz) as usize).min(samples)
     });

@@ -37,6 +37,8 @@ pub fn waves(plan: &Plan, signal: Signal, shots: &[Vec<usize>], order: &[usize])
         let edges = match kind {
             // A beam's weight comes from its pulses, so no front is fitted to it.
             WaveKind::Beam => WaveEdges::zeroed(),
+            // A volume finds its own.
+            _ if plan.is_volume() => WaveEdges::zeroed(),
             _ => beam::edges(plan, order, &Vec::from_iter((0..elements).map(|element| delay_s(shot[0], element)))),
         };
         Wave { edges, kind: kind as u32, turn: (mixer_hz * sequence.late_s(shot[0])).fract() as f32 }

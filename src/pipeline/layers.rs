@@ -1,10 +1,13 @@
 //! The layers of one frame, and their way to the back end.
 
+use bytemuck::Zeroable;
+
 use super::units::{LEAST_REACH, ON_SURFACE_M, Units};
+use super::volume;
 use crate::backend::{Backend, Column, LEVELS, Layering, NODE_SPACING, Node, Scene};
 use crate::error::Result;
 use crate::memory;
-use crate::numerics::{Curve, Polyline};
+use crate::numerics::{Polyline, Sheet, bilinear, pairs, span};
 use crate::plan::{Bone, Grid, Scan, Skull};
 
 /// A wild spline through supplied points is held to these, in wavelengths, so that every time stays finite.
@@ -13,7 +16,7 @@ const STEEPEST: f64 = 100.0;
 
 enum Boundary<'a> {
     Lens(&'a Polyline),
-    Bone(Curve),
+    Bone(Sheet),
 }
 
 /// What a grid's depths count from.
@@ -32,6 +35,8 @@ pub struct Layers<'a> {
     speeds_m_s: Vec<f64>,
     /// The layer that is bone.
     bone: Option<usize>,
+    /// The x and the y of the nodes. A volume's are its knots, and have no slope.
+    axes_m: [Vec<f64>; 2],
     /// The nodes of each boundary, and of each that the back end holds.
     nodes: Vec<Vec<Node>>,
     sent: Vec<Vec<Node>>,
@@ -50,6 +55,10 @@ impl<'a> Layers<'a> {
             boundaries: Vec::new(),
             speeds_m_s,
             bone: None,
+            axes_m: match &scene.volume {
+                Some(volume) => units.knots_m(&volume.knots),
+                None => [units.nodes_m(&scene.lattice).collect(), Vec::new()],
+            },
             nodes: Vec::new(),
             sent: Vec::new(),
             delays: Vec::new(),
@@ -67,14 +76,14 @@ impl<'a> Layers<'a> {
     }
 
     /// Makes the bone go from `outer` all the way down.
-    pub fn set_half_space(&mut self, bone: &Bone, outer: Curve) {
+    pub fn set_half_space(&mut self, bone: &Bone, outer: Sheet) {
         self.remove_bone();
         self.add(Boundary::Bone(outer), bone.speed_m_s);
         self.bone = Some(self.surfaces());
     }
 
     /// Puts in as much of the bone as is known.
-    fn set_bone(&mut self, bone: &Bone, outer: Option<Curve>, inner: Option<Curve>) {
+    fn set_bone(&mut self, bone: &Bone, outer: Option<Sheet>, inner: Option<Sheet>) {
         self.remove_bone();
         let Some(outer) = outer else { return };
         if bone.surfaces == 1 {
@@ -92,21 +101,21 @@ impl<'a> Layers<'a> {
 
     /// Puts in a frame's skull. Found ones take the same road as supplied ones, so `Info.Surfaces` gives the same bits.
     pub fn set_skull(&mut self, bone: &Bone, skull: &Skull) {
-        let x_m = &skull.surfaces.x_m;
-        let mut curves = skull.surfaces.z_m.iter().map(|z_m| Curve::through(x_m, z_m));
-        let outer = curves.next().flatten();
+        let outer = skull.face(0);
         let is_delayed = outer.is_some() && skull.has_delay();
-        self.set_bone(bone, outer, curves.next().flatten());
-        if is_delayed {
-            let line = Polyline { x: x_m.clone(), z: skull.delay_s.clone() };
-            self.set_delay(|x_m| line.at(x_m));
+        self.set_bone(bone, outer, skull.face(1));
+        if is_delayed && self.scene.volume.is_some() {
+            self.set_delay(|place_m| bilinear(skull.axes_m(), |k| skull.delay_s[k], place_m));
+        } else if is_delayed {
+            let line = Polyline { x: skull.surfaces.x_m.clone(), z: skull.delay_s.clone() };
+            self.set_delay(|[x_m, _]| line.at(x_m));
         }
     }
 
-    /// Delays each ray by some seconds, which depend on the x at which it crosses the last boundary.
-    pub fn set_delay(&mut self, seconds: impl Fn(f64) -> f64) {
-        let center_hz = self.scene.plan.sampling.center_hz;
-        self.delays = self.units.nodes_m(&self.scene.lattice).map(|x_m| (seconds(x_m) * center_hz) as f32).collect();
+    /// Delays each ray by some seconds, which depend on the `[x, y]` at which it crosses the last boundary.
+    pub fn set_delay(&mut self, seconds: impl Fn([f64; 2]) -> f64) {
+        let (center_hz, [x_m, y_m]) = (self.scene.plan.sampling.center_hz, &self.axes_m);
+        self.delays = pairs(x_m, y_m).map(|place_m| (seconds(place_m) * center_hz) as f32).collect();
     }
 
     fn remove_bone(&mut self) {
@@ -124,14 +133,21 @@ impl<'a> Layers<'a> {
             z: units.z(z_m).clamp(-DEEPEST, DEEPEST) as f32,
             slope: slope.clamp(-STEEPEST, STEEPEST) as f32,
         };
-        let node = |(index, x_m): (usize, f64)| {
-            let face = || node_of(self.scene.plan.medium.face_m(units.face_m(), x_m));
-            let (node, above) =
-                (node_of(self.depth(&boundary, x_m)), self.nodes.last().map_or_else(face, |nodes| nodes[index]));
+        let (plan, [x_m, y_m]) = (&self.scene.plan, &self.axes_m);
+        let depths_m = match &boundary {
+            Boundary::Bone(sheet) if plan.is_volume() => sheet.on(x_m, y_m),
+            _ => Vec::new(),
+        };
+        // A dome has no line that serves as its face.
+        let flat_m = if plan.is_volume() { span(&plan.probe.z_m)[0] } else { units.face_m() };
+        let node = |(index, [x_m, _]): (usize, [f64; 2])| {
+            let face = || node_of(plan.medium.face_m(flat_m, x_m));
+            let node = node_of(depths_m.get(index).map_or_else(|| self.depth(&boundary, x_m), |&z_m| [z_m, 0.0]));
+            let above = self.nodes.last().map_or_else(face, |nodes| nodes[index]);
             // Where a surface's tangent runs into the one above, the layer between them ends.
             if node.z >= above.z { node } else { above }
         };
-        let nodes = units.nodes_m(&self.scene.lattice).enumerate().map(node).collect();
+        let nodes = pairs(x_m, y_m).enumerate().map(node).collect();
         self.nodes.push(nodes);
         self.boundaries.push(boundary);
         self.speeds_m_s.push(speed_below_m_s);
@@ -140,7 +156,7 @@ impl<'a> Layers<'a> {
     fn depth(&self, boundary: &Boundary, x_m: f64) -> [f64; 2] {
         match boundary {
             Boundary::Lens(line) => line.with_slope(x_m, f64::from(NODE_SPACING) * self.units.wavelength_m),
-            Boundary::Bone(curve) => curve.at(x_m),
+            Boundary::Bone(sheet) => sheet.profile().at(x_m),
         }
     }
 
@@ -159,7 +175,9 @@ impl<'a> Layers<'a> {
             anisotropy: medium.bone_options.anisotropy.map(|part| if self.bone.is_some() { part as f32 } else { 0.0 }),
             delayed: if self.delays.is_empty() { u32::MAX } else { self.surfaces() as u32 },
             surfaces: surfaces as u32,
-            water: medium.lens.is_some().into(),
+            // Snell's law carries the angle through a flat lens, even where the skin under it has no thickness.
+            water: (medium.lens.is_some() && !(self.scene.plan.is_volume() && volume::is_flat(&self.scene.plan)))
+                .into(),
             bone: self.bone.map_or(u32::MAX, |layer| layer as u32),
             reach: LEAST_REACH as f32 + 1.5 * self.nodes[..surfaces].iter().flatten().map(lean).fold(0.0, f32::max),
         }
@@ -171,7 +189,10 @@ impl<'a> Layers<'a> {
         let held = self.nodes.iter().zip(&self.sent).take_while(same).count();
         self.sent.truncate(held);
         for (level, nodes) in self.nodes.iter().enumerate().skip(held) {
-            backend.lay_surface(nodes, &self.layering(level))?;
+            match &self.scene.volume {
+                Some(volume) => backend.lay_face(level, &volume::spline_values(&volume.knots, nodes))?,
+                None => backend.lay_surface(nodes, &self.layering(level))?,
+            }
             self.sent.push(nodes.clone());
         }
         if !self.delays.is_empty() {
@@ -188,8 +209,13 @@ impl<'a> Layers<'a> {
         })
     }
 
-    /// A grid's columns.
+    /// A grid's columns. A volume's voxels find their own layers and follow a face by themselves, so all that they can
+    /// need is one offset.
     pub fn columns(&self, grid: &Grid, origin: Origin) -> Result<Vec<Column>> {
+        if self.scene.volume.is_some() {
+            let Origin::Depth(z_m) = origin else { return Ok(Vec::new()) };
+            return Ok(vec![Column { z_offset: self.units.z(z_m) as f32, ..Column::zeroed() }]);
+        }
         let column = |&x_m: &f64| {
             let followed = match origin {
                 Origin::Fixed => None,
@@ -213,10 +239,7 @@ impl<'a> Layers<'a> {
 
     /// The image's columns. A list has none: the back end finds the layers of its pixels.
     pub fn image_columns(&self) -> Result<Vec<Column>> {
-        match &self.scene.plan.scan {
-            Scan::Grid(grid) => self.columns(grid, Origin::Fixed),
-            Scan::List { .. } => Ok(Vec::new()),
-        }
+        self.scene.plan.scan.grid().map_or(Ok(Vec::new()), |grid| self.columns(grid, Origin::Fixed))
     }
 
     /// The speed at each of the image's pixels, by its place there.
@@ -224,11 +247,20 @@ impl<'a> Layers<'a> {
         let (scan, columns) = (&self.scene.plan.scan, self.image_columns()?);
         Ok(move |pixel: usize| {
             self.speeds_m_s[match scan {
-                Scan::Grid(grid) => columns[pixel / grid.z_m.len()].layer(pixel % grid.z_m.len()),
-                Scan::List { x_m, z_m, .. } => {
-                    self.floors_m(x_m[pixel]).filter(|&floor_m| z_m[pixel] > floor_m).count()
+                Scan::Grid(grid) if !columns.is_empty() => {
+                    columns[pixel / grid.z_m.len()].layer(pixel % grid.z_m.len())
                 }
+                _ => self.layer_at(scan.voxel_m(pixel)),
             }]
         })
+    }
+
+    fn layer_at(&self, [x_m, y_m, z_m]: [f64; 3]) -> usize {
+        if self.scene.volume.is_none() {
+            return self.floors_m(x_m).filter(|&floor_m| z_m > floor_m).count();
+        }
+        let axes_m = self.axes_m.each_ref().map(Vec::as_slice);
+        let depth = |nodes: &Vec<Node>| bilinear(axes_m, |k| nodes[k].z.into(), [x_m, y_m]);
+        self.nodes.iter().filter(|nodes| self.units.z(z_m - ON_SURFACE_M) > depth(nodes)).count()
     }
 }

@@ -18,9 +18,11 @@ mod run;
 mod scene;
 mod search;
 mod silence;
+mod site;
 mod spectrum;
 mod speed_map;
 mod units;
+mod volume;
 
 use std::sync::Arc;
 

@@ -29,11 +29,13 @@ pub fn explain(
         blocks.filter(|(ensemble, _)| ensemble.singular_values().is_some()).map_or(0, |(_, blocks)| blocks.length);
     let searched = Search::of(plan).ok().flatten().map_or(0, |search| search.pixels());
     let product = |factors: &[usize]| factors.iter().fold(1, |all: usize, &factor| all.saturating_mul(factor));
+    // A volume holds its voxels, and a small part of its table.
+    let entries = if plan.is_volume() { 2 } else { elements };
     let mut needs = [
         (shape.bytes(), "the image", "pass fewer frames or pixels"),
-        (product(&[ENTRY_BYTES, pixels, elements]), "travel times", "use fewer pixels"),
+        (product(&[ENTRY_BYTES, pixels, entries]), "travel times", "use fewer pixels"),
         (
-            product(&[ENTRY_BYTES, searched, elements]),
+            product(&[ENTRY_BYTES, searched, entries]),
             "the surface search",
             "narrow Setup.OuterDepthRange and Setup.BoneThicknessRange",
         ),

@@ -26,7 +26,8 @@ pub enum ImageClass {
 pub struct ImageShape {
     /// Its class.
     pub class: ImageClass,
-    /// `[Nz, Nx, images]`. Where a frame gives several images, those of one frame come together.
+    /// `[Nz, Nx, images]`. Where a frame gives several images, those of one frame come together. A volume has
+    /// the columns of all its slices.
     pub dims: [usize; 3],
 }
 

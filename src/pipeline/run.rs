@@ -17,6 +17,8 @@ use crate::plan::{Doubt, Ensemble, Frames, Skull, Weights};
 /// one batch's upload hides behind the sums of the last.
 const BATCH_FRAMES: usize = 16;
 const BATCH_BYTES: usize = 48 << 20;
+/// A volume's table is made anew for each batch.
+const VOLUME_BATCH_BYTES: usize = 512 << 20;
 
 /// What a run found, besides its image.
 #[derive(Default)]
@@ -119,8 +121,9 @@ impl<'a> Run<'a> {
         let [samples, receivers, transmits] = scene.plan.frame_shape();
         let samples = samples.max(scene.band.rotor.len()) * receivers.max(scene.elements.len()) * transmits;
         let sums = view.tiles.count() * TILE_PIXELS * transmits.div_ceil(16).max(view.kept);
+        let bytes = if scene.volume.is_some() { VOLUME_BATCH_BYTES } else { BATCH_BYTES };
         // The GPU sums frames in pairs.
-        (BATCH_BYTES / (4 * samples + 8 * sums) / 2 * 2).clamp(1, BATCH_FRAMES).min(self.request.frames.count)
+        (bytes / (4 * samples + 8 * sums) / 2 * 2).clamp(1, BATCH_FRAMES).min(self.request.frames.count)
     }
 
     /// Whether each frame has a bone of its own. Flow finds one for a whole block, so that its jitter cannot look like

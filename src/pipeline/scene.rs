@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::refine::Refiner;
 use super::search::Search;
+use super::site::Site;
 use super::units::{LEAST_REACH, ON_SURFACE_M, Units};
-use super::{firing, speed_map};
+use super::{firing, speed_map, volume};
 use crate::backend::{
     Aperture, Band, DelayScale, Element, FRACTION_BITS, Lattice, ListedPixel, NODE_SPACING, Reduction, Scene, Tiles,
     View,
@@ -29,13 +30,21 @@ pub fn build(
     let (elements, element_order) = (elements(plan, units), plan.probe.order());
 
     let ends = [element_order[0], element_order[elements.len() - 1]].map(|end| [elements[end].x, elements[end].z]);
-    let own_tiles = |grid: Option<&Grid>, z: &dyn Fn(f64) -> f64| {
-        grid.map_or(Ok(Tiles::Grid { columns: 0, row_z: Vec::new() }), |grid| grid_tiles(grid, z))
+    let own_tiles = |site: Option<&Site>, z: &dyn Fn(f64) -> f64| match site {
+        None => Ok(Tiles::Grid { columns: 0, row_z: Vec::new() }),
+        Some(site) if plan.is_volume() => {
+            let (places_m, z_m) = (Vec::from_iter(site.places_m()), &site.grid.z_m);
+            volume::tiles(site.pixels(), |index| {
+                let [x_m, y_m] = places_m[index / z_m.len()];
+                [units.x(x_m), units.y(y_m), z(z_m[index % z_m.len()])]
+            })
+        }
+        Some(site) => grid_tiles(&site.grid, z),
     };
     let relative = |z_m: f64| z_m / units.wavelength_m;
-    let [outer, inner] = search.map(Search::grids).unwrap_or_default();
+    let [outer, inner] = search.map(Search::sites).unwrap_or_default();
     let (outer, inner) = (own_tiles(outer, &|z_m| units.z(z_m))?, own_tiles(inner, &relative)?);
-    let brain = own_tiles(refiner.map(|refiner| &refiner.grid), &relative)?;
+    let brain = own_tiles(refiner.map(|refiner| &refiner.site), &relative)?;
     let brain = View::envelope(brain, aperture(Refiner::ANGLE_RAD, Window::Tukey, false));
     let views = [
         image_view(plan, units, ends)?,
@@ -45,7 +54,10 @@ pub fn build(
     ];
 
     let (center_hz, shots) = (plan.sampling.center_hz, plan.shots());
-    let (wave_delays, waves) = firing::waves(plan, signal, &shots, &element_order)?;
+    let (wave_delays, mut waves) = firing::waves(plan, signal, &shots, &element_order)?;
+    let (volume, edges) =
+        plan.is_volume().then(|| volume::build(plan, units, levels, &wave_delays)).transpose()?.unzip();
+    waves.iter_mut().zip(edges.into_iter().flatten()).for_each(|(wave, edges)| wave.edges = edges);
     let sums_all = views.iter().all(|view| view.reduction == Reduction::SUM_ALL || view.tiles.pixels() == 0);
     Ok(Scene {
         plan: plan.clone(),
@@ -68,6 +80,7 @@ pub fn build(
         lattice,
         levels,
         views,
+        volume,
     })
 }
 
@@ -97,13 +110,15 @@ fn grid_tiles(grid: &Grid, z: impl Fn(f64) -> f64) -> Result<Tiles> {
 
 fn image_view(plan: &Plan, units: &Units, ends: [[f32; 2]; 2]) -> Result<View> {
     let tiles = match &plan.scan {
-        Scan::Grid(grid) => grid_tiles(grid, |z_m| units.z(z_m))?,
-        Scan::List { x_m, z_m, .. } => {
+        Scan::Grid(grid) if !plan.is_volume() => grid_tiles(grid, |z_m| units.z(z_m))?,
+        Scan::List { x_m, z_m, .. } if !plan.is_volume() => {
             let mut pixels = memory::reserved("pixels", x_m.len())?;
-            let pixel = |(index, (&x_m, &z_m))| ListedPixel { x: units.x(x_m) as f32, z: units.z(z_m) as f32, index };
+            let pixel =
+                |(index, (&x_m, &z_m))| ListedPixel { x: units.x(x_m) as f32, y: 0.0, z: units.z(z_m) as f32, index };
             pixels.extend((0..).zip(x_m.iter().zip(z_m)).map(pixel));
             Tiles::of_list(pixels, ends)
         }
+        scan => volume::tiles(scan.pixels(), |index| units.place(scan.voxel_m(index)))?,
     };
     let (aperture, weight_exponent) = match plan.weights {
         Weights::Angle { acceptance_rad, window } => (aperture(acceptance_rad, window, false), 0),
@@ -132,7 +147,7 @@ fn lattice(plan: &Plan, units: &Units, levels: usize) -> Result<Lattice> {
         key_shift: 0,
         on_surface: (ON_SURFACE_M / units.wavelength_m) as f32,
     };
-    if levels == 0 {
+    if levels == 0 || plan.is_volume() {
         return Ok(lattice);
     }
     let medium = &plan.medium;

@@ -1,6 +1,6 @@
 //! Notices an image that is 0 because none of its pixels is in the record.
 
-use crate::backend::{Backend, Scene};
+use crate::backend::{Backend, Scene, ViewId};
 use crate::error::{G, Result, Warning};
 
 /// The warning, if the image's table sends no round trip into the record. It is judged tile by tile.
@@ -11,7 +11,8 @@ pub fn check_record(scene: &Scene, backend: &mut dyn Backend) -> Result<Option<W
         None => Some([low, high]),
     };
     let mut trips = None;
-    for spans in backend.delay_spans()?.chunks(scene.sources()) {
+    for tile in 0..scene.view(ViewId::Image).tiles.count() {
+        let spans = backend.delay_spans(tile)?;
         let out = scene.traces.shots.iter().map(|shot| &spans[shot.source as usize]).fold(None, join);
         let (Some(out), Some(back)) = (out, spans[..scene.elements.len()].iter().fold(None, join)) else { continue };
         let trip = [0, 1].map(|end| out[end] + back[end]);

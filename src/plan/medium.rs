@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::bone::{Bone, BoneOptions};
-use crate::numerics::{Curve, Polyline};
+use crate::numerics::{Curve, Polyline, between};
 
 #[derive(Clone, Debug)]
 pub struct Medium {
@@ -58,21 +58,13 @@ pub struct SpeedMap {
 
 impl SpeedMap {
     pub fn slowness_s_m(&self, [x_m, z_m]: [f64; 2]) -> f64 {
-        let rows = Self::between(&self.z_m, z_m);
+        let rows = between(&self.z_m, z_m);
         let down = |column: usize| {
             rows.iter()
                 .map(|&(row, share)| share * f64::from(self.slowness_s_m[column * self.z_m.len() + row]))
                 .sum::<f64>()
         };
-        Self::between(&self.x_m, x_m).iter().map(|&(column, share)| share * down(column)).sum()
-    }
-
-    /// The two points of an axis around `at`, each with its share.
-    fn between(axis: &[f64], at: f64) -> [(usize, f64); 2] {
-        let next = axis.partition_point(|&point| point <= at);
-        let (before, after) = (next.saturating_sub(1), next.min(axis.len() - 1));
-        let share = if before == after { 0.0 } else { (at - axis[before]) / (axis[after] - axis[before]) };
-        [(before, 1.0 - share), (after, share)]
+        between(&self.x_m, x_m).iter().map(|&(column, share)| share * down(column)).sum()
     }
 }
 

@@ -18,7 +18,7 @@ impl Grid {
     }
 }
 
-/// The pixels of an image, in either form.
+/// The pixels or voxels of an image.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Scan {
@@ -33,15 +33,46 @@ pub enum Scan {
         /// Each pixel's z.
         z_m: Vec<f64>,
     },
+    /// A grid at each of some y.
+    Volume {
+        /// The voxels of a slice.
+        grid: Grid,
+        /// The slices. It increases strictly.
+        y_m: Vec<f64>,
+    },
+    /// Voxels anywhere, in any order.
+    Voxels {
+        /// The image's rows, columns and slices.
+        shape: [usize; 3],
+        /// Each voxel's x, rows fastest.
+        x_m: Vec<f64>,
+        /// Each voxel's y.
+        y_m: Vec<f64>,
+        /// Each voxel's z.
+        z_m: Vec<f64>,
+    },
 }
 
 impl Scan {
-    /// The image's rows and columns.
+    /// The image's rows and columns. A volume has the columns of all its slices.
     pub fn shape(&self) -> [usize; 2] {
+        let dims = self.dims();
+        [dims[0], dims[1].saturating_mul(dims.get(2).copied().unwrap_or(1))]
+    }
+
+    /// The image's size in the host: its rows, its columns, and its slices if they have a dimension.
+    pub(crate) fn dims(&self) -> Vec<usize> {
         match self {
-            Self::Grid(grid) => [grid.z_m.len(), grid.x_m.len()],
-            Self::List { shape, .. } => *shape,
+            Self::Grid(grid) => vec![grid.z_m.len(), grid.x_m.len()],
+            Self::List { shape, .. } => shape.into(),
+            Self::Volume { grid, y_m } => vec![grid.z_m.len(), grid.x_m.len(), y_m.len()],
+            Self::Voxels { shape, .. } => shape[..if shape[2] == 1 { 2 } else { 3 }].into(),
         }
+    }
+
+    /// The grid of the image, or of each slice.
+    pub(crate) fn grid(&self) -> Option<&Grid> {
+        if let Self::Grid(grid) | Self::Volume { grid, .. } = self { Some(grid) } else { None }
     }
 
     /// How many pixels there are.
@@ -51,16 +82,34 @@ impl Scan {
 
     /// The `[x, z]` of a pixel, counted with rows fastest.
     pub fn point_m(&self, pixel: usize) -> [f64; 2] {
-        match self {
-            Self::Grid(Grid { x_m, z_m }) => [x_m[pixel / z_m.len()], z_m[pixel % z_m.len()]],
-            Self::List { x_m, z_m, .. } => [x_m[pixel], z_m[pixel]],
-        }
+        let [x_m, _, z_m] = self.voxel_m(pixel);
+        [x_m, z_m]
+    }
+
+    /// Its `[x, y, z]`. A plane is at y = 0.
+    pub fn voxel_m(&self, pixel: usize) -> [f64; 3] {
+        let ([x_m, z_m], y_m) = (self.coordinates_m(), self.y_m());
+        let column = pixel / z_m.len();
+        let [x, y, z] = if self.grid().is_some() {
+            [column % x_m.len(), column / x_m.len(), pixel % z_m.len()]
+        } else {
+            [pixel; 3]
+        };
+        [x_m[x], y_m.get(y).copied().unwrap_or(0.0), z_m[z]]
     }
 
     /// The values of x and of z that are held: the two axes, or the two lists.
     pub(crate) fn coordinates_m(&self) -> [&[f64]; 2] {
-        let (Self::Grid(Grid { x_m, z_m }) | Self::List { x_m, z_m, .. }) = self;
+        let (Self::Grid(Grid { x_m, z_m })
+        | Self::List { x_m, z_m, .. }
+        | Self::Volume { grid: Grid { x_m, z_m }, .. }
+        | Self::Voxels { x_m, z_m, .. }) = self;
         [x_m, z_m]
+    }
+
+    /// Those of y, of which a plane has none.
+    pub(crate) fn y_m(&self) -> &[f64] {
+        if let Self::Volume { y_m, .. } | Self::Voxels { y_m, .. } = self { y_m } else { &[] }
     }
 
     /// The least and greatest x, and the same of z.

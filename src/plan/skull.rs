@@ -1,5 +1,7 @@
 //! The bone as it lies in one frame.
 
+use crate::numerics::Sheet;
+
 /// The confidence from which a surface counts as found.
 pub const FOUND: f64 = 0.5;
 
@@ -8,7 +10,8 @@ pub const FOUND: f64 = 0.5;
 pub struct Surfaces {
     /// Strictly increasing.
     pub x_m: Vec<f64>,
-    /// The depths of each surface, outer first; NaN where it was not found.
+    /// The depths of each surface, outer first; NaN where it was not found. In a volume each has a run of depths
+    /// for every one of [`Skull::y_m`].
     pub z_m: Vec<Vec<f64>>,
     /// For each surface, from 0 to 1.
     pub confidence: Vec<f64>,
@@ -16,7 +19,7 @@ pub struct Surfaces {
 
 impl Surfaces {
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&self.x_m[..]) * (1 + self.z_m.len())
+        self.z_m.iter().chain([&self.x_m]).map(|values| size_of_val(&values[..])).sum()
     }
 
     /// Whether each surface is there.
@@ -31,9 +34,11 @@ impl Surfaces {
 pub struct Skull {
     /// Where the faces are.
     pub surfaces: Surfaces,
+    /// In a volume, the y of each run of depths, strictly increasing. One run is the same at every y. Empty in a plane.
+    pub y_m: Vec<f64>,
     /// As the depths: where a face was seen, and not continued or assumed.
     pub measured: Vec<Vec<bool>>,
-    /// At each x, the time that a ray takes on top of its path as it crosses the deepest face.
+    /// At each point of a face, the time that a ray takes on top of its path as it crosses the deepest face.
     pub delay_s: Vec<f64>,
     /// Why the faces may be wrong, or are missing.
     pub(crate) doubts: Vec<Doubt>,
@@ -41,19 +46,19 @@ pub struct Skull {
     pub(crate) estimate: Option<Wedge>,
 }
 
-/// A bone whose thickness changes evenly along x.
+/// A bone whose thickness changes evenly along x and y.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Wedge {
     /// The thickness at `middle_m`.
     pub thickness_m: f64,
-    pub middle_m: f64,
-    pub slope: f64,
+    pub middle_m: [f64; 2],
+    pub slopes: [f64; 2],
 }
 
 impl Wedge {
-    /// How much thicker than in the middle it is.
-    pub fn extra_m(&self, x_m: f64) -> f64 {
-        self.slope * (x_m - self.middle_m)
+    /// How much thicker than in the middle it is at `[x, y]`.
+    pub fn extra_m(&self, place_m: [f64; 2]) -> f64 {
+        (0..2).map(|axis| self.slopes[axis] * (place_m[axis] - self.middle_m[axis])).sum()
     }
 
     /// Whether a thickness is about its own.
@@ -65,12 +70,27 @@ impl Wedge {
 /// Surfaces that are taken on trust, with no delay.
 impl From<Surfaces> for Skull {
     fn from(surfaces: Surfaces) -> Self {
-        let measured = surfaces.z_m.iter().map(|z_m| z_m.iter().map(|z| !z.is_nan()).collect()).collect();
-        Self { measured, delay_s: vec![0.0; surfaces.x_m.len()], surfaces, ..Self::default() }
+        Self::in_volume(surfaces, Vec::new())
     }
 }
 
 impl Skull {
+    /// Surfaces that are taken on trust, with no delay. Each has a run of depths along x for every one of `y_m`.
+    pub fn in_volume(surfaces: Surfaces, y_m: Vec<f64>) -> Self {
+        let measured = surfaces.z_m.iter().map(|z_m| z_m.iter().map(|z| !z.is_nan()).collect()).collect();
+        Self { measured, delay_s: vec![0.0; surfaces.x_m.len() * y_m.len().max(1)], surfaces, y_m, ..Self::default() }
+    }
+
+    /// The x and the y of a face's points.
+    pub(crate) fn axes_m(&self) -> [&[f64]; 2] {
+        [&self.surfaces.x_m, &self.y_m]
+    }
+
+    /// A face as a spline, if it is there.
+    pub(crate) fn face(&self, surface: usize) -> Option<Sheet> {
+        Sheet::through(&self.surfaces.x_m, &self.y_m, self.surfaces.z_m.get(surface)?)
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         self.surfaces.bytes() + size_of_val(&self.delay_s[..]) + self.measured.len() * self.delay_s.len()
     }

@@ -34,6 +34,8 @@ pub struct Placement {
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub probe: Probe,
+    /// Each element's y in a volume; empty in a plane.
+    pub element_y_m: Vec<f64>,
     pub transmits: Transmits,
     pub sequence: Sequence,
     /// Its start is the earliest of any record.
@@ -52,6 +54,27 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// Whether the rays run in three dimensions.
+    pub fn is_volume(&self) -> bool {
+        !self.element_y_m.is_empty()
+    }
+
+    /// An element's `[x, y, z]`.
+    pub fn element_m(&self, element: usize) -> [f64; 3] {
+        [self.probe.x_m[element], self.element_y_m.get(element).copied().unwrap_or(0.0), self.probe.z_m[element]]
+    }
+
+    /// Whether the array has one depth at each x, as a row, a flat array and a cylinder along y do.
+    pub fn is_even_along_y(&self) -> bool {
+        let Probe { x_m, z_m } = &self.probe;
+        let mut by_x = Vec::from_iter(0..x_m.len());
+        by_x.sort_by(|&a, &b| x_m[a].total_cmp(&x_m[b]));
+        let [front, back] = span(&self.element_y_m);
+        // Neighbours in x that are far apart in depth lie on different rows.
+        let is_gentle = |pair: &[usize]| (z_m[pair[0]] - z_m[pair[1]]).abs() <= 4.0 * (x_m[pair[1]] - x_m[pair[0]]);
+        back <= front || by_x.windows(2).all(is_gentle)
+    }
+
     /// The wavelength in the water layer, which is the back ends' unit of length.
     pub fn wavelength_m(&self) -> f64 {
         self.medium.water_speed_m_s / self.sampling.center_hz
@@ -106,6 +129,7 @@ impl Plan {
     /// Roughly the host memory that the geometry takes.
     pub fn bytes(&self) -> usize {
         let points: usize = self.scan.coordinates_m().map(size_of_val).iter().sum();
+        let points = points + size_of_val(self.scan.y_m()) + size_of_val(&self.element_y_m[..]);
         self.weights.bytes() + self.medium.bytes() + points + 2 * size_of_val(&self.probe.x_m[..])
     }
 }

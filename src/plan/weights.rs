@@ -23,7 +23,8 @@ pub enum Weights {
     },
     /// From `Dir`.
     Given {
-        /// `[element][row][column]`, or `[element][pixel]` for a list, divided by `2^exponent` so that none is larger than 1.
+        /// `[element][row][column]`, or `[element][pixel]` for a list or a volume, divided by `2^exponent`
+        /// so that none is larger than 1.
         values: Vec<f32>,
         /// See `values`.
         exponent: i32,

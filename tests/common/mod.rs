@@ -95,6 +95,28 @@ impl<'a> Inputs<'a> {
         self.with("MediumX", list(f64::sin)).with("MediumZ", list(f64::cos))
     }
 
+    /// The same as a volume of some `slices`, with the elements in rows of `width`.
+    pub fn matrix(self, elements: usize, width: usize, pitch: f64, slices: usize) -> Self {
+        let places = |place: &dyn Fn(usize) -> usize| {
+            doubles(&[1, elements], (0..elements).map(|k| -1e-3 + place(k) as f64 * pitch))
+        };
+        self.with("ElementX", places(&|k| k % width))
+            .with("ElementY", places(&|k| k / width))
+            .with("MediumY", axis(slices, -1.2e-3, 0.4e-3))
+    }
+
+    /// The same through a supplied plate that changes along y, and has a delay.
+    pub fn domed(self) -> Self {
+        let depths = [3.0, 3.1, 3.5, 3.3, 3.2, 3.9, 6.0, 6.4, 6.5, 6.1, 6.2, 6.8].map(|mm| mm * 1e-3);
+        let plate = Value::record([
+            ("X", axis(3, -4e-3, 4e-3)),
+            ("Y", axis(2, -3e-3, 5e-3)),
+            ("Z", doubles(&[3, 2, 2], depths)),
+            ("Delay", doubles(&[3, 2], [0.0, 3e-8, -2e-8, 1e-8, 0.0, 4e-8])),
+        ]);
+        self.searching().with("Surfaces", plate)
+    }
+
     /// The same in type 3, through a map with a fast layer.
     pub fn mapped(self) -> Self {
         let speeds = doubles(&[4, 2], [1500.0, 1500.0, 3000.0, 1540.0, 1500.0, 3000.0, 3000.0, 1540.0]);
@@ -163,7 +185,22 @@ pub fn every_path() -> Vec<Inputs<'static>> {
         .with("RfData", noise(&[203, 2, 2, 75], 7))
         .with("ClutterFilter", text("svd"))
         .with("EnsembleLength", number(35.0));
+    let volume = Inputs::plain(25, 7, 23)
+        .matrix(25, 5, 0.4e-3, 3)
+        .with("OutputType", text("complex"))
+        .with("TransmitDelays", doubles(&[11, 25], (0..275).map(|k| f64::from(k % 11 * (k / 11 % 5) + k / 55) * 4e-9)))
+        .with("RfData", noise(&[203, 25, 11, 3], 9));
     vec![
+        volume.clone().with("Window", text("hann")),
+        volume.clone().domed().with("BoneSoundSpeed", axis(2, 3000.0, 500.0)).with("Beamformer", text("cf")),
+        volume
+            .with(
+                "TransmitDelays",
+                doubles(&[1, 25], (0..25).map(|k| -f64::from(k % 5 - 2).hypot(f64::from(k / 5 - 2)) * 9e-8)),
+            )
+            .with("RfData", noise(&[203, 25], 10)),
+        Inputs::plain(6, 3, 23).matrix(6, 3, 0.3e-3, 2).domed().with("OutputType", text("times")),
+        searched_volume().with("Refine", number(1.0)),
         plain.clone(),
         Inputs::plain(1, 1, 1).with("MediumZ", number(5e-3)),
         plain.clone().with("MediumZ", axis(33, 1e-3, 0.7e-3)).with("StartTime", number(3e-6)),
@@ -197,6 +234,24 @@ pub fn every_path() -> Vec<Inputs<'static>> {
         run.with("OutputType", text("filtered")).with("ClutterOrder", number(10.0)).with("EnsembleStep", number(13.0)),
         waves.with("OutputType", text("velocity")).with("FrameRate", number(1e3)).with("ClutterFilter", text("svd")),
     ]
+}
+
+/// A volume under a plane wave, which has the echoes of two flat faces.
+pub fn searched_volume() -> Inputs<'static> {
+    let sample = |k: usize| {
+        let echo = |delay: f64| {
+            let lag = (k % 203) as f64 / 10e6 - delay;
+            (-0.5 * (lag / 0.24e-6).powi(2)).exp() * (std::f64::consts::TAU * 2.5e6 * lag).cos()
+        };
+        1000.0 * echo(6e-6) - 400.0 * echo(8e-6)
+    };
+    Inputs::plain(64, 3, 30)
+        .matrix(64, 8, 0.4e-3, 2)
+        .searching()
+        .with("OuterDepthRange", axis(2, 3e-3, 2e-3))
+        .with("BoneThicknessRange", axis(2, 2e-3, 2e-3))
+        .with("TransmitDelays", axis(64, 0.0, 0.0))
+        .with("RfData", doubles(&[203, 64], (0..203 * 64).map(sample)))
 }
 
 /// Echoes that are alike in every trace, and so coherent enough to be refined on.

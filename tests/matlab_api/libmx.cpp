@@ -45,7 +45,7 @@ mxArray* mxGetFieldByNumber(const mxArray* array, mwIndex index, int field) {
 void mxSetFieldByNumber(mxArray* array, mwIndex index, int field, mxArray* value) {
     array->fields.at(index * array->names.size() + field) = value;
 }
-mxArray* mxCreateLogicalMatrix(mwSize rows, mwSize columns) { return make("logical", {rows, columns}, 1); }
+mxArray* mxCreateLogicalArray(mwSize count, const mwSize* dims) { return make("logical", {dims, dims + count}, 1); }
 int mexAtExit(void (*hook)()) { return host.exit_hook = hook, 0; }
 
 void* mxGetData(const mxArray* array) {

@@ -39,7 +39,7 @@ typedef enum { mxREAL, mxCOMPLEX } mxComplexity;
 #define mxGetFieldByNumber mxGetFieldByNumber_730
 #define mxSetFieldByNumber mxSetFieldByNumber_730
 #define mxCreateNumericArray mxCreateNumericArray_730
-#define mxCreateLogicalMatrix mxCreateLogicalMatrix_730
+#define mxCreateLogicalArray mxCreateLogicalArray_730
 #define mxCreateStructMatrix mxCreateStructMatrix_730
 
 const mwSize* mxGetDimensions(const mxArray* array);
@@ -57,7 +57,7 @@ const char* mxGetFieldNameByNumber(const mxArray* array, int field);
 mxArray* mxGetFieldByNumber(const mxArray* array, mwIndex index, int field);
 void mxSetFieldByNumber(mxArray* array, mwIndex index, int field, mxArray* value);
 mxArray* mxCreateNumericArray(mwSize count, const mwSize* dims, mxClassID class_id, mxComplexity complexity);
-mxArray* mxCreateLogicalMatrix(mwSize rows, mwSize columns);
+mxArray* mxCreateLogicalArray(mwSize count, const mwSize* dims);
 mxArray* mxCreateStructMatrix(mwSize rows, mwSize columns, int count, const char** names);
 mxArray* mxCreateString(const char* text);
 

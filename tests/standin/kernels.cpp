@@ -14,6 +14,7 @@
 
 #include "../../kernels/extras.cu"
 #include "../../kernels/module.cu"
+#include "../../kernels/volume.cu"
 
 struct Kernel {
     void (*thread)(const void* params);
@@ -39,6 +40,10 @@ const std::map<std::string, Kernel> KERNELS = {
     KERNEL(tabulate_anisotropic),
     KERNEL(tabulate_waves),
     KERNEL(export_times),
+    KERNEL(trace_anchors),
+    KERNEL(tabulate_patches),
+    KERNEL(tabulate_fronts),
+    KERNEL(export_patches),
     SUMS(sum, 2),
     SUMS(sum, 5),
     SUMS(sum, 8),

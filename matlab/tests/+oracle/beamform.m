@@ -1,14 +1,22 @@
 function image = beamform(s, facing)
     % BEAMFORM  The complex image of a scene's one frame, straight from the formula in docs/call.md.
     %   It is in double, evaluates the band filter at every exact delay, and shares no code with the back ends.
-    %   FACING is each element's angle from the z axis. A scene of focused beams has IsFocused.
+    %   FACING is each element's angle from the z axis. A scene of focused beams has IsFocused. For a volume, see
+    %   ORACLE.VOLUMERAYS.
 
     if nargin < 2
         facing = 0;
     end
-    [times, angles, ~, inBone] = oracle.travel(s, facing);
-    weights = oracle.weigh(s, angles - facing, inBone);
-    if oracle.field(s, 'IsFocused', false)
+    isVolume = isfield(s.Setup, 'ElementY');
+    if isVolume
+        [times, weights, leans, shape] = oracle.volumeRays(s);
+    else
+        [times, angles, ~, inBone] = oracle.travel(s, facing);
+        [weights, shape] = deal(oracle.weigh(s, angles - facing, inBone), size(oracle.pixels(s)));
+    end
+    if isVolume && isfield(s.Setup, 'TransmitDelays')
+        [outTimes, outWeights] = oracle.volumeFront(s, times, leans);
+    elseif oracle.field(s, 'IsFocused', false)
         [outTimes, outWeights] = oracle.focusedBeam(s, times);
     elseif isfield(s.Setup, 'TransmitDelays')
         outTimes = min(permute(times, [1, 3, 2]) + permute(s.Setup.TransmitDelays, [3, 1, 2]), [], 3);
@@ -22,7 +30,7 @@ function image = beamform(s, facing)
         echoes = analytic(s.Setup, double(s.RfData(:, :, t)), outTimes(:, t) + times);
         image = image + outWeights(:, t) .* sum(weights .* echoes, 2);
     end
-    image = reshape(image, size(oracle.pixels(s)));
+    image = reshape(image, shape);
 end
 
 function values = analytic(setup, traces, times)

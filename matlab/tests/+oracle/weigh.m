@@ -2,7 +2,7 @@ function weights = weigh(s, angles, inBone)
     % WEIGH  Each element's weight at each pixel of a scene, from its ray's angles to its own normal and in the bone.
 
     if ~isempty(s.Dir)
-        weights = reshape(permute(double(s.Dir), [2, 1, 3]), size(angles));
+        weights = reshape(permute(double(s.Dir), [2, 1, 3, 4]), size(angles));
         return
     end
     limit = oracle.field(s.Setup, 'AcceptanceAngle', 40 * pi / 180);

@@ -3,20 +3,24 @@
 //! Speckle that is in focus is alike in neighbouring receivers. Where one of them is late, so is the stretch of the face
 //! that its ray crosses, for every ray that crosses there.
 
+mod neighbours;
 mod screen;
 
+use neighbours::Neighbours;
 use rayon::ThreadPool;
 use screen::{Hearing, Rays};
 
 use super::layers::{Layers, Origin};
-use super::search::columns_m;
+use super::site::Site;
 use crate::backend::{Backend, ViewId};
 use crate::error::Result;
-use crate::numerics::{Curve, Polyline, quantile, span};
+use crate::numerics::{Polyline, bilinear, pairs, quantile, span};
 use crate::plan::{Bone, Doubt, Grid, Plan, Skull};
 
 /// The brain is listened to in this many rows, a wavelength apart, and in columns that are a wavelength apart too.
 const ROWS: usize = 32;
+/// Over an area, this many columns each way hear enough.
+const AREA_COLUMNS: usize = 6;
 /// Rounds of listening and correcting.
 const ROUNDS: i32 = 14;
 /// A receiver is first compared with this share of the array on each side, and with so much more in each round. Near
@@ -35,10 +39,10 @@ const WORTHWHILE: f64 = 0.04;
 pub struct Refiner {
     bone: Bone,
     /// Its depths count from one that suits the frame.
-    pub grid: Grid,
+    pub site: Site,
     /// Where the delay is measured.
-    knots_m: Vec<f64>,
-    order: Vec<usize>,
+    knots: Site,
+    neighbours: Neighbours,
     wavelength_m: f64,
     center_hz: f64,
     skin_m: f64,
@@ -66,15 +70,19 @@ impl Refiner {
     pub fn of(plan: &Plan) -> Result<Option<Self>> {
         let refines = plan.medium.bone_options.refine && !plan.needs_surfaces;
         let Some(bone) = plan.medium.bone.clone().filter(|_| refines) else { return Ok(None) };
-        let (knots_m, wavelength_m, skin_m) = (columns_m(plan)?, plan.wavelength_m(), plan.deepest_skin_m());
-        let x_m = knots_m.iter().copied().step_by(2).collect();
+        let (knots, wavelength_m, skin_m) = (Site::under(plan)?, plan.wavelength_m(), plan.deepest_skin_m());
+        let [x_m, y_m] = knots.axes_m().map(|axis_m| {
+            let stride = if knots.is_area() { axis_m.len().div_ceil(AREA_COLUMNS).max(2) } else { 2 };
+            let first = if knots.is_area() { (axis_m.len() - 1) % stride / 2 } else { 0 };
+            axis_m[first..].iter().copied().step_by(stride).collect()
+        });
         Ok(Some(Self {
-            grid: Grid { x_m, z_m: (0..ROWS).map(|row| row as f64 * wavelength_m).collect() },
+            site: Site { grid: Grid { x_m, z_m: (0..ROWS).map(|row| row as f64 * wavelength_m).collect() }, y_m },
             heard_m: plan.deepest_heard_m(),
-            order: plan.probe.order(),
+            neighbours: Neighbours::of(plan, knots.is_area()),
             center_hz: plan.sampling.center_hz,
             bone,
-            knots_m,
+            knots,
             wavelength_m,
             skin_m,
         }))
@@ -101,118 +109,148 @@ impl Refiner {
         let (mut whole, wedge_s) = self.with_inner_face(skull);
         let mut listener = Listener { refiner: self, layers, slot, backend, pool, top_m: self.top_m(&whole), wedge_s };
         match listener.measure(&whole)? {
-            Some(delay_s) => whole.delay_s = whole.surfaces.x_m.iter().map(|&x_m| delay_s.at(x_m)).collect(),
+            Some(delay_s) => {
+                whole.delay_s = pairs(&whole.surfaces.x_m, &whole.y_m).map(self.between_knots(delay_s)).collect()
+            }
             None => whole.add_doubt(Doubt::NotRefined),
         }
         *skull = whole;
         Ok(())
     }
 
+    /// The value at any `[x, y]`, from those at the knots.
+    fn between_knots(&self, values: Vec<f64>) -> impl Fn([f64; 2]) -> f64 {
+        let line = Polyline { x: self.knots.grid.x_m.clone(), z: values };
+        move |place_m| {
+            if self.knots.is_area() {
+                bilinear(self.knots.axes_m(), |k| line.z[k], place_m)
+            } else {
+                line.at(place_m[0])
+            }
+        }
+    }
+
     /// Puts a hidden inner face at the user's thickness, or else at the estimate. Speckle shows no tilt, so where the two
     /// agree, the estimate's tilt is kept as a delay at each knot.
     fn with_inner_face(&self, skull: &Skull) -> (Skull, Vec<f64>) {
-        let (mut whole, mut wedge_s) = (skull.clone(), vec![0.0; self.knots_m.len()]);
+        let (mut whole, mut wedge_s) = (skull.clone(), vec![0.0; self.knots.columns()]);
         if skull.surfaces.found().nth(1) != Some(false) {
             return (whole, wedge_s);
         }
-        let outer = skull.surfaces.x_m.iter().zip(&skull.surfaces.z_m[0]);
+        let outer = pairs(&skull.surfaces.x_m, &skull.y_m).zip(&skull.surfaces.z_m[0]);
         if let Some(thickness_m) = self.bone.assumed_thickness_m {
             whole.surfaces.z_m[1] = outer.map(|(_, z_m)| z_m + thickness_m).collect();
             if let Some(wedge) = skull.estimate.filter(|wedge| wedge.agrees_with(thickness_m)) {
                 let slowness_s_m = self.bone.speed_m_s.recip() - self.bone.brain_speed_m_s.recip();
-                wedge_s = self.knots_m.iter().map(|&x_m| wedge.extra_m(x_m) * slowness_s_m).collect();
+                wedge_s = self.knots.places_m().map(|place_m| wedge.extra_m(place_m) * slowness_s_m).collect();
             }
         } else if let Some(wedge) = skull.estimate {
-            whole.surfaces.z_m[1] = outer.map(|(&x_m, z_m)| z_m + wedge.thickness_m + wedge.extra_m(x_m)).collect();
+            whole.surfaces.z_m[1] =
+                outer.map(|(place_m, z_m)| z_m + wedge.thickness_m + wedge.extra_m(place_m)).collect();
         }
         (whole, wedge_s)
     }
 
     /// Supplied surfaces may have too few points to carry a delay, so those across the array give way to the knots.
     fn resample(&self, skull: &mut Skull) {
-        let old_m = &skull.surfaces.x_m;
-        if *old_m == self.knots_m {
+        let (old_m, knots_m) = (skull.axes_m(), self.knots.axes_m());
+        if old_m == knots_m {
             return;
         }
-        let ([left, right], gap_m) = (span(&self.knots_m), self.wavelength_m / 4.0);
-        let (before, after) =
-            (old_m.iter().filter(|&&x_m| x_m < left - gap_m), old_m.iter().filter(|&&x_m| x_m > right + gap_m));
-        let x_m: Vec<f64> = before.chain(&self.knots_m).chain(after).copied().collect();
-        for (z_m, measured) in skull.surfaces.z_m.iter_mut().zip(&mut skull.measured) {
-            let (curve, seen) = (
-                Curve::through(old_m, z_m),
-                Polyline { x: old_m.clone(), z: measured.iter().map(|&seen| seen.into()).collect() },
-            );
-            *z_m = x_m.iter().map(|&x_m| curve.as_ref().map_or(f64::NAN, |curve| curve.at(x_m)[0])).collect();
-            *measured = x_m.iter().map(|&x_m| seen.at(x_m) >= 0.5).collect();
-        }
-        skull.delay_s = vec![0.0; x_m.len()];
-        skull.surfaces.x_m = x_m;
+        let [x_m, y_m] = [0, 1].map(|axis| -> Vec<f64> {
+            let ([left, right], gap_m, old_m) = (span(knots_m[axis]), self.wavelength_m / 4.0, old_m[axis].iter());
+            if knots_m[axis].len() < 2 {
+                return old_m.copied().collect();
+            }
+            let (before, after) =
+                (old_m.clone().filter(|&&at_m| at_m < left - gap_m), old_m.filter(|&&at_m| at_m > right + gap_m));
+            before.chain(knots_m[axis]).chain(after).copied().collect()
+        });
+        let points = pairs(&x_m, &y_m).count();
+        let face = |surface: usize| -> (Vec<f64>, Vec<bool>) {
+            let slices_m = if y_m.is_empty() { &[0.0] } else { &y_m[..] };
+            let is_seen = |place_m| bilinear(old_m, |k| skull.measured[surface][k].into(), place_m) >= 0.5;
+            let z_m = skull.face(surface).map_or_else(|| vec![f64::NAN; points], |sheet| sheet.on(&x_m, slices_m));
+            (z_m, pairs(&x_m, &y_m).map(is_seen).collect())
+        };
+        (skull.surfaces.z_m, skull.measured) = (0..skull.measured.len()).map(face).unzip();
+        (skull.surfaces.x_m, skull.y_m, skull.delay_s) = (x_m, y_m, vec![0.0; points]);
     }
 
     /// Where to start listening: past the scalp's reverberation, if the record reaches that far.
     fn top_m(&self, skull: &Skull) -> f64 {
-        let [left, right] = span(&self.knots_m);
+        let is_across = |place_m: [f64; 2]| {
+            let mut axes = self.knots.axes_m().into_iter().zip(place_m).filter(|(axis_m, _)| axis_m.len() > 1);
+            axes.all(|(axis_m, at_m)| (axis_m[0]..=axis_m[axis_m.len() - 1]).contains(&at_m))
+        };
         let depth_m = |z_m: &Vec<f64>| {
-            let across = skull.surfaces.x_m.iter().zip(z_m).filter(|(x_m, _)| (left..=right).contains(*x_m));
+            let across = pairs(&skull.surfaces.x_m, &skull.y_m).zip(z_m).filter(|(place_m, _)| is_across(*place_m));
             quantile(across.map(|(_, &z_m)| z_m), 0.9)
         };
         let outer_m = depth_m(&skull.surfaces.z_m[0]);
         let inner_m = skull.surfaces.z_m.iter().map(depth_m).fold(outer_m, f64::max);
         let quiet_m = inner_m + (outer_m - self.skin_m) + 4.0 * self.wavelength_m;
-        quiet_m.min(self.heard_m - self.grid.z_m[ROWS - 1]).max(inner_m + 4.0 * self.wavelength_m)
+        quiet_m.min(self.heard_m - self.site.grid.z_m[ROWS - 1]).max(inner_m + 4.0 * self.wavelength_m)
     }
 }
 
 impl Listener<'_, '_> {
-    /// Lays the skull, and finds where each ray crosses its inner face: a delay that grows with x shows that in the times.
+    /// Lays the skull, and finds where each ray crosses its inner face: a delay that grows along an axis shows that in the
+    /// times.
     fn rays(&mut self, skull: &Skull) -> Result<Rays> {
         /// Periods of delay to a knot.
         const RAMP: f64 = 0.125;
-        let Refiner { bone, grid, knots_m, center_hz, .. } = self.refiner;
+        let Refiner { bone, site, knots, center_hz, .. } = self.refiner;
         self.layers.set_skull(bone, skull);
         let (columns, layering) =
-            (self.layers.columns(grid, Origin::Depth(self.top_m))?, self.layers.send(self.backend)?);
-        let mut rays = Rays::new(self.backend.brain_times(&columns, &layering)?, grid.pixels(), &self.refiner.order)?;
+            (self.layers.columns(&site.grid, Origin::Depth(self.top_m))?, self.layers.send(self.backend)?);
+        let mut rays = Rays::new(self.backend.brain_times(&columns, &layering)?, site.pixels(), knots.counts())?;
         let seconds_per_knot = RAMP / center_hz;
-        self.layers.set_delay(|x_m| (x_m - knots_m[0]) / (knots_m[1] - knots_m[0]) * seconds_per_knot);
-        let layering = self.layers.send(self.backend)?;
-        rays.find_crossings(self.backend.brain_times(&columns, &layering)?, seconds_per_knot, knots_m.len());
+        for (axis, knots_m) in knots.axes_m().into_iter().enumerate().filter(|(_, knots_m)| knots_m.len() > 1) {
+            self.layers
+                .set_delay(|place_m| (place_m[axis] - knots_m[0]) / (knots_m[1] - knots_m[0]) * seconds_per_knot);
+            let layering = self.layers.send(self.backend)?;
+            rays.find_crossings(axis, self.backend.brain_times(&columns, &layering)?, seconds_per_knot);
+        }
         Ok(rays)
     }
 
-    /// Images the brain with a delay, and compares each receiver with those within `reach` of it.
-    fn hear(&mut self, rays: &Rays, periods: &[f64], reach: usize) -> Result<Hearing> {
-        let (Refiner { grid, knots_m, .. }, delay_s) = (self.refiner, self.delay_s(periods));
-        self.layers.set_delay(|x_m| delay_s.at(x_m));
+    /// Images the brain with a delay, and compares each receiver with those within a share of the array of it.
+    fn hear(&mut self, rays: &Rays, periods: &[f64], reach: f64) -> Result<Hearing> {
+        let Refiner { site, neighbours, .. } = self.refiner;
+        self.layers.set_delay(self.refiner.between_knots(self.delay_s(periods)));
         let layering = self.layers.send(self.backend)?;
-        self.backend.make_table(ViewId::Brain, &self.layers.columns(grid, Origin::Depth(self.top_m))?, &layering)?;
+        self.backend.make_table(
+            ViewId::Brain,
+            &self.layers.columns(&site.grid, Origin::Depth(self.top_m))?,
+            &layering,
+        )?;
         let values = self.backend.look(ViewId::Brain, self.slot)?;
-        Ok(self.pool.install(|| rays.hear(values, ROWS, knots_m.len(), reach)))
+        Ok(self.pool.install(|| rays.hear(values, ROWS, neighbours, reach)))
     }
 
-    /// The whole delay, of which some `periods` at each knot were measured.
-    fn delay_s(&self, periods: &[f64]) -> Polyline {
-        let whole =
-            periods.iter().zip(&self.wedge_s).map(|(periods, wedge_s)| periods / self.refiner.center_hz + wedge_s);
-        Polyline { x: self.refiner.knots_m.clone(), z: whole.collect() }
+    /// The whole delay at each knot, of which some `periods` were measured.
+    fn delay_s(&self, periods: &[f64]) -> Vec<f64> {
+        periods.iter().zip(&self.wedge_s).map(|(periods, wedge_s)| periods / self.refiner.center_hz + wedge_s).collect()
     }
 
-    /// The delay, if the brain's echoes bear one out.
-    fn measure(&mut self, skull: &Skull) -> Result<Option<Polyline>> {
-        let (rays, elements) = (self.rays(skull)?, self.refiner.order.len() as f64);
-        let reach = |round: i32| (elements * (FIRST_REACH * GROWTH.powi(round)).min(1.0)).ceil() as usize;
-        let mut periods = vec![0.0; self.refiner.knots_m.len()];
+    /// That delay, if the brain's echoes bear one out.
+    fn measure(&mut self, skull: &Skull) -> Result<Option<Vec<f64>>> {
+        let (rays, knots) = (self.rays(skull)?, &self.refiner.knots);
+        let reach = |round: i32| (FIRST_REACH * GROWTH.powi(round)).min(1.0);
+        let mut periods = vec![0.0; knots.columns()];
         let before = self.hear(&rays, &periods, reach(0))?;
         before.correct(&mut periods);
         for round in 1..ROUNDS {
             self.hear(&rays, &periods, reach(round))?.correct(&mut periods);
         }
-        let after = self.hear(&rays, &periods, 0)?;
+        let after = self.hear(&rays, &periods, 0.0)?;
         let share = ((after.coherence() / before.coherence() - 1.0) / WORTHWHILE).clamp(0.1, 1.0);
         periods.iter_mut().for_each(|periods| *periods *= share);
-        let is_speckle = before.coherence() >= LEAST_MEAN && before.speckle_coherence() >= LEAST_MEDIAN
-            || after.speckle_coherence() >= CONVINCING;
+        // What chance and side lobes give along one direction of an array, they give along both.
+        let least = |along_a_line: f64| along_a_line.powi(if knots.is_area() { 2 } else { 1 });
+        let is_speckle = before.coherence() >= least(LEAST_MEAN) && before.speckle_coherence() >= least(LEAST_MEDIAN)
+            || after.speckle_coherence() >= least(CONVINCING);
         Ok(is_speckle.then(|| self.delay_s(&periods)))
     }
 }

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::fit::{Face, fit};
+use super::patchwork;
 use super::picture::{Picture, brightest};
 use super::ridge::{RidgePoint, Shares, peaks, trace};
 use crate::error::Result;
 use crate::limits;
 use crate::numerics::quantile;
-use crate::plan::Grid;
+use crate::pipeline::site::{Site, check_size};
 
 /// Rows to a wavelength in the layer that is imaged. An echo's envelope is about five rows thick.
 pub const ROWS_PER_WAVELENGTH: f64 = 6.0;
@@ -20,7 +21,7 @@ const ROWS_ABOVE: usize = 96;
 const ROWS_BELOW: usize = 120;
 
 pub struct Band {
-    pub grid: Grid,
+    pub site: Site,
     pub range_m: [f64; 2],
     pub speed_m_s: f64,
     /// The row at which the range starts.
@@ -29,27 +30,26 @@ pub struct Band {
     end: usize,
 }
 
-pub fn check_size(what: &str, wavelengths: f64) -> Result<()> {
-    let mend = "Check the units of ElementX and of Setup's ranges and frequencies.";
-    limits::check(what, wavelengths as usize, limits::SEARCH_WAVELENGTHS, mend)
-}
-
 impl Band {
     /// From `top_m` to `bottom_m` is what is worth seeing beside the range.
     pub fn new(
-        x_m: Vec<f64>,
+        mut site: Site,
         range_m @ [least, most]: [f64; 2],
         [top_m, bottom_m]: [f64; 2],
         speed_m_s: f64,
         center_hz: f64,
     ) -> Result<Self> {
         let step = speed_m_s / center_hz / ROWS_PER_WAVELENGTH;
-        check_size("wavelengths of depth to search", (most - least) / step / ROWS_PER_WAVELENGTH)?;
+        check_size(
+            "wavelengths of depth to search",
+            (most - least) / step / ROWS_PER_WAVELENGTH,
+            limits::SEARCH_WAVELENGTHS,
+        )?;
         let first = (((least - top_m) / step).round() as usize).clamp(MARGIN_ROWS, ROWS_ABOVE);
         let end = first + ((most - least) / step).ceil() as usize + 1 + MARGIN_ROWS;
         let rows = end.max(first + (((bottom_m - least) / step) as usize).min(ROWS_BELOW));
-        let z_m = (0..rows).map(|row| least + (row as f64 - first as f64) * step).collect();
-        Ok(Self { grid: Grid { x_m, z_m }, range_m, speed_m_s, first, end })
+        site.grid.z_m = (0..rows).map(|row| least + (row as f64 - first as f64) * step).collect();
+        Ok(Self { site, range_m, speed_m_s, first, end })
     }
 
     /// The rows of the range, down to `deepest_m` at most.
@@ -73,7 +73,11 @@ impl Band {
         let brightest = (0..picture.columns())
             .map(|k| brightest(&picture.column(k)[self.first - MARGIN_ROWS..self.end]))
             .fold(0.0, f64::max);
-        fit(ridge, picture, brightest, is_thickness)
+        if self.site.is_area() {
+            patchwork::fit(ridge, picture, brightest)
+        } else {
+            fit(ridge, picture, brightest, is_thickness)
+        }
     }
 
     /// Whether a quarter of the columns have a peak that counts for this much. Most frames have no second ridge to trace.

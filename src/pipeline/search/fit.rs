@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::picture::Picture;
 use super::ridge::RidgePoint;
 use super::smooth::{extend, lit, polynomial, smoothed};
-use crate::numerics::quantile;
+use crate::numerics::{Polynomial, quantile};
 use crate::plan::{FOUND, SurfaceModel};
 
 /// A column whose echo is under this share of the ridge's usual strength says nothing about the surface.
@@ -31,6 +31,8 @@ pub struct Face {
     /// How much each column's echo counted; 0 where there was none near the fit.
     pub weights: Vec<f64>,
     pub confidence: f64,
+    /// The columns along x.
+    width: usize,
 }
 
 impl Face {
@@ -67,10 +69,10 @@ impl Face {
 
     /// How much the echo's strength varies within a few wavelengths, over its usual strength. A smooth face's is even.
     pub fn grain(&self) -> f64 {
-        const COLUMNS: usize = 3;
+        let reach = if self.width < self.ridge.len() { 2 } else { 3 };
         let strength = |k: usize| f64::from(self.ridge[k].strength);
-        let inside = self.seen().filter(|&k| k >= COLUMNS && k + COLUMNS < self.ridge.len());
-        let bumps = inside.map(|k| (strength(k) - (strength(k - COLUMNS) + strength(k + COLUMNS)) / 2.0).abs());
+        let inside = self.seen().filter(|&k| k % self.width >= reach && k % self.width + reach < self.width);
+        let bumps = inside.map(|k| (strength(k) - (strength(k - reach) + strength(k + reach)) / 2.0).abs());
         quantile(bumps, 0.5) / quantile((0..self.ridge.len()).map(strength), 0.75)
     }
 
@@ -86,44 +88,74 @@ impl Face {
         };
         match model {
             SurfaceModel::Spline => offset(self.z_m.clone()),
-            SurfaceModel::Parabola => polynomial(
-                &offset(self.ridge.iter().map(|point| picture.depth_m(point.row.into())).collect()),
-                &self.weights,
-                2,
-            ),
+            SurfaceModel::Parabola => {
+                let z_m = offset(self.ridge.iter().map(|point| picture.depth_m(point.row.into())).collect());
+                if !picture.site.is_area() {
+                    return polynomial(&z_m, &self.weights, 2);
+                }
+                let points = picture.site.places_m().zip(z_m).zip(&self.weights);
+                let bowl = Polynomial::fit(&Vec::from_iter(points.map(|(([x, y], z), &weight)| [x, y, z, weight])), 2);
+                picture.site.places_m().map(|place_m| bowl.at(place_m)).collect()
+            }
         }
     }
 }
 
+/// A ridge's rows, and how far each is to be trusted.
+pub fn trusted(ridge: &[RidgePoint]) -> [Vec<f64>; 2] {
+    let usual = usual_strength(ridge);
+    let share = |point: &RidgePoint| f64::from(point.strength) / usual;
+    let trust = |point: &RidgePoint| if share(point) >= FAINT { share(point).min(1.0).powi(2) } else { 0.0 };
+    [ridge.iter().map(|point| point.row.into()).collect(), ridge.iter().map(trust).collect()]
+}
+
+fn usual_strength(ridge: &[RidgePoint]) -> f64 {
+    quantile(ridge.iter().map(|point| point.strength.into()), 0.75)
+}
+
+/// The share of its trust that a point keeps, which is so many rows from the fit.
+pub fn inlier_share(rows: f64) -> f64 {
+    (1.0 - (rows / OUTLIER_ROWS).powi(2)).max(0.0).powi(2)
+}
+
 /// `brightest` is the most that the picture has. A ridge that `is_thickness` lies under another surface.
 pub fn fit(ridge: Vec<RidgePoint>, picture: &Picture, brightest: f64, is_thickness: bool) -> Face {
-    let rows: Vec<f64> = ridge.iter().map(|point| point.row.into()).collect();
-    let usual = quantile(ridge.iter().map(|point| point.strength.into()), 0.75);
-    let share = |point: &RidgePoint| f64::from(point.strength) / usual;
-    let trust: Vec<f64> =
-        ridge.iter().map(|point| if share(point) >= FAINT { share(point).min(1.0).powi(2) } else { 0.0 }).collect();
+    let [rows, trust] = trusted(&ridge);
     let trust = without_strays(&rows, &trust);
     let (mut smooth, weights) = robust_fit(&rows, &trust).unwrap_or_else(|| (rows.clone(), vec![0.0; rows.len()]));
-
-    let kept = || (0..rows.len()).filter(|&k| weights[k] > 0.0);
     let longest_run = weights.split(|&weight| weight == 0.0).map(<[f64]>::len).max().unwrap_or(0);
-    let contrast = |point: &RidgePoint| f64::from(point.strength / point.background[0].min(point.background[1]));
-    let evidence = Evidence {
-        coverage: kept().count() as f64 / rows.len() as f64,
-        continuity: longest_run as f64 / RUN_COLUMNS.min(rows.len() / 2) as f64,
-        roughness_rows: quantile(kept().map(|k| (rows[k] - smooth[k]).abs()), 0.75),
-        contrast: quantile(kept().map(|k| contrast(&ridge[k])), 0.5),
-        columns: rows.len(),
-        level: usual / brightest,
-    };
+    let continuity = longest_run as f64 / RUN_COLUMNS.min(rows.len() / 2) as f64;
+    // The thickness that is predicted lies outside the columns that are judged.
     if is_thickness {
         predict_thickness(&mut smooth, &weights);
     }
+    judged(ridge, [smooth, weights], continuity, picture, brightest)
+}
+
+/// The face that has been fitted to a ridge, with its confidence.
+pub fn judged(
+    ridge: Vec<RidgePoint>,
+    [smooth, weights]: [Vec<f64>; 2],
+    continuity: f64,
+    picture: &Picture,
+    brightest: f64,
+) -> Face {
+    let kept = || (0..ridge.len()).filter(|&k| weights[k] > 0.0);
+    let contrast = |point: &RidgePoint| f64::from(point.strength / point.background[0].min(point.background[1]));
+    let evidence = Evidence {
+        coverage: kept().count() as f64 / ridge.len() as f64,
+        continuity,
+        roughness_rows: quantile(kept().map(|k| (f64::from(ridge[k].row) - smooth[k]).abs()), 0.75),
+        contrast: quantile(kept().map(|k| contrast(&ridge[k])), 0.5),
+        columns: ridge.len(),
+        level: usual_strength(&ridge) / brightest,
+    };
     Face {
         z_m: smooth.into_iter().map(|row| picture.depth_m(row)).collect(),
         ridge,
         weights,
         confidence: evidence.confidence(),
+        width: picture.site.counts()[0],
     }
 }
 
@@ -206,7 +238,7 @@ fn robust_fit(rows: &[f64], trust: &[f64]) -> Option<(Vec<f64>, Vec<f64>)> {
     for _ in 0..3 {
         let smooth = smoothed(rows, &weights)?;
         for k in 0..rows.len() {
-            weights[k] = trust[k] * (1.0 - ((rows[k] - smooth[k]) / OUTLIER_ROWS).powi(2)).max(0.0).powi(2);
+            weights[k] = trust[k] * inlier_share(rows[k] - smooth[k]);
         }
         drop_islands(&mut weights);
     }

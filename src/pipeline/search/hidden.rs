@@ -14,14 +14,16 @@ const TILTS: i32 = 12;
 const UNDER: Range<usize> = 4..8;
 const FALL: f32 = 2.0;
 
-/// The line within some `rows` whose mean is a peak of at least `least`, with the steepest fall under it.
+/// The line or plane within some `rows` whose mean is a peak of at least `least`, with the steepest fall under it.
 pub fn faint_face(picture: &Picture, rows: Range<usize>, least: f32) -> Option<Wedge> {
-    let (count, x_m) = (picture.columns(), &picture.grid.x_m);
-    let mut best = (0.0, None);
-    for tilt in -TILTS..=TILTS {
+    let (count, [width, slices], axes_m) = (picture.columns(), picture.site.counts(), picture.site.axes_m());
+    let ends_m = axes_m.map(|axis| axis.first().zip(axis.last()).map_or([0.0; 2], |(&first, &last)| [first, last]));
+    let (mut best, along_y) = ((0.0, None), if slices > 1 { TILTS } else { 0 });
+    for tilts in (-along_y..=along_y).flat_map(|in_y| (-TILTS..=TILTS).map(move |in_x| [in_x, in_y])) {
         let mut means = vec![0.0; picture.rows()];
         for index in 0..count {
-            let shift = (tilt as f32 * (index as f32 / (count - 1) as f32 - 0.5)).round() as isize;
+            let rise = |tilt: i32, k: usize, count: usize| tilt as f32 * (k as f32 / (count - 1).max(1) as f32 - 0.5);
+            let shift = (rise(tilts[0], index % width, width) + rise(tilts[1], index / width, slices)).round() as isize;
             let column = picture.column(index);
             for (row, mean) in means.iter_mut().enumerate() {
                 *mean += column[row.saturating_add_signed(shift).min(column.len() - 1)] / count as f32;
@@ -38,8 +40,11 @@ pub fn faint_face(picture: &Picture, rows: Range<usize>, least: f32) -> Option<W
                 let [above, here, below] = [row - 1, row, row + 1].map(|near| f64::from(means[near]));
                 let wedge = Wedge {
                     thickness_m: picture.depth_m(row as f64 + 0.5 * (below - above) / (2.0 * here - above - below)),
-                    middle_m: (x_m[0] + x_m[count - 1]) / 2.0,
-                    slope: f64::from(tilt) * picture.step_m() / (x_m[count - 1] - x_m[0]),
+                    middle_m: ends_m.map(|[first, last]| (first + last) / 2.0),
+                    slopes: [0, 1].map(|axis| {
+                        f64::from(tilts[axis]) * picture.step_m()
+                            / (ends_m[axis][1] - ends_m[axis][0]).max(f64::MIN_POSITIVE)
+                    }),
                 };
                 best = (merit, Some(wedge));
             }

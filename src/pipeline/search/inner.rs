@@ -106,7 +106,7 @@ impl Inner<'_> {
             Some(Doubt::Unresolved { thickness_m })
         } else if face.grain() > GRAIN.max(2.0 * self.outer.grain())
             && level > OVER_DECOY
-            && self.outer.coverage() > SQUARELY_LIT
+            && self.outer.coverage() > SQUARELY_LIT.powi(if self.band.site.is_area() { 2 } else { 1 })
         {
             // Under an inner face it is dark. Under the top of a porous layer it is not.
             face.require(DARK / face.over_strength(|k| face.ridge[k].background[1].into()));

@@ -1,7 +1,7 @@
 //! Finds the bone's surfaces in one frame, on grids of the search's own.
 //!
-//! Each grid's `band` is imaged as a `picture`, in which a `ridge` is traced and then `fit`. `outer` and `inner` know
-//! what else makes a ridge, and this file weighs what they find.
+//! Each grid's `band` is imaged as a `picture`, in which a `ridge` is traced and then `fit`, over an area as a
+//! `patchwork`. `outer` and `inner` know what else makes a ridge, and this file weighs what they find.
 
 mod band;
 mod fit;
@@ -9,12 +9,13 @@ mod hidden;
 mod inner;
 mod lighting;
 mod outer;
+mod patchwork;
 mod picture;
 mod ridge;
 mod scalp;
 mod smooth;
 
-use band::{Band, check_size};
+use band::Band;
 use fit::Face;
 use inner::Inner;
 use lighting::Lighting;
@@ -23,12 +24,12 @@ use picture::Picture;
 use scalp::Scalp;
 
 use super::layers::{Layers, Origin};
+use super::site::Site;
 use crate::backend::{Backend, Layering, ViewId};
 use crate::error::Result;
-use crate::numerics::{Curve, span};
-use crate::plan::{Bone, Doubt, Grid, Plan, Skull, Surfaces, Wedge};
+use crate::numerics::{Sheet, span};
+use crate::plan::{Bone, Doubt, Plan, Skull, Surfaces, Wedge};
 
-const COLUMNS_PER_WAVELENGTH: f64 = 2.0;
 /// The share of its own echo that a ridge's second face must have, to overrule a brighter ridge.
 const CLEAR: f64 = 0.15;
 /// By how many wavelengths a model may miss a face, rms.
@@ -68,15 +69,6 @@ impl Reading<'_> {
     }
 }
 
-/// Columns across the array, at which surfaces are found and refined. A very short array still has a few.
-pub fn columns_m(plan: &Plan) -> Result<Vec<f64>> {
-    let ([left, right], wavelength_m) = (span(&plan.probe.x_m), plan.wavelength_m());
-    check_size("wavelengths across the array to search", (right - left) / wavelength_m)?;
-    let width = (right - left).max(4.0 * wavelength_m);
-    let steps = (width / wavelength_m * COLUMNS_PER_WAVELENGTH).ceil();
-    Ok((0..=steps as usize).map(|k| (left + right) / 2.0 + width * (k as f64 / steps - 0.5)).collect())
-}
-
 /// The bone's ranges of depth and thickness, less what lies beyond the record's end. Each keeps its start.
 fn heard_ranges_m(plan: &Plan, bone: &Bone) -> [[f64; 2]; 2] {
     let (deepest_m, skin_speed_m_s) = (plan.deepest_heard_m(), plan.medium.water_speed_m_s);
@@ -95,15 +87,15 @@ impl Search {
     pub fn of(plan: &Plan) -> Result<Option<Self>> {
         let Some(bone) = plan.medium.bone.clone().filter(|_| !plan.needs_surfaces) else { return Ok(None) };
         bone.expect_ranges()?;
-        let (x_m, [depths_m, thicknesses_m]) = (columns_m(plan)?, heard_ranges_m(plan, &bone));
-        let scalp = Scalp::of(plan, &x_m);
+        let (site, [depths_m, thicknesses_m]) = (Site::under(plan)?, heard_ranges_m(plan, &bone));
+        let scalp = Scalp::of(plan, &site);
         let band =
-            |range_m, seen_m, speed_m_s| Band::new(x_m.clone(), range_m, seen_m, speed_m_s, plan.sampling.center_hz);
+            |range_m, seen_m, speed_m_s| Band::new(site.clone(), range_m, seen_m, speed_m_s, plan.sampling.center_hz);
         Ok(Some(Self {
             outer: band(depths_m, [span(&scalp.top_m)[0], plan.deepest_heard_m()], scalp.speed_m_s)?,
             inner: (bone.surfaces == 2).then(|| band(thicknesses_m, [0.0; 2], bone.speed_m_s)).transpose()?,
             scalp,
-            lighting: Lighting::of(plan, bone.model),
+            lighting: Lighting::of(plan, &site, bone.model),
             center_hz: plan.sampling.center_hz,
             bone,
         }))
@@ -115,22 +107,22 @@ impl Search {
         Some(depths_m[1] + thicknesses_m[1])
     }
 
-    pub fn grids(&self) -> [Option<&Grid>; 2] {
-        [Some(&self.outer.grid), self.inner.as_ref().map(|band| &band.grid)]
+    pub fn sites(&self) -> [Option<&Site>; 2] {
+        [Some(&self.outer.site), self.inner.as_ref().map(|band| &band.site)]
     }
 
     pub fn pixels(&self) -> usize {
-        self.grids().into_iter().flatten().map(Grid::pixels).sum()
+        self.sites().into_iter().flatten().map(Site::pixels).sum()
     }
 
     /// Makes the one table that does not depend on the frame.
     pub fn prepare(&self, layers: &Layers, layering: &Layering, backend: &mut dyn Backend) -> Result<()> {
-        backend.make_table(ViewId::Outer, &layers.columns(&self.outer.grid, Origin::Fixed)?, layering)
+        backend.make_table(ViewId::Outer, &layers.columns(&self.outer.site.grid, Origin::Fixed)?, layering)
     }
 
     /// Searches the frame in `slot`. It puts an outer surface into `layers` to look for the inner one.
     pub fn find(&self, layers: &mut Layers, slot: usize, backend: &mut dyn Backend) -> Result<Skull> {
-        let picture = Picture::new(&self.outer.grid, backend.look(ViewId::Outer, slot)?)?;
+        let picture = Picture::new(&self.outer.site, backend.look(ViewId::Outer, slot)?)?;
         let above = Outer { band: &self.outer, scalp: &self.scalp, picture };
         let (ridges, rings) = above.ridges();
         let mut skull = self.nothing();
@@ -186,8 +178,9 @@ impl Search {
     }
 
     fn nothing(&self) -> Skull {
-        let (x_m, count) = (self.outer.grid.x_m.clone(), self.bone.surfaces);
-        Skull::from(Surfaces { z_m: vec![vec![f64::NAN; x_m.len()]; count], confidence: vec![0.0; count], x_m })
+        let (site, count) = (&self.outer.site, self.bone.surfaces);
+        let (x_m, z_m) = (site.grid.x_m.clone(), vec![vec![f64::NAN; site.columns()]; count]);
+        Skull::in_volume(Surfaces { x_m, z_m, confidence: vec![0.0; count] }, site.y_m.clone())
     }
 
     fn read<'f>(
@@ -202,11 +195,11 @@ impl Search {
         let Some(band) = &self.inner else {
             return Ok(Reading { outer, outer_m, inner: None, doubt: None, estimate: None });
         };
-        layers
-            .set_half_space(&self.bone, Curve::through(&band.grid.x_m, &outer_m).expect("a found surface has depths"));
+        let [x_m, y_m] = band.site.axes_m();
+        layers.set_half_space(&self.bone, Sheet::through(x_m, y_m, &outer_m).expect("a found surface has depths"));
         let layering = layers.send(backend)?;
-        backend.make_table(ViewId::Inner, &layers.columns(&band.grid, Origin::LastSurface)?, &layering)?;
-        let picture = Picture::new(&band.grid, backend.look(ViewId::Inner, slot)?)?;
+        backend.make_table(ViewId::Inner, &layers.columns(&band.site.grid, Origin::LastSurface)?, &layering)?;
+        let picture = Picture::new(&band.site, backend.look(ViewId::Inner, slot)?)?;
         let inner = Inner { band, picture, above, outer, outer_m: &outer_m, bone: &self.bone };
         let (face, doubt) = inner.find();
         let inner_m = face.modelled(self.bone.model, &inner.picture, Some(&outer_m));

@@ -60,31 +60,87 @@ pub fn trace(picture: &Picture, rows: &[Range<usize>], shares: &impl Shares) -> 
         }
     }
     let best = brightest(&totals) as f32;
-    let toll = |step: usize| best * STIFFNESS * step.abs_diff(STEP).pow(2) as f32;
-    for index in 1..count {
-        let (before, here) = totals[(index - 1) * height..][..2 * height].split_at_mut(height);
-        let rows = picture.rows();
-        let from: [&[f32]; 2 * STEP + 1] = std::array::from_fn(|step| &before[step..][..rows]);
-        for (row, total) in here[STEP..][..rows].iter_mut().enumerate() {
-            *total += (1..2 * STEP + 1)
-                .fold(from[0][row] - toll(0), |most, step| greater(from[step][row] - toll(step), most));
-        }
-    }
-
-    let mut ridge = Vec::with_capacity(count);
-    let mut reachable = 0..picture.rows();
-    let mut next: Option<usize> = None;
-    for (index, totals) in totals.chunks(height).enumerate().rev() {
-        let earned = |row: usize| totals[STEP + row] - next.map_or(0.0, |next| toll(row + STEP - next));
-        let row =
-            reachable.clone().fold(reachable.start, |best, row| if earned(row) > earned(best) { row } else { best });
+    let rows = if picture.site.is_area() {
+        across_area(&mut totals, picture, best)
+    } else {
+        along_line(&mut totals, picture, best)
+    };
+    let point = |(index, row): (usize, usize)| {
         let peak = (row.saturating_sub(1)..picture.rows().min(row + 2))
             .find(|&near| counted[index * picture.rows() + near] > 0.0);
-        ridge.push(measure(picture.column(index), row, peak));
-        (reachable, next) = (row.saturating_sub(STEP)..picture.rows().min(row + STEP + 1), Some(row));
+        measure(picture.column(index), row, peak)
+    };
+    rows.into_iter().enumerate().map(point).collect()
+}
+
+/// Adds to each row of `here` the best that a ridge can bring to it from the column `before`. Both have `STEP` more rows
+/// at each end. `toll` is the cost of each move, from `-STEP` on.
+#[inline(always)]
+fn advance(before: &[f32], here: &mut [f32], toll: impl Fn(usize) -> f32) {
+    let rows = here.len() - 2 * STEP;
+    let from: [&[f32]; 2 * STEP + 1] = std::array::from_fn(|step| &before[step..][..rows]);
+    for (row, total) in here[STEP..][..rows].iter_mut().enumerate() {
+        *total +=
+            (1..2 * STEP + 1).fold(from[0][row] - toll(0), |most, step| greater(from[step][row] - toll(step), most));
+    }
+}
+
+/// The row of the best ridge in each column, from their merits, of which `best` is the greatest.
+fn along_line(totals: &mut [f32], picture: &Picture, best: f32) -> Vec<usize> {
+    let height = picture.rows() + 2 * STEP;
+    let toll = |step: usize| best * STIFFNESS * step.abs_diff(STEP).pow(2) as f32;
+    for index in 1..picture.columns() {
+        let (before, here) = totals[(index - 1) * height..][..2 * height].split_at_mut(height);
+        advance(before, here, toll);
+    }
+    let (mut ridge, mut reachable) = (Vec::<usize>::with_capacity(picture.columns()), 0..picture.rows());
+    for totals in totals.chunks(height).rev() {
+        let earned = |row: usize| totals[STEP + row] - ridge.last().map_or(0.0, |next| toll(row + STEP - next));
+        let row =
+            reachable.clone().fold(reachable.start, |best, row| if earned(row) > earned(best) { row } else { best });
+        ridge.push(row);
+        reachable = row.saturating_sub(STEP)..picture.rows().min(row + STEP + 1);
     }
     ridge.reverse();
     ridge
+}
+
+/// The same over an area, where no search is both exact and quick. Each voxel first takes the mean merit of the best ridge
+/// through it along x. Those merits then go the same way along y, and each column takes its best.
+fn across_area(totals: &mut [f32], picture: &Picture, best: f32) -> Vec<usize> {
+    let ([width, slices], height) = (picture.site.counts(), picture.rows() + 2 * STEP);
+    // Columns are twice as far apart as a line's, and a ridge takes two steps from one to the next.
+    let toll = |step: usize| best * STIFFNESS / 2.0 * step.abs_diff(STEP).pow(2) as f32;
+    for (count, stride, lines, line_stride) in [(width, 1, slices, width), (slices, width, width, 1)] {
+        for line in 0..lines {
+            let column =
+                |k: usize| (line * line_stride + k * stride) * height..(line * line_stride + k * stride + 1) * height;
+            // What comes to each column from before it, and from after it.
+            let mut brought = vec![0.0; count * height];
+            for backwards in [false, true] {
+                let (mut carried, mut halfway) = (vec![0.0; height], vec![0.0; height]);
+                for k in (0..count).map(|k| if backwards { count - 1 - k } else { k }) {
+                    for ((all, carried), own) in
+                        brought[k * height..].iter_mut().zip(&mut carried).zip(&totals[column(k)])
+                    {
+                        *all += *carried;
+                        *carried += own;
+                    }
+                    halfway.fill(0.0);
+                    advance(&carried, &mut halfway, toll);
+                    carried.fill(0.0);
+                    advance(&halfway, &mut carried, toll);
+                }
+            }
+            for (k, brought) in brought.chunks(height).enumerate() {
+                totals[column(k)].iter_mut().zip(brought).for_each(|(own, all)| *own = (*own + all) / count as f32);
+            }
+        }
+    }
+    let best_row = |totals: &[f32]| {
+        (0..picture.rows()).fold(0, |best, row| if totals[STEP + row] > totals[STEP + best] { row } else { best })
+    };
+    totals.chunks(height).map(best_row).collect()
 }
 
 fn measure(column: &[f32], row: usize, peak: Option<usize>) -> RidgePoint {

@@ -1,5 +1,6 @@
 //! What lies above the bone in each of the search's columns, and what that does to an image.
 
+use crate::pipeline::site::Site;
 use crate::plan::{Plan, Transmits};
 
 pub struct Scalp {
@@ -10,12 +11,15 @@ pub struct Scalp {
     /// The sum of thickness times speed down to z = 0, as if the skin went up that far.
     pub spread: Vec<f64>,
     pub speed_m_s: f64,
-    /// A flat face's echo grows as the spread above it to this power: each way that is focused gives a half.
+    /// A flat face's echo grows as the spread above it to this power: each way that is focused gives a half in each
+    /// direction of the array.
     gain_power: f64,
 }
 
 impl Scalp {
-    pub fn of(plan: &Plan, x_m: &[f64]) -> Self {
+    pub fn of(plan: &Plan, site: &Site) -> Self {
+        let x_m: Vec<f64> = site.places_m().map(|[x_m, _]| x_m).collect();
+        let ways = if matches!(plan.transmits, Transmits::Single(_)) || plan.sequence.is_focused { 2.0 } else { 1.0 };
         let (medium, flat_m) = (&plan.medium, plan.probe.face_m());
         let speed_m_s = medium.water_speed_m_s;
         let lens_speed_m_s = medium.lens.as_ref().map_or(speed_m_s, |lens| lens.speed_m_s);
@@ -24,11 +28,7 @@ impl Scalp {
         Self {
             lens_m: thickness_m().map(|lens| lens * speed_m_s / lens_speed_m_s).collect(),
             spread: thickness_m().zip(&top_m).map(|(lens, top)| lens * lens_speed_m_s - top * speed_m_s).collect(),
-            gain_power: if matches!(plan.transmits, Transmits::Single(_)) || plan.sequence.is_focused {
-                1.0
-            } else {
-                0.5
-            },
+            gain_power: if site.is_area() { ways } else { ways / 2.0 },
             top_m,
             speed_m_s,
         }

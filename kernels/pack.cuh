@@ -1,0 +1,120 @@
+// Packs times into a table, and finds the delayed transmits' times. src/cpu/pack.rs explains both.
+#pragma once
+
+#include "intrinsics.cuh"
+#include "weights.cuh"
+
+constexpr int PACKED = 16;  // the most sources that a block packs
+
+// A table, of which a block packs one tile.
+struct Packing {
+    const float* wave_delays;
+    const Wave* waves;
+    float* element_times;  // [tile][element][pixel], kept for the delayed transmits; or null
+    Entry* table;
+    Span* spans;
+    DelayScale delay_scale;
+    u32 sources;
+};
+
+// Writes the entries of some sources, and gathers their spans. Every thread must take part.
+class Packer {
+    const Packing& p;
+    int (*reached)[2];  // for each of them: minus the least delay, and the greatest
+    u64 first;
+
+  public:
+    __device__ Packer(const Packing& packing, int (*shared)[2])
+        : p(packing), reached(shared), first(u64(blockIdx.x) * packing.sources) {
+        if (threadIdx.x < 2 * PACKED) reached[threadIdx.x / 2][threadIdx.x % 2] = -GREATEST_INT;
+        __syncthreads();
+    }
+
+    // `source` is the block's `k`th.
+    __device__ void write(int k, u32 source, float time, float weight, float turn = 0.0f) {
+        const int delay = __float2int_rn(
+            fminf(fmaxf((time - p.delay_scale.half_start) * p.delay_scale.per_period, -DELAY_LIMIT), DELAY_LIMIT));
+        const float angle = 4.0f * HALF_PI * (time - rintf(time) + turn);
+        const bool heard = weight != 0.0f;
+        // A weight that is too small for half precision becomes the least that it has, so that its receiver counts.
+        const u32 phasor = max(pack_halves(weight * __cosf(angle), weight * __sinf(angle)), 1u);
+        p.table[(first + source) * TILE_PIXELS + threadIdx.x] = {delay, heard ? phasor : 0};
+        raise_to(&reached[k][0], heard ? -delay : -GREATEST_INT);
+        raise_to(&reached[k][1], heard ? delay : -GREATEST_INT);
+    }
+
+    template <typename Source>
+    __device__ void finish(u32 count, Source source) {
+        __syncthreads();
+        if (threadIdx.x < count)
+            p.spans[first + source(threadIdx.x)] = {-reached[threadIdx.x][0], reached[threadIdx.x][1]};
+    }
+};
+
+// The pulses that a delayed transmit's elements send to this thread's pixel.
+struct Pulses {
+    const float *delays, *times;
+    u32 elements;
+
+    __device__ Pulses(const Packing& p, u32 count, u32 wave)
+        : delays(p.wave_delays + u64(wave) * count),
+          times(p.element_times + u64(blockIdx.x) * count * TILE_PIXELS + threadIdx.x),
+          elements(count) {}
+
+    // Infinite for an element that is off.
+    __device__ float arrival(u32 element) const { return delays[element] + times[element * TILE_PIXELS]; }
+    __device__ bool fires(u32 element) const { return delays[element] < DELAY_LIMIT; }
+};
+
+// The weight of a plane or diverging wave from a line of elements: see `front` in src/cpu/pack.rs.
+template <typename Pitch>
+__device__ inline float front_weight(const Pulses& pulses, const WaveEdges& edges, Pitch pitch_of, float first) {
+    float weight = 1.0f;
+    for (int side = 0; side < 2; ++side) {
+        const u32 edge = edges.edge[side], neighbour = edges.neighbour[side];
+        const float pitch = pitch_of(side), time = pulses.times[edge * TILE_PIXELS];
+        const float lead = (pulses.times[neighbour * TILE_PIXELS] - time + edges.step[side]) / pitch;
+        const float faded = fade((lead - pitch / fmaxf(2.0f * time, pitch)) / WAVE_FADE);
+        // With a branch here, NVRTC 11.8 gives other PTX from run to run.
+        weight *= (pitch > 0.0f) & (pulses.arrival(edge) <= first + edges.slack) ? faded : 1.0f;
+    }
+    return weight;
+}
+
+// A focused beam's lag after its `first` pulse, and its weight: see src/cpu/beam.rs.
+__device__ inline float2 beam_arrival(const Pulses& pulses, float first, float coherence) {
+    float spread = 0.0f, count = 0.0f;
+    for (u32 element = 0; element < pulses.elements; ++element) {
+        if (pulses.fires(element)) spread = fmaxf(spread, pulses.arrival(element) - first), count += 1.0f;
+    }
+    float re[3] = {}, im[3] = {}, there[3] = {};
+    for (u32 element = 0; element < pulses.elements; ++element) {
+        if (!pulses.fires(element)) continue;
+        const float lag = pulses.arrival(element) - first, angle = 4.0f * HALF_PI * (lag - rintf(lag));
+        const float cosine = __cosf(angle), sine = __sinf(angle);
+#pragma unroll
+        for (int k = 0; k < 3; ++k) {
+            const float off = (lag - 0.5f * k * spread) * (1.0f / PULSE_REACH), root = fmaxf(1.0f - off * off, 0.0f);
+            re[k] += root * root * cosine, im[k] += root * root * sine, there[k] += root * root;
+        }
+    }
+    float2 best = {0.0f, 0.0f};
+#pragma unroll
+    for (int k = 0; k < 3; ++k) {
+        const float height = sqrtf(re[k] * re[k] + im[k] * im[k]), moment = 0.5f * k * spread;
+        if (!(height > coherence * there[k])) continue;
+        const float strength = height / count * fade(3.0f - 2.0f * height / (coherence * there[k])) *
+                               fade(2.5f - 2.5f * there[k] / fminf(BEAM_PULSES, count));
+        const float turns = atan2f(im[k], re[k]) / (4.0f * HALF_PI) - moment;
+        if (strength > best.y) best = {moment + (turns - rintf(turns)), strength};
+    }
+    return best;
+}
+
+// The weight of an element that fires alone is its entry's phasor, turned back.
+__device__ inline float element_weight(const Packing& p, const Pulses& pulses, u32 element) {
+    const float own = pulses.times[element * TILE_PIXELS], angle = 4.0f * HALF_PI * (own - rintf(own));
+    const float2 phasor =
+        unpack_halves(p.table[(u64(blockIdx.x) * p.sources + element) * TILE_PIXELS + threadIdx.x].phasor);
+    return phasor.x * __cosf(angle) + phasor.y * __sinf(angle);
+}

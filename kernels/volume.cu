@@ -1,0 +1,153 @@
+// The tables of a volume, a slab of tiles at a time. It is a module of its own, which only a volume loads.
+
+#include "pack.cuh"
+#include "volume.cuh"
+
+constexpr int TRACED_ANCHORS = 4;  // by one block
+
+// The anchors' rays. Grid: (tile, run of anchors).
+extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 2) trace_anchors(Slab p) {
+    const Voxel voxel = voxel_of(p, pixel_of(p));
+    if (voxel.layer == 0) return;
+    const Layering& layering = p.faces.layering;
+    const float slowness = layering.water ? layering.slowness[1] : layering.slowness[0];
+#pragma unroll 1
+    for (u32 index = blockIdx.y * TRACED_ANCHORS; index < min((blockIdx.y + 1) * TRACED_ANCHORS, p.anchor_count);
+         ++index) {
+        const Anchor& anchor = p.anchors[index];
+        const Vector from = {anchor.place[0], anchor.place[1], anchor.place[2]};
+        const Route route = voxel.layer == 1   ? refracted<1>(p.faces, from, voxel)
+                            : voxel.layer == 2 ? refracted<2>(p.faces, from, voxel)
+                                               : refracted<3>(p.faces, from, voxel);
+        auto rise = [&](int axis) {
+            return -2.0f * route.time * (slowness * dot(route.leaving, anchor.frame[axis])) * p.cell[axis];
+        };
+        const float grazing = dot(route.leaving, anchor.frame[2]) >= -1e-6f ? route.grazing : BEHIND;
+        *anchored_at(p, index, SQUARE) = route.time * route.time;
+        *anchored_at(p, index, RISE_X) = rise(0), *anchored_at(p, index, RISE_Y) = rise(1);
+        *anchored_at(p, index, GRAZING) = p.aperture.follows ? squared_sine(route.arriving, voxel.slope) : grazing;
+        *anchored_at(p, index, CROSSING_X) = route.crossing.x, *anchored_at(p, index, CROSSING_Y) = route.crossing.y;
+    }
+}
+
+struct SlabParams {
+    Slab slab;
+    Packing packing;
+    const Stencil* stencils;
+    const Outline* outlines;
+    const float2* steering;
+    u32 wave_count;
+};
+
+// The elements' entries. Grid: (tile, patch).
+extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 4) tabulate_patches(SlabParams p) {
+    static_assert(PATCH_ELEMENTS <= PACKED);
+    __shared__ int reached[PACKED][2];
+    Packer packer(p.packing, reached);
+    const Pixel pixel = pixel_of(p.slab);
+    const Patch patch = p.slab.patches[blockIdx.y];
+    for_each_member(p.slab, pixel, patch, [&](u32 k, u32 element, float time, float weight) {
+        if (p.packing.element_times)
+            p.packing.element_times[(u64(blockIdx.x) * p.slab.elements + element) * TILE_PIXELS + threadIdx.x] = time;
+        packer.write(k, element, time, pixel.inside ? weight : 0.0f);
+    });
+    packer.finish(patch.count, [&](u32 k) { return p.slab.members[patch.first + k].element; });
+}
+
+// The weight of a wave from an area, whose `sender` arrives first: see src/cpu/volume/front.rs.
+__device__ inline float area_weight(const SlabParams& p, const Pulses& pulses, u32 wave, u32 sender) {
+    const Stencil& stencil = p.stencils[sender];
+    const float time = pulses.times[sender * TILE_PIXELS];
+    Pair rise = {-stencil.bend[0], -stencil.bend[1]};
+#pragma unroll
+    for (int k = 0; k < NEIGHBOURS; ++k) {
+        const float other = pulses.times[stencil.neighbours[k] * TILE_PIXELS], change = (other - time) * (other + time);
+        rise = {rise.x + stencil.factors[k][0] * change, rise.y + stencil.factors[k][1] * change};
+    }
+    const float2 steering = p.steering[u64(wave) * p.slab.elements + sender];
+    auto projection = [](int side, float x, float y) {
+        return side == 0 ? x : side == 1 ? y : (side == 2 ? x + y : x - y) * DIAGONAL;
+    };
+    const Outline& outline = p.outlines[wave];
+    const float inverse = 1.0f / fmaxf(time, 1.0f);
+    float most = 0.0f;
+#pragma unroll
+    for (int side = 0; side < SIDES; ++side) {
+        const float excess =
+                        projection(side, -0.5f * rise.x * inverse - steering.x, -0.5f * rise.y * inverse - steering.y),
+                    place = projection(side, stencil.place[0], stencil.place[1]);
+        const float miss = fmaxf((place - outline.bounds[side][1]) * inverse + excess,
+                                 (outline.bounds[side][0] - place) * inverse - excess);
+        most = fmaxf(most, miss * outline.sharpness[side]);
+    }
+    return fade(most);
+}
+
+constexpr int WAVE_RUN = 10;  // delayed transmits that share one reading of the elements' times
+
+// The delayed transmits' entries. Grid: (tile, run of transmits).
+extern "C" __global__ void __launch_bounds__(TILE_PIXELS) tabulate_fronts(SlabParams p) {
+    static_assert(WAVE_RUN <= PACKED);
+    __shared__ int reached[PACKED][2];
+    __shared__ float firsts[WAVE_RUN][TILE_PIXELS];
+    __shared__ u32 senders[WAVE_RUN][TILE_PIXELS];
+    Packer packer(p.packing, reached);
+    const u32 elements = p.slab.elements, begin = blockIdx.y * WAVE_RUN,
+              count = min(u32(WAVE_RUN), p.wave_count - begin);
+
+    const Pulses all(p.packing, elements, begin);
+    float first[WAVE_RUN];
+    u32 sender[WAVE_RUN] = {};
+#pragma unroll
+    for (u32 k = 0; k < WAVE_RUN; ++k) first[k] = __int_as_float(0x7f800000);
+#pragma unroll 8
+    for (u32 element = 0; element < elements; ++element) {
+        const float time = all.times[element * TILE_PIXELS];
+#pragma unroll
+        for (u32 k = 0; k < WAVE_RUN; ++k) {
+            const float arrival = __ldg(all.delays + min(k, count - 1) * elements + element) + time;
+            sender[k] = arrival < first[k] ? element : sender[k];
+            first[k] = fminf(first[k], arrival);
+        }
+    }
+#pragma unroll
+    for (u32 k = 0; k < WAVE_RUN; ++k) firsts[k][threadIdx.x] = first[k], senders[k][threadIdx.x] = sender[k];
+
+    const Pixel pixel = pixel_of(p.slab);
+#pragma unroll 1
+    for (u32 k = 0; k < count; ++k) {
+        const Pulses pulses(p.packing, elements, begin + k);
+        const Wave& wave = p.packing.waves[begin + k];
+        const Outline& outline = p.outlines[begin + k];
+        float time = firsts[k][threadIdx.x], weight;
+        if (wave.kind == ELEMENT) {
+            weight = element_weight(p.packing, pulses, wave.edges.edge[0]);
+        } else if (wave.kind == BEAM) {
+            const float2 arrival = beam_arrival(pulses, time, outline.is_line ? BEAM_COHERENCE : AREA_COHERENCE);
+            time += arrival.x, weight = arrival.y;
+        } else if (outline.is_line) {
+            weight = front_weight(pulses, wave.edges, [&](int side) { return outline.pitches[side]; }, time);
+        } else {
+            weight = area_weight(p, pulses, begin + k, senders[k][threadIdx.x]);
+        }
+        packer.write(k, elements + begin + k, time, pixel.inside ? weight : 0.0f, wave.turn);
+    }
+    packer.finish(count, [&](u32 k) { return elements + begin + k; });
+}
+
+struct SlabExportParams {
+    Slab slab;
+    float* images;  // [element][seconds, weight][voxel]
+};
+
+// The elements' times and weights, as images. Grid: (tile, patch).
+extern "C" __global__ void __launch_bounds__(TILE_PIXELS) export_patches(SlabExportParams p) {
+    const Pixel pixel = pixel_of(p.slab);
+    if (!pixel.inside) return;
+    const u64 pixels = p.slab.scan.shape.pixels();
+    for_each_member(p.slab, pixel, p.slab.patches[blockIdx.y], [&](u32, u32 element, float time, float weight) {
+        float* out = p.images + 2 * element * pixels + pixel.row;
+        out[0] = time / p.slab.center_hz;
+        out[pixels] = weight;
+    });
+}

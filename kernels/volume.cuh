@@ -1,0 +1,189 @@
+// Each element's time and weight at a thread's voxel. src/cpu/volume/rays.rs does the same operations in the same
+// order, and src/backend/volume.rs explains the types.
+#pragma once
+
+#include "fermat.cuh"
+#include "intrinsics.cuh"
+#include "weights.cuh"
+
+constexpr int PATCH_ELEMENTS = 16;
+constexpr int NEIGHBOURS = 16;
+constexpr int SIDES = 4;
+constexpr float DIAGONAL = 0.70710677f;
+constexpr float AREA_COHERENCE = 0.08f;
+constexpr float BEHIND = 2.0f;
+
+struct Anchor {
+    float place[3], frame[3][3];
+};
+
+struct Patch {
+    u32 corners[4], first, count;
+};
+
+struct Member {
+    u32 element;
+    float place[3], shares[2];
+};
+
+struct Stencil {
+    float place[2];
+    u32 neighbours[NEIGHBOURS];
+    float factors[NEIGHBOURS][2], bend[2];
+};
+
+struct Outline {
+    float bounds[SIDES][2], sharpness[SIDES], pitches[2];
+    u32 is_line;
+};
+
+// The planes of an anchor's rays.
+enum Plane { SQUARE, RISE_X, RISE_Y, GRAZING, CROSSING_X, CROSSING_Y };
+constexpr int ANCHOR_PLANES = 6;
+
+// A slab of a view's tiles. A block is the tile `blockIdx.x` of it.
+struct Slab {
+    Faces faces;
+    const float* face_delays;
+    const Anchor* anchors;
+    const Patch* patches;
+    const Member* members;
+    float* anchored;             // [tile][anchor][plane][voxel]
+    const float* given_weights;  // [element][voxel], or null
+    const float* given_seconds;  // the same
+    Scan scan;
+    Aperture aperture;
+    u32 first_tile, anchor_count, elements;
+    float cell[2], z_offset, center_hz;
+};
+
+__device__ inline float dot(Vector a, const float* b) { return a.x * b[0] + a.y * b[1] + a.z * b[2]; }
+
+__device__ inline Pixel pixel_of(const Slab& p) { return Pixel(p.scan, p.first_tile + blockIdx.x, threadIdx.x); }
+
+__device__ inline Voxel voxel_of(const Slab& p, const Pixel& pixel) {
+    const ListedPixel at = p.scan.listed[pixel.slot];
+    return Voxel(p.faces, {at.x, at.y, at.z + p.z_offset}, p.aperture.follows);
+}
+
+__device__ inline float* anchored_at(const Slab& p, u32 anchor, Plane plane) {
+    return p.anchored + ((u64(blockIdx.x) * p.anchor_count + anchor) * ANCHOR_PLANES + plane) * TILE_PIXELS +
+           threadIdx.x;
+}
+
+struct Cast {
+    float time;
+    Pair lean;
+    float grazing;
+
+    __device__ float weight(const Aperture& aperture) const {
+        const float squared = aperture.follows ? grazing : lean.x * lean.x + lean.y * lean.y;
+        if (!(squared <= aperture.sine_limit * aperture.sine_limit)) return 0.0f;
+        float weight = 1.0f;
+        if (aperture.window != RECTANGULAR) weight = window_at(aperture, rough_sqrt(fmaxf(squared, 0.0f)));
+        return !aperture.follows && grazing > GRAZING_START ? weight * grazing_share(grazing) : weight;
+    }
+};
+
+// The straight rays from a patch's elements.
+struct Straight {
+    const Voxel& voxel;
+    const Anchor anchor;
+    const float slowness;
+    const bool follows;
+
+    __device__ Straight(const Slab& p, const Voxel& to, const Patch& patch)
+        : voxel(to),
+          anchor(p.anchors[patch.corners[0]]),
+          slowness(p.faces.layering.slowness[0]),
+          follows(p.aperture.follows) {}
+
+    __device__ Cast at(const Member& member) const {
+        const float x = voxel.place.x - member.place[0], y = voxel.place.y - member.place[1],
+                    z = voxel.place.z - member.place[2];
+        const float length = sqrtf(x * x + y * y + z * z), inverse = 1.0f / fmaxf(length, SHORTEST_LEG);
+        const Vector along = {x * inverse, y * inverse, z * inverse};
+        const float grazing = follows                                 ? squared_sine(along, voxel.slope)
+                              : dot(along, anchor.frame[2]) >= -1e-6f ? 0.0f
+                                                                      : BEHIND;
+        return {slowness * length, {dot(along, anchor.frame[0]), dot(along, anchor.frame[1])}, grazing};
+    }
+};
+
+// The refracted ones, between the anchors'.
+class Cell {
+    const Slab& p;
+    const bool is_delayed;
+    float t[12], grazing[4], crossing[2][4] = {};
+    Pair scale;
+
+  public:
+    __device__ Cell(const Slab& slab, const Voxel& voxel, const Patch& patch)
+        : p(slab),
+          is_delayed(voxel.layer == slab.faces.layering.delayed),
+          scale{-0.5f / slab.cell[0], -0.5f / slab.cell[1]} {
+        float square[4], rise[2][4];
+#pragma unroll
+        for (int k = 0; k < 4; ++k) {
+            auto of = [&](Plane plane) { return *anchored_at(p, patch.corners[k], plane); };
+            square[k] = of(SQUARE), rise[0][k] = of(RISE_X), rise[1][k] = of(RISE_Y), grazing[k] = of(GRAZING);
+            if (is_delayed) crossing[0][k] = of(CROSSING_X), crossing[1][k] = of(CROSSING_Y);
+        }
+        auto edge = [&](int from, int to, int axis) {
+            const float chord = square[to] - square[from], start = rise[axis][from] - chord,
+                        end = chord - rise[axis][to];
+            return Vector{start, end - 2.0f * start, start - end};
+        };
+        const Vector near = edge(0, 1, 0), far = edge(2, 3, 0), left = edge(0, 2, 1), right = edge(1, 3, 1);
+        t[0] = square[0], t[1] = rise[0][0], t[2] = near.y, t[3] = near.z;
+        t[4] = rise[1][0], t[5] = (rise[0][2] - rise[0][0]) + (right.x - left.x);
+        t[6] = far.y - near.y, t[7] = far.z - near.z;
+        t[8] = left.y, t[9] = right.y - left.y, t[10] = left.z, t[11] = right.z - left.z;
+    }
+
+    __device__ Cast at(const Member& member) const {
+        const float u = member.shares[0], v = member.shares[1];
+        auto between = [&](const float* corner) { return mixed(corner[0], corner[1], corner[2], corner[3], u, v); };
+        const float constant = t[0] + v * (t[4] + v * (t[8] + v * t[10])),
+                    linear = t[1] + v * (t[5] + v * (t[9] + v * t[11]));
+        const float square = t[2] + v * t[6], cube = t[3] + v * t[7];
+        const float value = constant + u * (linear + u * (square + u * cube));
+        const float across = linear + u * (2.0f * square + 3.0f * u * cube);
+        const float along = (t[4] + u * (t[5] + u * (t[6] + u * t[7]))) +
+                            v * (2.0f * (t[8] + u * t[9]) + 3.0f * v * (t[10] + u * t[11]));
+        const float time = sqrtf(fmaxf(value, SHORTEST_LEG)), inverse = 1.0f / time;
+        Cast cast = {time, {across * scale.x * inverse, along * scale.y * inverse}, between(grazing)};
+        if (is_delayed)
+            cast.time += delay_at(p.faces.knots, p.face_delays, {between(crossing[0]), between(crossing[1])});
+        return cast;
+    }
+};
+
+template <typename Rays>
+__device__ inline void cast_all(const Slab& p, const Patch& patch, const Rays& rays, float2 (*found)[TILE_PIXELS]) {
+#pragma unroll 2
+    for (u32 k = 0; k < patch.count; ++k) {
+        const Cast cast = rays.at(p.members[patch.first + k]);
+        found[k][threadIdx.x] = {cast.time, cast.weight(p.aperture)};
+    }
+}
+
+// Calls `use(k, element, time, weight)` for each element of a patch. The threads of a warp do so together.
+template <typename Use>
+__device__ inline void for_each_member(const Slab& p, const Pixel& pixel, const Patch& patch, Use use) {
+    __shared__ float2 found[PATCH_ELEMENTS][TILE_PIXELS];
+    const Voxel voxel = voxel_of(p, pixel);
+    if (voxel.layer == 0) {
+        cast_all(p, patch, Straight(p, voxel, patch), found);
+    } else {
+        cast_all(p, patch, Cell(p, voxel, patch), found);
+    }
+#pragma unroll 2
+    for (u32 k = 0; k < patch.count; ++k) {
+        const u32 element = p.members[patch.first + k].element;
+        const u64 index = element * p.scan.shape.pixels() + pixel.row;
+        const float2 own = found[k][threadIdx.x];
+        use(k, element, p.given_seconds ? p.given_seconds[index] * p.center_hz : own.x,
+            p.given_weights ? p.given_weights[index] : own.y);
+    }
+}

@@ -1,0 +1,220 @@
+//! Holds a volume's faces and one slab of a table, and launches `kernels/volume.cu`.
+
+use std::ops::Range;
+
+use bytemuck::Zeroable;
+
+use super::buffers::{Address, Buffer};
+use super::device::Device;
+use super::module::Kernel;
+use super::stream::Launch;
+use super::table::{Packing, Pixels, Scan, Sources, Table, Tabled};
+use crate::backend::{
+    Aim, Anchor, Aperture, Knots, LEVELS, Layering, Member, Outline, Patch, Scene, Stencil, TILE_PIXELS, ViewId, Volume,
+};
+use crate::error::Result;
+
+/// A slab takes this much at most: with 1,024 elements, enough tiles to fill a large GPU. No voxel's value depends on it.
+const SLAB_BYTES: usize = 1400 << 20;
+const ANCHOR_PLANES: usize = 6;
+const TRACED_ANCHORS: usize = 4;
+const WAVE_RUN: usize = 10;
+
+#[repr(C)]
+struct Faces {
+    values: [Address; LEVELS],
+    knots: Knots,
+    layering: Layering,
+}
+
+#[repr(C)]
+struct Slab {
+    faces: Faces,
+    face_delays: Address,
+    anchors: Address,
+    patches: Address,
+    members: Address,
+    anchored: Address,
+    given_weights: Address,
+    given_seconds: Address,
+    scan: Scan,
+    aperture: Aperture,
+    first_tile: u32,
+    anchor_count: u32,
+    elements: u32,
+    cell: [f32; 2],
+    z_offset: f32,
+    center_hz: f32,
+}
+
+#[repr(C)]
+struct SlabParams {
+    slab: Slab,
+    packing: Packing,
+    stencils: Address,
+    outlines: Address,
+    steering: Address,
+    wave_count: u32,
+}
+
+#[repr(C)]
+struct SlabExportParams {
+    slab: Slab,
+    images: Address,
+}
+
+pub struct Slabs {
+    trace_anchors: Kernel,
+    tabulate_patches: Kernel,
+    tabulate_fronts: Kernel,
+    anchors: Buffer<Anchor>,
+    patches: Buffer<Patch>,
+    members: Buffer<Member>,
+    stencils: Buffer<Stencil>,
+    outlines: Buffer<Outline>,
+    steering: Buffer<[f32; 2]>,
+    faces: Vec<Buffer<f32>>,
+    anchored: Buffer<f32>,
+    pub sources: Sources,
+    pixels: Vec<Pixels>,
+    aims: [Aim; 4],
+    table: Table,
+    /// The tiles that the table has, so that a view which fits is not made again for each frame.
+    held: Option<(ViewId, Range<usize>)>,
+}
+
+fn volume(scene: &Scene) -> &Volume {
+    scene.volume.as_ref().expect("only a volume has slabs")
+}
+
+/// The values of the anchors' rays in one tile.
+fn anchored_values(scene: &Scene) -> usize {
+    if scene.levels > 0 { volume(scene).anchors.len() * ANCHOR_PLANES * TILE_PIXELS } else { 0 }
+}
+
+/// The most tiles of a view that are tabled at a time.
+pub fn slab_tiles(scene: &Scene, id: ViewId) -> usize {
+    let tiles = scene.view(id).tiles.count();
+    if scene.volume.is_none() || tiles == 0 {
+        return tiles;
+    }
+    let times = if scene.waves.is_empty() { 0 } else { scene.elements.len() };
+    let bytes = (8 * scene.sources() + 4 * times) * TILE_PIXELS + 4 * anchored_values(scene);
+    tiles.div_ceil(tiles.div_ceil(SLAB_BYTES / bytes))
+}
+
+/// A view's tiles, a slab at a time.
+pub fn slabs(scene: &Scene, id: ViewId) -> impl Iterator<Item = Range<usize>> + use<> {
+    let (tiles, length) = (scene.view(id).tiles.count(), slab_tiles(scene, id).max(1));
+    (0..tiles).step_by(length).map(move |first| first..tiles.min(first + length))
+}
+
+impl Slabs {
+    pub fn new(device: &Device) -> Result<Self> {
+        let (scene, volume, allocator) = (&device.scene, volume(&device.scene), &device.allocator);
+        let lengths = [ViewId::Image, ViewId::Outer, ViewId::Inner, ViewId::Brain].map(|id| slab_tiles(scene, id));
+        let tabled = scene.table_tiles().zip(lengths).map(|(summed, slab)| summed.min(slab)).max().unwrap_or(0);
+        Ok(Self {
+            table: Table::new(device, tabled)?,
+            sources: Sources::new(device, tabled)?,
+            anchored: allocator
+                .buffer("travel times", lengths.into_iter().fold(0, usize::max) * anchored_values(scene))?,
+            pixels: scene.views.iter().map(|view| Pixels::new(device, view)).collect::<Result<_>>()?,
+            faces: (0..scene.levels)
+                .map(|_| allocator.buffer("a surface", volume.knots.count()))
+                .collect::<Result<_>>()?,
+            trace_anchors: device.module.volume_kernel("trace_anchors")?,
+            tabulate_patches: device.module.volume_kernel("tabulate_patches")?,
+            tabulate_fronts: device.module.volume_kernel("tabulate_fronts")?,
+            anchors: device.upload("elements", &volume.anchors)?,
+            patches: device.upload("elements", &volume.patches)?,
+            members: device.upload("elements", &volume.members)?,
+            stencils: device.upload("elements", &volume.stencils)?,
+            outlines: device.upload("TransmitDelays", &volume.outlines)?,
+            steering: device.upload("TransmitDelays", &volume.steering)?,
+            aims: Zeroable::zeroed(),
+            held: None,
+        })
+    }
+
+    pub fn lay_face(&mut self, device: &Device, level: usize, knots: &[f32]) -> Result<()> {
+        assert!(knots.len() == self.faces[level].len());
+        device.stream.write(&self.faces[level], knots)
+    }
+
+    pub fn aim(&mut self, id: ViewId, aim: Aim) {
+        (self.aims[id as usize], self.held) = (aim, None);
+    }
+
+    /// Traces the anchors' rays to some tiles, and says where their times come from.
+    fn trace(&self, device: &Device, id: ViewId, aim: &Aim, tiles: &Range<usize>) -> Result<Slab> {
+        let (scene, volume) = (&device.scene, volume(&device.scene));
+        assert!(aim.layering.surfaces as usize <= scene.levels && tiles.end <= scene.view(id).tiles.count());
+        assert!(tiles.len() * anchored_values(scene) <= self.anchored.len());
+        let [given_weights, given_seconds, _] = self.sources.given(id);
+        let values = std::array::from_fn(|level| self.faces.get(level).map_or(0, |face| face.at(0)));
+        let slab = Slab {
+            faces: Faces { values, knots: volume.knots, layering: aim.layering },
+            face_delays: self.sources.face_delays.at(0),
+            anchors: self.anchors.at(0),
+            patches: self.patches.at(0),
+            members: self.members.at(0),
+            anchored: self.anchored.at(0),
+            given_weights,
+            given_seconds,
+            scan: self.pixels[id as usize].scan(),
+            aperture: scene.view(id).aperture,
+            first_tile: tiles.start as u32,
+            anchor_count: volume.anchors.len() as u32,
+            elements: scene.elements.len() as u32,
+            cell: volume.cell,
+            z_offset: aim.column.z_offset,
+            center_hz: scene.plan.sampling.center_hz as f32,
+        };
+        if aim.layering.surfaces > 0 {
+            let size = Launch::new([tiles.len(), volume.anchors.len().div_ceil(TRACED_ANCHORS), 1], TILE_PIXELS);
+            // SAFETY: the parameter mirrors the kernel's, and the lengths were just checked.
+            unsafe { device.stream.launch(self.trace_anchors, size, &slab) }?;
+        }
+        Ok(slab)
+    }
+
+    /// Makes the table of one of a view's [`slabs`].
+    pub fn tabled(&mut self, device: &Device, id: ViewId, tiles: Range<usize>) -> Result<Tabled<'_>> {
+        let (scene, wanted) = (&device.scene, Some((id, tiles.clone())));
+        if self.held.take() != wanted {
+            assert!(tiles.len() * scene.sources() <= self.table.spans.len());
+            let params = SlabParams {
+                slab: self.trace(device, id, &self.aims[id as usize], &tiles)?,
+                packing: self.sources.packing(device, &self.table),
+                stencils: self.stencils.at(0),
+                outlines: self.outlines.at(0),
+                steering: self.steering.at(0),
+                wave_count: scene.waves.len() as u32,
+            };
+            let launches = [
+                (self.tabulate_patches, self.patches.len()),
+                (self.tabulate_fronts, scene.waves.len().div_ceil(WAVE_RUN)),
+            ];
+            for (kernel, blocks) in launches.into_iter().filter(|&(_, blocks)| blocks > 0) {
+                // SAFETY: the parameters mirror the kernels', and the lengths were just checked.
+                unsafe { device.stream.launch(kernel, Launch::new([tiles.len(), blocks, 1], TILE_PIXELS), &params) }?;
+            }
+        }
+        self.held = wanted;
+        Ok(Tabled { table: &self.table, scan: self.pixels[id as usize].scan(), tiles })
+    }
+
+    pub fn export(&self, device: &Device, id: ViewId, aim: &Aim, images: &Buffer<f32>) -> Result<()> {
+        let (scene, kernel) = (&device.scene, device.module.volume_kernel("export_patches")?);
+        assert!(2 * scene.elements.len() * scene.view(id).tiles.pixels() <= images.len());
+        for tiles in slabs(scene, id) {
+            let params = SlabExportParams { slab: self.trace(device, id, aim, &tiles)?, images: images.at(0) };
+            // SAFETY: the parameters mirror the kernel's, and the images' length was just checked.
+            unsafe {
+                device.stream.launch(kernel, Launch::new([tiles.len(), self.patches.len(), 1], TILE_PIXELS), &params)
+            }?;
+        }
+        Ok(())
+    }
+}
