@@ -35,33 +35,46 @@ function export(file, image, x, z, varargin)
     ends = @(ending) tui.internal.endsIn(file, ending);
     options = struct('FrameRate', [], 'Thickness', []);
     if ends('.gif')
-        options = struct('FrameRate', [], 'Quantity', 'echo', 'DynamicRange', [], 'Peak', [], 'Colormap', []);
+        options = struct('FrameRate', [], 'Quantity', 'echo', 'DynamicRange', [], 'Peak', [], 'Colormap', [], ...
+                         'View', [], 'Through', [], 'Along', []);
     elseif ~ends('.nii') && ~ends('.nii.gz')
         error('TUI:value', 'tui.export: the file is %s; expected a name that ends in .nii, .nii.gz or .gif.', file);
     end
-    options = tui.internal.options('tui.export', options, varargin);
+    options = tui.internal.picture.optionsWithY('tui.export', options, varargin, {'View', 'Through', 'Along'});
     positive = {realmin, realmax, '', 'Give a positive number.'};
     for check = {'FrameRate', 'rate'; 'Thickness', 'length'; 'DynamicRange', 'decibels'; 'Peak', positive}'
         if ~isempty(tui.internal.field(options, check{1}, []))
             options.(check{1}) = tui.internal.numbers('tui.export', check{1}, options.(check{1}), check{2});
         end
     end
-    if ndims(image) > 3 || isempty(image)
-        error('TUI:size', 'tui.export: the image is %s; expected [Nz, Nx, frames]. Pick or sum what Keep has kept.', ...
-              tui.internal.describe(image));
+    if isempty(options.MediumY)
+        voxels = pixels(image, x, z);
+        image = permute(full(image), [1, 2, 4, 3]);
+    else
+        voxels = tui.internal.picture.voxels('tui.export', image(:, :, 1), x, z, options.MediumY);
+        image = tui.internal.picture.onVoxels('tui.export', 'the image', image, voxels, true);
     end
-    listed = tui.internal.pixelList.isList('tui.export', image(:, :, 1), x, z);
-    tui.internal.picture.onGrid('tui.export', 'a frame of the image', image(:, :, 1), x, z, listed);
-    [~, x, z] = tui.internal.picture.envelope('tui.export', zeros(size(image(:, :, 1))), x, z, listed);
 
     if ends('.gif')
-        bytes = tui.internal.formats.gif(image, x, z, listed, options);
-    elseif listed
+        bytes = tui.internal.formats.gif(image, voxels, options);
+    elseif voxels.listed
         error('TUI:value', ...
               ['tui.export: x and z are a list of pixels; NIfTI needs a grid. Make the image on evenly ', ...
                'spaced axes, or write a GIF.']);
     else
-        bytes = tui.internal.formats.nifti(image, x, z, options, ends('.gz'));
+        bytes = tui.internal.formats.nifti(image, voxels, options, ends('.gz'));
     end
     tui.internal.writeBytes('tui.export', file, bytes);
+end
+
+function voxels = pixels(image, x, z)
+    % An image with no y is the slice at 0.
+    if ndims(image) > 3 || isempty(image)
+        error('TUI:size', ['tui.export: the image is %s; expected [Nz, Nx, frames]. Pick or sum what Keep has ', ...
+                           'kept. If it is a volume, give ''MediumY''.'], tui.internal.describe(image));
+    end
+    listed = tui.internal.pixelList.isList('tui.export', image(:, :, 1), x, z);
+    tui.internal.picture.onGrid('tui.export', 'a frame of the image', image(:, :, 1), x, z, listed);
+    [~, x, z] = tui.internal.picture.envelope('tui.export', zeros(size(image(:, :, 1))), x, z, listed);
+    voxels = struct('x', x, 'y', 0, 'z', z, 'listed', listed);
 end

@@ -42,46 +42,17 @@ function varargout = show(image, x, z, varargin)
         error('TUI:nrhs', 'tui.show was given %d inputs; expected an image, x, z and name-value pairs.', nargin);
     end
     options = readOptions(varargin);
-    [image, flow, x, z, listed] = readFrame(image, x, z, options);
-    [across, depths] = deal([]);
-    if ~isempty(options.Surfaces)
-        [across, depths] = tui.internal.picture.surfaceLines('tui.show', options.Surfaces);
+    if ~isempty(options.MediumY)
+        [image, x, z, options] = inOrder(image, x, z, options);
     end
-    state = lastDrawn(options.Parent);
-    if ~isempty(state) && isequal(state.view.given, {x, z}) && state.listed == listed
-        view = state.view;
+    if numel(options.MediumY) > 1
+        h = tui.internal.picture.showVolume(image, x, z, options);
     else
-        view = tui.internal.picture.scan(x, z, listed);
+        h = tui.internal.picture.showPlane(image, x, z, options);
     end
-    [image, options.Peak] = amplified(image, x, z, listed, view.apex, options);
-    [image, flow] = tui.internal.picture.convert(view, image, flow);
-    [shown, scale] = tui.internal.picture.shades(image, flow, options);
-
-    if isempty(state)
-        state = emptyPicture(options.Parent);
-    end
-    h = state.handles;
-    set(h.Image, 'CData', shown);
-    drawSurfaces(h.Surfaces, 1e3 * across, 1e3 * depths, view);
-    if ~isequal({state.view.x, state.view.z}, {view.x, view.z})
-        set(h.Image, 'XData', view.x([1, end]), 'YData', view.z([1, end]));
-        set(h.Axes, 'XLim', edges(view.x, view.z), 'YLim', edges(view.z, view.x));
-    end
-    if ~isequal(state.scale, scale)
-        set(h.Axes, 'CLim', scale.limits);
-        colormap(h.Axes, scale.map);
-        set(h.Colorbar, 'YTick', scale.ticks, 'YTickLabel', scale.labels);
-    end
-    if ~isempty(options.Title)
-        tui.internal.picture.plainTitle(h.Axes, options.Title);
-        state.letters = numel(char(options.Title));
-    end
-    state.room = tui.internal.picture.arrange(h, state.room, scale.headings, state.letters);
-    [state.view, state.listed, state.scale] = deal(view, listed, scale);
-    setappdata(h.Axes, 'tuiShow', state);
     drawnow();
     if ~isempty(options.File)
-        tui.internal.picture.writePng('tui.show', ancestor(h.Axes, 'figure'), options.File);
+        tui.internal.picture.writePng('tui.show', ancestor(h.Axes(1), 'figure'), options.File);
     end
     varargout(1:nargout) = {h};
 end
@@ -89,8 +60,8 @@ end
 function options = readOptions(pairs)
     defaults = struct('DynamicRange', 60, 'Peak', [], 'Surfaces', [], 'Power', [], 'PowerRange', 15, 'Velocity', [], ...
                       'VelocityLimit', [], 'Title', [], 'Parent', [], 'File', [], 'TGC', [], 'Apex', [], ...
-                      'Colormap', []);
-    options = tui.internal.options('tui.show', defaults, pairs);
+                      'Colormap', [], 'View', [], 'Through', []);
+    options = tui.internal.picture.optionsWithY('tui.show', defaults, pairs, {'View', 'Through'});
     positive = {realmin, realmax, '', 'Give a positive number.'};
     for check = {'DynamicRange', 'decibels'; 'PowerRange', 'decibels'; 'Peak', positive; 'VelocityLimit', positive}'
         if ~isempty(options.(check{1})) || ischar(check{2})
@@ -108,9 +79,11 @@ function options = readOptions(pairs)
         options.TGC = tui.internal.numbers('tui.show', 'TGC', options.TGC, slope);
     end
     if ~isempty(options.Apex)
-        options.Apex = tui.internal.numbers('tui.show', 'Apex', options.Apex, 'position', 2);
+        options.Apex = tui.internal.numbers('tui.show', 'Apex', options.Apex, 'position', ...
+                                            2 + ~isempty(options.MediumY));
     end
     options.Colormap = tui.internal.picture.palette(options.Colormap);
+    options.Parent = tui.internal.picture.owner(options.Parent);
     if ~isempty(options.Parent) && ~(isscalar(options.Parent) && ishghandle(options.Parent) && ...
                                      strcmp(get(options.Parent, 'Type'), 'axes'))
         error('TUI:value', 'tui.show: Parent is %s; expected the handle of axes that are still open.', ...
@@ -127,108 +100,22 @@ function options = readOptions(pairs)
     end
 end
 
-function [image, flow, x, z, listed] = readFrame(image, x, z, options)
-    doppler = tui.internal.field(options, {'Power', 'Velocity'}, []);
-    if isempty(image) && ~isempty(doppler)
-        listed = tui.internal.pixelList.isList('tui.show', doppler, x, z);
-        if listed
-            image = zeros(size(x));
-        else
-            image = zeros(numel(z), numel(x));
-        end
-    else
-        listed = tui.internal.pixelList.isList('tui.show', image, x, z);
+function [image, x, z, options] = inOrder(image, x, z, options)
+    % The image and its Doppler as [Nz, Nx, Ny], or as one slice.
+    given = tui.internal.field(options, {'Power', 'Velocity'}, []);
+    if ~isempty(image) || isempty(given)
+        given = image;
     end
-    [image, x, z] = tui.internal.picture.envelope('tui.show', image, x, z, listed);
-    flow = struct('Power', [], 'Velocity', []);
+    voxels = tui.internal.picture.voxels('tui.show', given, x, z, options.MediumY);
+    if isempty(image) && ~isempty(given)
+        image = zeros(voxels.shape);
+    end
+    image = tui.internal.picture.onVoxels('tui.show', 'the image', image, voxels);
     for name = {'Power', 'Velocity'}
         if ~isempty(options.(name{1}))
-            flow.(name{1}) = tui.internal.picture.onGrid('tui.show', name{1}, options.(name{1}), x, z, listed);
+            options.(name{1}) = tui.internal.picture.onVoxels('tui.show', name{1}, options.(name{1}), voxels);
         end
     end
-    if ~isreal(flow.Power) || ~isreal(flow.Velocity) || any(flow.Power(:) < 0) || ...
-        any(isinf([flow.Power(:); flow.Velocity(:)]))
-        error('TUI:value', ['tui.show: Power or Velocity is complex or infinite, or Power is negative; ', ...
-                            'expected the outputs of TUI_Main, not decibels.']);
-    end
-    flow.Strongest = max([flow.Power(:); realmin]);
-end
-
-function [image, peak] = amplified(image, x, z, listed, ownApex, options)
-    % The image after its TGC, and the value that is then 0 dB.
-    peak = [];
-    if ~isempty(options.TGC)
-        if ~listed
-            [x, z] = meshgrid(x, z);
-        end
-        [depth, apex] = deal(z, tui.internal.field(options, 'Apex', ownApex));
-        if ~isempty(apex)
-            depth = hypot(x - apex(1), z - apex(2));
-        end
-        if ischar(options.TGC)
-            [gain, speckle] = tui.internal.picture.evenGain(image, depth);
-            % Speckle lies a little under the middle of the scale, which leaves room for what is brighter.
-            peak = speckle * 10^(0.55 * options.DynamicRange / 20);
-        else
-            gain = 100 * options.TGC * depth;
-        end
-        image = image .* 10.^(gain / 20);
-    end
-    if isempty(peak)
-        peak = max([image(:); realmin]);
-    end
-    peak = tui.internal.field(options, 'Peak', peak);
-end
-
-function drawSurfaces(handle, across, depths, view)
-    % One line holds all the surfaces. It ends where the image does: some toolkits do not clip it, and none to a sector.
-    x = repmat([across; NaN], size(depths, 2), 1);
-    z = reshape([depths; NaN(1, size(depths, 2))], [], 1);
-    seen = x >= view.x(1) & x <= view.x(end) & z >= view.z(1) & z <= view.z(end);
-    if any(seen) && ~all(view.covered(:))
-        seen(seen) = interp2(view.x, view.z, double(view.covered), x(seen), z(seen), 'nearest') == 1;
-    end
-    [x(~seen), z(~seen)] = deal(NaN);
-    set(handle, 'XData', [x; NaN], 'YData', [z; NaN]);
-end
-
-function limits = edges(axis, other)
-    % A lone row or column has no spacing of its own.
-    steps = [diff(axis), diff(other), 1];
-    limits = axis([1, end]) + [-0.5, 0.5] * steps(1);
-end
-
-function state = lastDrawn(parent)
-    % What the last call left in these axes, or []. It opens no figure, since the pixels may yet be refused.
-    state = [];
-    if isempty(parent) && ~isempty(get(0, 'CurrentFigure'))
-        parent = get(gcf(), 'CurrentAxes');
-    end
-    if ~isempty(parent)
-        state = getappdata(parent, 'tuiShow');
-    end
-    if ~isstruct(state) || ~all(cellfun(@ishghandle, struct2cell(state.handles)))
-        state = [];
-    end
-end
-
-function state = emptyPicture(parent)
-    if isempty(parent)
-        if isempty(get(0, 'CurrentFigure'))
-            tui.internal.newFigure();
-        end
-        parent = gca();
-    end
-    cla(parent, 'reset');
-    room = struct('Position', get(parent, 'Position'));
-    h.Axes = parent;
-    h.Image = imagesc(zeros(2), 'Parent', parent);
-    h.Surfaces = line(NaN, NaN, 'Parent', parent, 'Color', [0, 0.7, 0.2], 'LineWidth', 2, 'Marker', 'none');
-    set(parent, 'DataAspectRatio', [1, 1, 1], 'TickDir', 'out');
-    xlabel(parent, 'x (mm)');
-    ylabel(parent, 'z (mm)');
-    % Octave 7's colour bar fails if the map changes its length under it.
-    colormap(parent, gray(256));
-    h.Colorbar = colorbar(parent);
-    state = struct('handles', h, 'view', struct('x', [], 'z', []), 'scale', [], 'room', room, 'letters', 0);
+    [x, z, options.MediumY] = deal(voxels.x, voxels.z, voxels.y);
+    options.Through = tui.internal.picture.viewpoint('tui.show', options, voxels, 'slices');
 end

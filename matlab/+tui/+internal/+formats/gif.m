@@ -1,5 +1,6 @@
-function bytes = gif(image, x, z, listed, options)
+function bytes = gif(image, voxels, options)
     % GIF  The bytes of an animated GIF, with the colours and the scan conversion of TUI.SHOW.
+    %   The image is [Nz, Nx, Ny, frames], on VOXELS.
 
     quantity = tui.internal.choice('tui.export: Quantity', options.Quantity, {'echo', 'power', 'velocity'});
     if strcmp(quantity, 'echo') && isreal(image) && any(image(:) < 0)
@@ -15,15 +16,20 @@ function bytes = gif(image, x, z, listed, options)
                     peak, ...
                     'PowerRange', tui.internal.field(options, 'DynamicRange', 30), ...
                     'Colormap', tui.internal.picture.palette(options.Colormap));
-    view = tui.internal.picture.scan(x, z, listed);
+    [along, through] = lineOfSight(image, voxels, options);
+    [x, z] = tui.internal.picture.planeAxes(voxels, along);
+    view = tui.internal.picture.scan(x, z, voxels.listed);
     [down, across] = squared(view.z, view.x);
-    pictures = zeros(numel(down), numel(across), 1, size(image, 3), 'uint8');
-    for k = 1:size(image, 3)
-        [echo, flow] = deal(zeros(size(image(:, :, k))), struct('Power', [], 'Velocity', [], 'Strongest', peak));
+    pictures = zeros(numel(down), numel(across), 1, size(image, 4), 'uint8');
+    for k = 1:size(image, 4)
+        [echo, flow] = deal(zeros(size(image(:, :, :, k))), struct('Power', [], 'Velocity', [], 'Strongest', peak));
         if strcmp(quantity, 'echo')
-            echo = abs(double(image(:, :, k)));
+            echo = abs(double(image(:, :, :, k)));
         else
-            flow.([upper(quantity(1)), quantity(2:end)]) = double(image(:, :, k));
+            flow.([upper(quantity(1)), quantity(2:end)]) = double(image(:, :, :, k));
+        end
+        if ~isscalar(voxels.y)
+            [echo, flow] = tui.internal.picture.flatten(echo, flow, along, through);
         end
         [echo, flow] = tui.internal.picture.convert(view, echo, flow);
         [shown, scale] = tui.internal.picture.shades(echo, flow, scales);
@@ -42,6 +48,21 @@ function bytes = gif(image, x, z, listed, options)
     imwrite(inputs{:}, 'LoopCount', Inf, ...
             'DelayTime', min(655, max(2, round(100 / tui.internal.field(options, 'FrameRate', 10))) / 100));
     bytes = tui.internal.takeBytes('tui.export', scratch);
+end
+
+function [along, through] = lineOfSight(image, voxels, options)
+    % ALONG is 1, 2 or 3 for x, y or z. THROUGH is the voxel of the slice, or [] for a projection.
+    [names, planes] = deal({'x', 'y', 'z'}, tui.internal.picture.planesOf(voxels));
+    name = tui.internal.choice('tui.export: Along', tui.internal.field(options, 'Along', names{planes(1)}), names);
+    along = find(strcmp(name, names));
+    if isscalar(voxels.y) && along ~= 2
+        error('TUI:value', ['tui.export: Along is ''%s'', but MediumY gives one slice, which is seen along y. ', ...
+                            'Leave it out.'], name);
+    end
+    through = tui.internal.picture.viewpoint('tui.export', options, voxels, 'projection');
+    if ischar(through) && ~isscalar(voxels.y)
+        through = tui.internal.picture.brightest(max(abs(image), [], 4));
+    end
 end
 
 function [down, across] = squared(z, x)

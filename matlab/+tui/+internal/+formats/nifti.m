@@ -1,14 +1,20 @@
-function bytes = nifti(image, x, z, options, compress)
+function bytes = nifti(image, voxels, options, compress)
     % NIFTI  The bytes of a NIfTI-1 file, in the machine's byte order, which a reader tells from the header.
+    %   The image is [Nz, Nx, Ny, frames], on the axes x, y and z of VOXELS.
 
     if max(size(image)) > 32767
         error('TUI:tooLarge', 'tui.export: the image is %s; NIfTI-1 holds 32767 along an axis. Split it.', ...
               tui.internal.describe(image));
     end
-    steps = [spacing(x, 'x'), NaN, spacing(z, 'z')];
+    [x, y, z] = deal(voxels.x, voxels.y, voxels.z);
+    if ~isscalar(y) && ~isempty(options.Thickness)
+        error('TUI:value', ['tui.export: Thickness is for one slice, but MediumY has %d values, which give the ', ...
+                            'spacing. Leave it out.'], numel(y));
+    end
+    steps = [spacing(x, 'x'), spacing(y, 'MediumY'), spacing(z, 'z')];
     steps(isnan(steps)) = [steps(find(~isnan(steps), 1)), 1e-3 * ones(all(isnan(steps)))];
     steps(2) = tui.internal.field(options, 'Thickness', steps(2));
-    [steps, origin] = deal(1e3 * steps, 1e3 * [x(1), 0, z(1)]);
+    [steps, origin] = deal(1e3 * steps, 1e3 * [x(1), y(1), z(1)]);
 
     classes = {'uint8', 2; 'int16', 4; 'int32', 8; 'single', 16; 'double', 64};
     if islogical(image)
@@ -17,8 +23,8 @@ function bytes = nifti(image, x, z, options, compress)
         image = double(image);
     end
     code = classes{strcmp(class(image), classes(:, 1)), 2};
-    [shape, isComplex] = deal([numel(x), 1, numel(z), size(image, 3)], ~isreal(image));
-    values = reshape(permute(reshape(full(image), numel(z), numel(x), []), [2, 1, 3]), 1, []);
+    [shape, isComplex] = deal([numel(x), numel(y), numel(z), size(image, 4)], ~isreal(image));
+    values = reshape(permute(reshape(image, numel(z), numel(x), numel(y), []), [2, 3, 1, 4]), 1, []);
     if isComplex
         [values, code] = deal(reshape([real(values); imag(values)], 1, []), 32 + 1760 * (code == 64));
     end

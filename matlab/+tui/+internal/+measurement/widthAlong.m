@@ -1,6 +1,6 @@
 function width = widthAlong(read, place, direction, step, peak)
     % WIDTHALONG  The width at half of PEAK, on the line through PLACE in a unit DIRECTION. NaN if the image ends first.
-    %   READ gives the image at rows [x z] that lie within a STEP of each other, and NaN outside it.
+    %   READ gives the image at places, in rows, that lie within a STEP of each other, and NaN outside it.
 
     width = 0;
     for way = [-1, 1]

@@ -33,10 +33,10 @@ function room = arrange(h, room, headings, letters)
     bar = min(place(4), max(box(2), 13 * font));
     set(h.Axes, 'FontSize', font);
     set(h.Colorbar, 'FontSize', font);
-    ylabel(h.Colorbar, heading(headings, bar / font), 'FontSize', font);
+    ylabel(h.Colorbar, tui.internal.picture.barHeading(headings, bar / font), 'FontSize', font);
     set(get(h.Axes, 'Title'), 'FontSize', min(1.1 * font, max(5, 1.2 * place(3) / (0.56 * max(1, letters)))));
-    room.ticks.X = spaceTicks(h.Axes, 'X', room.ticks.X, box(1) / font, 2.8);
-    room.ticks.Y = spaceTicks(h.Axes, 'Y', room.ticks.Y, box(2) / font, 2);
+    room.ticks.X = tui.internal.picture.spaceTicks(h.Axes, 'X', room.ticks.X, box(1) / font, 2.8);
+    room.ticks.Y = tui.internal.picture.spaceTicks(h.Axes, 'Y', room.ticks.Y, box(2) / font, 2);
 
     % Octave leaves no room for a colour bar's labels.
     if tui.internal.isOctave()
@@ -51,36 +51,4 @@ end
 
 function values = settings(parent)
     values = struct('Position', get(parent, 'Position'), 'FontSize', get(parent, 'FontSize'));
-end
-
-function ticks = spaceTicks(parent, name, before, side, apart)
-    % SIDE and APART are in font sizes. Where there is room, the host's ticks are better: they follow a zoom.
-    % Ticks that are not those set BEFORE are the user's, and stay.
-    ticks = NaN;
-    if strcmp(get(parent, [name, 'TickMode']), 'manual') && ~isequal(get(parent, [name, 'Tick']), before)
-        return
-    elseif side >= 7 * apart
-        set(parent, [name, 'TickMode'], 'auto');
-    else
-        limits = get(parent, [name, 'Lim']);
-        step = tui.internal.picture.roundStep(diff(limits) * apart / side);
-        ticks = step * (ceil(limits(1) / step):floor(limits(2) / step)) + 0;
-        if isempty(ticks)
-            ticks = mean(limits);
-        end
-        set(parent, [name, 'Tick'], ticks);
-    end
-end
-
-function words = heading(headings, bar)
-    % A bar has one label, so blanks put each scale's heading beside its own half. BAR is in font sizes.
-    words = headings{1};
-    if numel(headings) > 1
-        [letter, blank] = deal(0.46, 0.28);
-        widths = letter * cellfun(@numel, headings);
-        upper = 2 + (widths(2) > bar / 2 - 1);
-        gap = @(width) blanks(max(1, round(width / blank)));
-        words = [gap((widths(upper) - widths(1)) / 2), words, gap((bar - widths(1) - widths(upper)) / 2), ...
-                 headings{upper}];
-    end
 end

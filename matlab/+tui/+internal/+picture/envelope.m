@@ -16,11 +16,5 @@ function [image, x, z] = envelope(caller, image, x, z, listed)
         end
     end
     image = tui.internal.picture.onGrid(caller, 'the image', image, x, z, listed);
-    if isreal(image) && any(image(:) < 0)
-        error('TUI:value', ['%s: the image has negative values; expected an envelope or a complex image, ', ...
-                            'not decibels or a velocity.'], caller);
-    elseif ~all(isfinite(image(:)))
-        error('TUI:value', '%s: the image has NaN or Inf; expected finite values. Set those pixels to 0.', caller);
-    end
-    image = abs(image);
+    image = tui.internal.picture.magnitude(caller, image);
 end

@@ -16,7 +16,7 @@ function values = onGrid(caller, name, values, x, z, listed)
     if ~isequal(size(values), expected)
         mend = 'Give the x and z that it was made with.';
         if isequal([size(values, 1), size(values, 2)], expected)
-            mend = 'Pick one frame, as (:, :, k) does.';
+            mend = 'Pick one frame, as (:, :, k) does. If it is a volume, give ''MediumY''.';
         elseif isequal([size(values, 2), size(values, 1)], expected)
             mend = 'Transpose it, or swap x and z.';
         end

@@ -9,17 +9,10 @@ function layout = layOut(caller, x, z)
     %
     %   Both have AREAS, in the list's shape: in proportion to what each pixel stands for.
 
-    [across, ~, column] = unique(x(:));
-    [down, ~, row] = unique(z(:));
-    if numel(across) * numel(down) == numel(x) && isUnbroken(across) && isUnbroken(down)
-        order = zeros(numel(down), numel(across));
-        order(row(:) + numel(down) * (column(:) - 1)) = 1:numel(x);
-        if all(order(:))
-            areas = zeros(size(x));
-            areas(order) = widths(down) * widths(across)';
-            layout = struct('x', across', 'z', down', 'order', order, 'areas', areas);
-            return
-        end
+    [order, ticks, areas] = tui.internal.pixelList.asGrid({z, x});
+    if ~isempty(order)
+        layout = struct('x', ticks{2}, 'z', ticks{1}, 'order', order, 'areas', areas);
+        return
     end
 
     points = [x(:), z(:)];
@@ -36,18 +29,6 @@ function layout = layOut(caller, x, z)
     areas = accumarray(triangles(:), repmat(abs(signedAreas(points, triangles)), 3, 1), [numel(x), 1]);
     layout = struct('order', [], 'points', points, 'triangles', triangles, 'shape', shape, ...
                     'areas', reshape(areas, size(x)));
-end
-
-function unbroken = isUnbroken(axis)
-    % Two patches side by side also have every x at every z, but nothing is known between them.
-    unbroken = numel(axis) < 3 || all(abs(diff(log(diff(axis)))) < log(4));
-end
-
-function steps = widths(axis)
-    steps = 1;
-    if numel(axis) > 1
-        steps = gradient(axis);
-    end
 end
 
 function triangles = meshTriangles(points, shape)
