@@ -26,6 +26,14 @@ function result = measure(image, x, z, varargin)
     %                      hold equal shares of the pixels, so no compression changes it. Chance alone gives 0.1 to 0.3
     %                      in regions of a few hundred speckles.
     %
+    %   m = TUI.MEASURE(volume, x, z, 'MediumY', y, ...) measures a volume, [Nz, Nx, Ny], or a list of voxels as in
+    %   TUI.SHOW. 'Y' is the same as 'MediumY'. Points, Apex and Position are then [x y z], and a region is the sphere
+    %   [x y z radius], whose default background is a shell of its volume. Width is along x, y and z, or with 'Apex'
+    %   across the beam with no y, across it the other way, and along it.
+    %
+    %   A scalar y is one slice. Position has that y, the Width along y is NaN, and a region is what the slice cuts
+    %   from the sphere. A point that is further than 'Radius' from the slice has no peak.
+    %
     %   Example:
     %     d = tui.sample('skull_curved');
     %     x = (-12:0.2:12) * 1e-3;  z = (18:0.2:47) * 1e-3;
@@ -102,8 +110,13 @@ function [image, space] = inVolume(image, x, z, y)
     else
         image = tui.internal.picture.magnitude('tui.measure', image);
         space = struct('slice', [], 'areas', voxels.volumes .* ones(size(image)));
-        space.distance = @(from) hypot(hypot(x - from(1), z' - from(3)), reshape(y, 1, 1, []) - from(2));
-        space.figures = @(index, apex) tui.internal.measurement.volumeSpot(image, {x, y, z}, index, apex);
+        [X, Y, Z] = tui.internal.picture.placesOf(voxels);
+        space.distance = @(from) hypot(hypot(X - from(1), Z - from(3)), Y - from(2));
+        if isempty(voxels.mesh)
+            space.figures = @(index, apex) tui.internal.measurement.volumeSpot(image, {x, y, z}, index, apex);
+        else
+            space.figures = @(index, apex) tui.internal.measurement.meshSpot(image, voxels.mesh, index, apex);
+        end
     end
     [space.dimensions, space.point, space.ball, space.checked] = deal(3, '[x y z]', '[x y z radius]', checked);
 end

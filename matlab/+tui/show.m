@@ -7,12 +7,18 @@ function varargout = show(image, x, z, varargin)
     %   x and z may also be a list of pixels, such as TUI.SECTOR gives: two matrices or vectors of the image's size, in
     %   any order. The picture is then interpolated between them, and has the darkest colour where there are none.
     %
+    %   TUI.SHOW(volume, x, z, 'MediumY', y) draws a volume, [Nz, Nx, Ny], as three slices at one scale and with one
+    %   colour bar: x-z, y-z, and x-y as the probe sees it. Each has the lines where the surfaces cut it. A scalar y
+    %   draws that one slice. A list of voxels is three arrays of the volume's size: a grid in any order, or a mesh
+    %   such as a pyramid of beams.
+    %
     %   TUI.SHOW(image, x, z, Name, Value, ...) takes
     %
     %     'DynamicRange'    dB    Default 60.
     %     'TGC'             dB/cm A gain that grows with depth. Default: none. 'auto' makes the speckle even with depth
     %                             and mid-grey, and lets the skull saturate. Doppler gets no gain.
     %     'Apex'            m     [x z] from which that depth is taken. Default: a sector's own; else depth is z.
+    %                             With 'MediumY' it is [x y z].
     %     'Peak'                  The value that is 0 dB, after the gain. Default: the largest, or what 'auto' picks.
     %                             Fix it in a loop.
     %     'Colormap'              The echo's colours: a name such as 'bone' or 'hot', or rows of [red green blue] from
@@ -26,8 +32,14 @@ function varargout = show(image, x, z, varargin)
     %     'Title'                 Text, which is shown letter for letter.
     %     'Parent'                The axes. Default: the current ones.
     %     'File'                  A .png file to write the figure to. That needs no display.
+    %     'MediumY'         m     A volume's third axis. 'Y' is the same.
+    %     'Through'         m     [x y z]: the slices pass through the nearest voxel. Or 'middle', the default, or
+    %                             'brightest', which with Doppler is the strongest flow.
+    %     'View'                  'slices', the default, or 'projection': the largest value along each axis. The two
+    %                             from the side have each surface's least and greatest depth.
     %
     %   With Doppler, image may be []. h = TUI.SHOW(...) returns the handles Axes, Image, Surfaces and Colorbar.
+    %   For a volume the first three have one for each plane, and Parent is the hidden axes that hold the title.
     %
     %   Example:
     %     d = tui.sample('skull_curved');
@@ -42,13 +54,14 @@ function varargout = show(image, x, z, varargin)
         error('TUI:nrhs', 'tui.show was given %d inputs; expected an image, x, z and name-value pairs.', nargin);
     end
     options = readOptions(varargin);
+    voxels = struct('x', {x}, 'y', [], 'z', {z});
     if ~isempty(options.MediumY)
-        [image, x, z, options] = inOrder(image, x, z, options);
+        [image, voxels, options] = inOrder(image, x, z, options);
     end
-    if numel(options.MediumY) > 1
-        h = tui.internal.picture.showVolume(image, x, z, options);
+    if numel(voxels.y) > 1
+        h = tui.internal.picture.showVolume(image, voxels, options);
     else
-        h = tui.internal.picture.showPlane(image, x, z, options);
+        h = tui.internal.picture.showPlane(image, voxels.x, voxels.y, voxels.z, options);
     end
     drawnow();
     if ~isempty(options.File)
@@ -100,8 +113,8 @@ function options = readOptions(pairs)
     end
 end
 
-function [image, x, z, options] = inOrder(image, x, z, options)
-    % The image and its Doppler as [Nz, Nx, Ny], or as one slice.
+function [image, voxels, options] = inOrder(image, x, z, options)
+    % The image and its Doppler as ONVOXELS returns them, and Through as VIEWPOINT does.
     given = tui.internal.field(options, {'Power', 'Velocity'}, []);
     if ~isempty(image) || isempty(given)
         given = image;
@@ -116,6 +129,5 @@ function [image, x, z, options] = inOrder(image, x, z, options)
             options.(name{1}) = tui.internal.picture.onVoxels('tui.show', name{1}, options.(name{1}), voxels);
         end
     end
-    [x, z, options.MediumY] = deal(voxels.x, voxels.z, voxels.y);
     options.Through = tui.internal.picture.viewpoint('tui.show', options, voxels, 'slices');
 end

@@ -82,3 +82,67 @@ function testWhatIsRefusedLeavesTheOldFile(testCase)
     listing = dir();
     verifyEqual(testCase, [listing(~[listing.isdir]).bytes], 352 + 8 * 12);
 end
+
+function testNiftiOfAVolume(testCase)
+    [folder, tidy] = support.scratch(); %#ok<ASGLU>
+    [x, y, z] = deal((-1:0.25:0) * 1e-3, (-3:0.5:-2) * 1e-3, (20:0.1:20.6) * 1e-3);
+    values = single(reshape(1:210, 7, 5, 3, 2));
+    tui.export('a.nii', values, x, z, 'MediumY', y, 'FrameRate', 4);
+    found = byNibabel(testCase, 'a.nii');
+    verifyEqual(testCase, {found.shape', found.axes}, {[5, 3, 7, 2], 'RAS'});
+    verifyEqual(testCase, permute(reshape(found.real, 5, 3, 7, 2), [3, 1, 2, 4]), double(values));
+    affine = [0.25, 0, 0, -1; 0, 0.5, 0, -3; 0, 0, 0.1, 20; 0, 0, 0, 1];
+    verifyEqual(testCase, [found.sform, found.qform, found.zooms], [affine, affine, [0.25; 0.5; 0.1; 0.25]], ...
+                'AbsTol', 1e-6);
+    [X, Y, Z] = ndgrid(x, y, z);
+    tui.export('list.nii', permute(values, [2, 3, 1, 4]), X, Z, 'Y', Y, 'FrameRate', 4);
+    tui.export('plane.nii', squeeze(values(:, :, 1, :)), x, z);
+    tui.export('slice.nii', values(:, :, 1, :), x, z, 'Y', 0);
+    verifyEqual(testCase, {bytesOf('list.nii'), bytesOf('slice.nii')}, {bytesOf('a.nii'), bytesOf('plane.nii')});
+
+    [PX, PY, PZ] = support.pyramid(1:7, -20:10:20, -10:10:10);
+    cases = {{'a.nii', values, x, z}, 'TUI:size', 'MediumY'
+             {'a.nii', permute(values, [1, 2, 4, 3]), x, z, 'Y', y}, 'TUI:size', 'fourth'
+             {'a.nii', values(:, :, :, 1), x, z, 'Y', 0}, 'TUI:size', '[Nz, Nx, 1, frames]'
+             {'a.nii', cat(5, values, values), x, z, 'Y', y}, 'TUI:size', 'Keep'
+             {'a.nii', values(:, :, []), x, z, 'Y', y}, 'TUI:size', '7x5x0'
+             {'a.nii', values, x, z, 'Y', [0, 1, 3] * 1e-3}, 'TUI:value', 'MediumY is not evenly'
+             {'a.nii', values, x, z, 'Y', y, 'Thickness', 1e-3}, 'TUI:value', 'Thickness'
+             {'a.nii', values, PX, PZ, 'Y', PY}, 'TUI:value', 'grid'
+             {'a.gif', values, x, z, 'Y', y, 'Along', 'w'}, 'TUI:value', 'x, y, z'
+             {'a.gif', values(:, :, 1), x, z, 'Y', 0, 'Along', 'x'}, 'TUI:value', 'one slice'
+             {'a.gif', values(:, :, :, 1), x, z, 'Along', 'z'}, 'TUI:missingField', 'MediumY'};
+    for k = 1:size(cases, 1)
+        support.refuses(testCase, @() tui.export(cases{k, 1}{:}), cases{k, 2:3});
+    end
+end
+
+function bytes = bytesOf(file)
+    handle = fopen(file, 'r');
+    bytes = fread(handle, Inf, '*uint8');
+    fclose(handle);
+end
+
+function testAGifOfAVolumeIsThatOfItsPlanes(testCase)
+    [folder, tidy] = support.scratch(); %#ok<ASGLU>
+    [x, y, z] = deal((0:4) * 0.2e-3, (0:2) * 0.4e-3, (0:6) * 0.1e-3);
+    values = reshape(mod(37 * (1:210), 211), 7, 5, 3, 2);
+    values(1, 2, 2, 2) = 300;
+    velocity = {'Quantity', 'velocity'};
+    cases = {{values}, {squeeze(max(values, [], 3)), x, z}
+             {values, 'Along', 'z'}, {permute(max(values, [], 1), [3, 2, 4, 1]), x, y}
+             {values, 'View', 'slice'}, {squeeze(values(:, :, 2, :)), x, z}
+             {values, 'Along', 'x', 'Through', 'brightest'}, {squeeze(values(:, 2, :, :)), y, z}
+             [{-values}, velocity], [{-squeeze(max(values, [], 3)), x, z}, velocity]};
+    for row = cases'
+        tui.export('volume.gif', row{1}{1}, x, z, 'MediumY', y, row{1}{2:end});
+        tui.export('plane.gif', row{2}{:});
+        verifyEqual(testCase, bytesOf('volume.gif'), bytesOf('plane.gif'));
+    end
+    % Seen along x, this pyramid is a triangle with its apex at the top, and only its side of positive y is bright.
+    [X, Y, Z] = support.pyramid(0:2:20, -20:10:20, -30:10:30);
+    tui.export('pyramid.gif', 0.1 + 0.9 * (Y > 0), X, Z, 'Y', Y, 'Along', 'x', 'DynamicRange', 40);
+    colours = played(testCase, 'pyramid.gif');
+    at = @(down, across) colours(ceil(down * end), ceil(across * end), 1, 1);
+    verifyEqual(testCase, [at(0.8, 0.25), at(0.8, 0.8), at(0.1, 0.9)], [0.5, 1, 0], 'AbsTol', 0.01);
+end

@@ -139,3 +139,89 @@ function testBadInput(testCase)
         support.refuses(testCase, @() tui.measure(row{1}{:}), row{2}, row{3}{:});
     end
 end
+
+function values = gaussian(x, y, z, centre, widths)
+    % Of height 1. CENTRE and the WIDTHS at half that are in millimetres.
+    values = 16.^(-((1e3 * x - centre(1)) / widths(1)).^2 - ((1e3 * y - centre(2)) / widths(2)).^2 - ...
+                  ((1e3 * z - centre(3)) / widths(3)).^2);
+end
+
+function [X, Y, Z, x, y, z] = unevenGrid()
+    [x, y, z] = deal((-10:12) * 0.2e-3, sinh((-9:9) / 10) * 3e-3, (18.5:0.15:21.5) * 1e-3);
+    [Z, X, Y] = ndgrid(z, x, y);
+end
+
+function testAPointInAVolume(testCase)
+    [X, Y, Z, x, y, z] = unevenGrid();
+    truth = [0.33, -0.41, 20.07, 1, 1.5, 0.6];
+    spot = @(x, y, z) 7 * gaussian(x, y, z, truth(1:3), truth(4:6));
+    [PX, PY, PZ] = support.pyramid(18:0.15:22, -6:0.6:6, -8:0.8:8);
+    for given = {spot(X, Y, Z), x, z, y; shuffled(spot(X, Y, Z)), shuffled(X), shuffled(Z), shuffled(Y)
+                 1i * spot(PX, PY, PZ), PX, PZ, PY}'
+        m = tui.measure(given{1:3}, 'MediumY', given{4}, 'Points', [0, 0, 20e-3]);
+        support.record('a point in a volume: errors of place and width, mm', 1e3 * [m.Position, m.Width] - truth);
+        verifyEqual(testCase, 1e3 * [m.Position, m.Width], truth, 'AbsTol', 0.005);
+        verifyEqual(testCase, m.Peak, 7, 'AbsTol', 0.02);
+    end
+    near = [0, 0, 20; 1, -1, 20; 0, 2.8, 20] * 1e-3;
+    [id, message] = support.warned(@() tui.measure(spot(X, Y, Z), x, z, 'Y', y, 'Points', near(1:2, :)));
+    verifyEqual(testCase, {id, message(1:14)}, {'TUI:samePeak', 'Points 1 and 2'});
+    [id, ~, m] = support.warned(@() tui.measure(spot(X, Y, Z), x, z, 'Y', y, 'Points', near(3, :)));
+    verifyEqual(testCase, {id, [m.Position, m.Width, m.Peak]}, {'TUI:noPeak', NaN(1, 7)});
+
+    % A slice has its own place and no width across itself, and a point that is far from it has no peak.
+    [id, ~, m] = support.warned(@() tui.measure(spot(x, y(9), z'), x, z, 'Y', y(9), 'Points', near([1, 3], :)));
+    verifyEqual(testCase, id, 'TUI:noPeak');
+    verifyEqual(testCase, 1e3 * [m.Position, m.Width], [0.33, 1e3 * y(9), 20.07, 1, NaN, 0.6; NaN(1, 6)], ...
+                'AbsTol', 0.005);
+    for apex = {[], [5, -0.41, 0] * 1e-3}
+        m = tui.measure(spot(0, Y(:, 1, :), Z(:, 1, :)), 0, z, 'Y', y, 'Points', near(1, :), 'Apex', apex{1});
+        verifyEqual(testCase, 1e3 * [m.Position, m.Width], [0, -0.41, 20.07, NaN, 1.5, 0.6], 'AbsTol', 0.005);
+    end
+end
+
+function testWidthsAlongABeamInAVolume(testCase)
+    [X, Y, Z, x, y, z] = unevenGrid();
+    along = [3, 4, 12] / 13;
+    across = [4, 0, -1] / sqrt(17);
+    own = [X(:), Y(:), Z(:) - 20e-3] * [across; cross(along, across); along]';
+    volume = reshape(gaussian(own(:, 1), own(:, 2), own(:, 3), [0, 0, 0], [1.2, 1.6, 0.9]), size(X));
+    m = tui.measure(volume, x, z, 'MediumY', y, 'Points', [0, 0, 20e-3], 'Apex', [0, 0, 20e-3] - 0.02 * along);
+    verifyEqual(testCase, 1e3 * [m.Position, m.Width], [0, 0, 20, 1.2, 1.6, 0.9], 'AbsTol', 0.005);
+end
+
+function testRegionsInAVolume(testCase)
+    [X, Y, Z, x, y, z] = unevenGrid();
+    sphere = [0.2, -0.3, 20, 0.93] * 1e-3;
+    radii = sqrt((X - sphere(1)).^2 + (Y - sphere(2)).^2 + (Z - sphere(3)).^2) / sphere(4);
+    % Only the sphere and the shell of its volume have the values that give 20 dB.
+    volume = 100 - 99.9 * (radii <= 1) - 99 * (radii >= 1.2 & radii.^3 <= 1.2^3 + 1);
+    for region = {{'Inside', sphere}, {'Inside', radii <= 1, 'Outside', volume == 1}}
+        m = tui.measure(volume, x, z, 'MediumY', y, region{1}{:});
+        verifyEqual(testCase, [m.Contrast, m.GCNR], [-20, 1], 'AbsTol', 1e-9);
+    end
+    % Off its centre, a slice cuts a smaller circle from the sphere.
+    m = tui.measure(1 - 0.9 * (radii(:, :, 11) <= 1), x, z, 'MediumY', y(11), 'Inside', sphere);
+    verifyEqual(testCase, [m.Contrast, m.GCNR], [-20, 1], 'AbsTol', 1e-9);
+    % Out to half its radius, a pyramid has half of its voxels but an eighth of its volume.
+    [X, Y, Z] = support.pyramid(0.5:40, -25:10:25, -20:10:20);
+    m = tui.measure(1 + 2 * (X < 0 & X.^2 + Y.^2 + Z.^2 < 20e-3^2), X, Z, 'Y', Y, 'Inside', X < 0, 'Outside', X > 0);
+    verifyEqual(testCase, [m.Contrast, m.GCNR], [10 * log10(2), 1 / 8], 'AbsTol', 0.01);
+end
+
+function testABadVolume(testCase)
+    [X, ~, ~, x, y, z] = unevenGrid();
+    good = {abs(X), x, z, 'MediumY', y};
+    cases = {{abs(X), x, z, 'Points', [0, 0, 0.02]}, 'TUI:size', {'MediumY'}
+             {abs(X(:, :, 1)), x, z, 'Points', [0, 0, 0.02]}, 'TUI:size', {'Points', 'MediumY'}
+             {abs(X), z, x, 'Y', y, 'Points', [0, 0, 0.02]}, 'TUI:size', {'[2 1 3 4]'}
+             [good, {'Points', [0, 0.02]}], 'TUI:size', {'Points', '[x y z]'}
+             [good, {'Points', [0, 0.02, 0]}], 'TUI:value', {'no pixel', '[0 0.02 0]'}
+             [good, {'Inside', [0, 0.02, 1e-3]}], 'TUI:size', {'Inside', '4 values'}
+             [good, {'Inside', X(:, :, 1) > 0, 'Outside', X < 0}], 'TUI:size', {'Inside', '21x23x19'}
+             [good, {'Inside', X}], 'TUI:value', {'[x y z radius]'}
+             [good, {'Points', [0, 0, 0.02], 'Apex', [0, 0]}], 'TUI:size', {'Apex', '3 values'}};
+    for row = cases'
+        support.refuses(testCase, @() tui.measure(row{1}{:}), row{2}, row{3}{:});
+    end
+end

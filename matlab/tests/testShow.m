@@ -302,3 +302,144 @@ function testBadInputDrawsNothing(testCase)
     end
     verifyEqual(testCase, numel(findobj(0, 'Type', 'figure')), before);
 end
+
+function [volume, x, y, z] = numbered()
+    % Each voxel has its own level in dB, from -59 to 0.
+    [x, y, z] = deal((-1:2) * 1e-3, (2:2:6) * 1e-3, (10:0.5:12) * 1e-3);
+    volume = 10.^(-reshape(mod(7 * (1:60), 60), 5, 4, 3) / 20);
+end
+
+function rows = lineOf(handle)
+    rows = [reshape(get(handle, 'XData'), [], 1), reshape(get(handle, 'YData'), [], 1)];
+    rows = rows(~isnan(rows(:, 1)), :);
+end
+
+function verifyPlanes(testCase, h, planes)
+    for k = 1:numel(planes)
+        verifyEqual(testCase, get(h.Image(k), 'CData'), planes{k}, 'AbsTol', 1e-9);
+    end
+end
+
+function testThreeSlicesOfAVolume(testCase)
+    tidy = support.drawing(testCase); %#ok<NASGU>
+    [volume, x, y, z] = numbered();
+    levels = 20 * log10(volume);
+    slices = @(values, i, j, k) {values(:, :, j), squeeze(values(:, i, :)), squeeze(values(k, :, :))'};
+    faces = struct('X', [-2; 3] * 1e-3, 'Y', [0; 3; 7] * 1e-3);
+    faces.Z = cat(3, 10.05e-3 + 0.1 * faces.X + 0.2 * faces.Y', NaN(2, 3));
+    h = tui.show(volume, x, z, 'MediumY', y, 'Surfaces', faces);
+    verifyPlanes(testCase, h, slices(levels, 2, 2, 3));
+    words = @(name) arrayfun(@(own) {get(get(own, name), 'String')}, h.Axes);
+    verifyEqual(testCase, [words('XLabel'); words('YLabel'); words('Title')], ...
+                {'x (mm)', 'y (mm)', 'x (mm)'; 'z (mm)', 'z (mm)', 'y (mm)'; 'y = 4 mm', 'x = 0 mm', 'z = 11 mm'});
+    each = @(name) cell2mat(get(h.Axes, name));
+    verifyEqual(testCase, [each('XLim'), each('YLim'), each('CLim')], ...
+                [-1.5, 2.5, 9.75, 12.25, -60, 0; 1, 7, 9.75, 12.25, -60, 0; -1.5, 2.5, 1, 7, -60, 0], 'AbsTol', 1e-9);
+    places = each('Position');
+    scales = places(:, 3:4) ./ [4, 2.5; 6, 2.5; 4, 6];
+    verifyEqual(testCase, scales ./ scales(1, :), ones(3, 2), 'AbsTol', 1e-9);
+    verifyEqual(testCase, lineOf(h.Surfaces(1)), [-1:2; 10.85 + 0.1 * (-1:2)]', 'AbsTol', 1e-9);
+    verifyEqual(testCase, lineOf(h.Surfaces(2)), [2, 10.45; 4, 10.85; 6, 11.25], 'AbsTol', 1e-9);
+    cut = lineOf(h.Surfaces(3));
+    verifyEqual(testCase, [min(cut(:, 1)), max(cut(:, 1)), max(abs(cut * [0.1; 0.2] - 0.95))], [-1, 2, 0], ...
+                'AbsTol', 1e-9);
+
+    % Later calls keep the objects and a zoom, whichever plane is current. Surfaces with no Y run along y.
+    objects = numel(findall(gcf()));
+    set(h.Axes(2), 'XLim', [2, 5]);
+    set(gcf(), 'CurrentAxes', h.Axes(3));
+    again = tui.show(1i * volume, x, z, 'y', y', 'Through', [2.2, 5.1, 10] * 1e-3, ...
+                     'Surfaces', struct('X', x, 'Z', 0.011 + x / 4));
+    verifyTrue(testCase, isequal(again, h) && numel(findall(gcf())) == objects);
+    verifyPlanes(testCase, h, slices(levels, 4, 3, 1));
+    verifyEqual(testCase, [get(h.Axes(2), 'XLim'); lineOf(h.Surfaces(2))], [2, 5; 2, 11.5; 4, 11.5; 6, 11.5], ...
+                'AbsTol', 1e-9);
+    [Z, X, Y] = ndgrid(z, x, y);
+    order = 1 + mod(11 * (1:60), 60);
+    tui.show(volume(order)', X(order), Z(order), 'Y', Y(order), 'Through', 'brightest', 'Parent', h.Axes, ...
+             'TGC', 2, 'Peak', 2, 'DynamicRange', 70, 'Apex', [0, 1, 0] * 1e-3);
+    verifyPlanes(testCase, h, slices(levels + 200 * sqrt(X.^2 + (Y - 1e-3).^2 + Z.^2) - 20 * log10(2), 4, 3, 5));
+
+    % One slice takes the place of all three, and one x has only the y-z plane.
+    faces = struct('X', x, 'Y', y, 'Z', 0.01 + x' / 2.5 + y / 5);
+    h = tui.show(volume(:, :, 3), x, z, 'MediumY', 5e-3, 'Surfaces', faces);
+    verifyPlanes(testCase, h, {levels(:, :, 3)});
+    verifyEqual(testCase, lineOf(h.Surfaces), [-1:2; 11 + 0.4 * (-1:2)]', 'AbsTol', 1e-9);
+    verifyEqual(testCase, {any(ishghandle([again.Axes, again.Image])), char(get(h.Axes, 'Visible'))}, {false, 'on'});
+    h = tui.show(volume(:, 4, :), x(4), z, 'MediumY', y);
+    verifyEqual(testCase, get(h.Image, 'CData'), squeeze(levels(:, 4, :)), 'AbsTol', 1e-9);
+    plot(1:3);
+    verifyEqual(testCase, findall(gcf(), 'Type', 'axes'), h.Parent);
+end
+
+function testProjectionsWithDopplerAndAPyramid(testCase)
+    tidy = support.drawing(testCase); %#ok<NASGU>
+    [~, leave] = support.scratch(); %#ok<ASGLU>
+    [volume, x, y, z] = numbered();
+    most = @(dimension) squeeze(max(20 * log10(volume), [], dimension));
+    faces = struct('X', x, 'Y', y, 'Z', 0.01 + x' / 10 + y / 5);
+    h = tui.show(volume, x, z, 'MediumY', y, 'View', 'projection', 'Surfaces', faces);
+    verifyPlanes(testCase, h, {most(3), most(2), most(1)'});
+    verifyEqual(testCase, lineOf(h.Surfaces(2)), [2, 4, 6, 2, 4, 6; 10.3, 10.7, 11.1, 10.6, 11, 11.4]', 'AbsTol', 1e-9);
+
+    % The stronger of two flows hides the faster, and all planes have one scale, which ends at 0.1 m/s.
+    [power, velocity] = deal(zeros(5, 4, 3), ones(5, 4, 3));
+    [power(2, 3, [1, 3]), velocity(2, 3, [1, 3])] = deal([1, 0.5], [-0.05, 0.1]);
+    tui.show([], x, z, 'MediumY', y, 'View', 'projection', 'Power', power, 'Velocity', velocity, 'File', 'a.png');
+    planes = {-60 * ones(5, 4), -60 * ones(5, 3), -60 * ones(3, 4)};
+    [planes{1}(2, 3), planes{2}(2, [1, 3]), planes{3}([1, 3], 3)] = deal(15, [15, 60], [15, 60]);
+    verifyPlanes(testCase, h, planes);
+    pixels = double(imread('a.png'));
+    verifyLessThan(testCase, 0.005, mean(reshape(pixels(:, :, 1) > 240 & pixels(:, :, 2) < 15, [], 1)));
+
+    % Trilinear interpolation returns a ramp as it is, and outside the pyramid there is no echo and no surface.
+    [X, Y, Z] = support.pyramid(0:2:30, -30:6:30, -20:5:20);
+    ramp = @(x, y, z) 2 + 30 * x + 70 * y + 50 * z;
+    tui.show(ramp(X, Y, Z), X, Z, 'MediumY', Y, 'Peak', 10, 'Through', [0, 0, 0.015], ...
+             'Surfaces', struct('X', [-0.02, 0.02], 'Z', [0.01, 0.01]));
+    shown = get(h.Image(3), 'CData');
+    along = @(name, count) 1e-3 * linspace(min(get(h.Image(3), name)), max(get(h.Image(3), name)), count);
+    [x, y] = meshgrid(along('XData', size(shown, 2)), along('YData', size(shown, 1)));
+    z = 1e-3 * sscanf(get(get(h.Axes(3), 'Title'), 'String'), 'z = %f');
+    reach = max(abs(atand(x / z)) / 30, abs(atand(y ./ hypot(x, z))) / 20);
+    errors = shown - 20 * log10(ramp(x, y, z) / 10);
+    verifyLessThan(testCase, abs(errors(reach < 0.98)), 1e-3);
+    verifyEqual(testCase, unique(shown(reach > 1.02)), -60);
+    verifyEqual(testCase, max(abs(lineOf(h.Surfaces(1)))), [10 * tand(30), 10], 'AbsTol', 1);
+end
+
+function testABadVolumeDrawsNothing(testCase)
+    [volume, x, y, z] = numbered();
+    [Z, X, Y] = ndgrid(z, x, y);
+    good = {volume, x, z, 'MediumY', y};
+    faces = struct('X', x, 'Y', y, 'Z', 0.01 * ones(4, 3));
+    cases = {{volume, x, z}, 'TUI:size', {'MediumY'}
+             {volume, x, y, z}, 'TUI:nrhs', {'MediumY'}
+             {volume, X, Z}, 'TUI:size', {'MediumY'}
+             {permute(volume, [2, 3, 1]), x, z, 'Y', y}, 'TUI:size', {'5x4x3', '[3 1 2 4]'}
+             {volume, x, z, 'Y', y(1)}, 'TUI:size', {'for each slice'}
+             {cat(4, volume, volume), x, z, 'Y', y}, 'TUI:size', {'one frame'}
+             {volume, x, z, 'Y', fliplr(y)}, 'TUI:value', {'MediumY', 'increasing'}
+             {volume, x, z, 'Y', 1e3 * y}, 'TUI:value', {'MediumY', 'millimetres'}
+             {volume, x, z, 'Y', 'y'}, 'TUI:class', {'MediumY'}
+             {volume, X, Z, 'Y', y}, 'TUI:size', {'three arrays'}
+             {volume(:, :, 1), X(:, :, 1), Z(:, :, 1), 'Y', Z(:, :, 1)}, 'TUI:value', {'slanted'}
+             {volume, X + 0.02 * (X > 0), Z, 'Y', Y}, 'TUI:value', {'gap'}
+             {volume, abs(X - 0.4e-3) + Z, Z, 'Y', Y}, 'TUI:value', {'fold'}
+             {-volume, x, z, 'Y', y}, 'TUI:value', {'negative'}
+             [good, {'Power', volume(:, :, 1)}], 'TUI:size', {'Power', '5x4x3'}
+             [good, {'Through', [0, 11, 4] * 1e-3}], 'TUI:value', {'y = 0.011', '[x y z]'}
+             [good, {'Through', [0, 0.011]}], 'TUI:size', {'Through', '3 values'}
+             [good, {'Through', 'middle', 'View', 'projection'}], 'TUI:value', {'Through', 'View'}
+             [good, {'View', 'mip'}], 'TUI:value', {'projection'}
+             [good, {'Apex', [0, 0]}], 'TUI:size', {'Apex', '3 values'}
+             [good, {'Surfaces', support.with(faces, 'Z', faces.Z')}], 'TUI:size', {'4x3', 'swapped'}
+             [good, {'Surfaces', support.with(faces, 'Y', fliplr(y))}], 'TUI:value', {'Surfaces.Y'}
+             {volume(:, :, 1), x, z, 'Surfaces', faces}, 'TUI:missingField', {'MediumY'}
+             {volume(:, :, 1), x, z, 'View', 'projection'}, 'TUI:missingField', {'View', 'MediumY'}};
+    before = numel(findobj(0, 'Type', 'figure'));
+    for row = cases'
+        support.refuses(testCase, @() tui.show(row{1}{:}), row{2}, row{3}{:});
+    end
+    verifyEqual(testCase, numel(findobj(0, 'Type', 'figure')), before);
+end

@@ -16,7 +16,16 @@ function bytes = gif(image, voxels, options)
                     peak, ...
                     'PowerRange', tui.internal.field(options, 'DynamicRange', 30), ...
                     'Colormap', tui.internal.picture.palette(options.Colormap));
-    [along, through] = lineOfSight(image, voxels, options);
+    [along, through] = lineOfSight(voxels, options);
+    gridded = @deal;
+    if ~isempty(voxels.mesh)
+        scan = tui.internal.picture.scanMesh(voxels);
+        gridded = @(echo, flow) tui.internal.picture.convert(scan, echo, flow);
+    end
+    if ischar(through) && ~isscalar(voxels.y)
+        [most, ~] = gridded(max(abs(double(image)), [], 4), struct('Power', [], 'Velocity', []));
+        through = tui.internal.picture.brightest(most);
+    end
     [x, z] = tui.internal.picture.planeAxes(voxels, along);
     view = tui.internal.picture.scan(x, z, voxels.listed);
     [down, across] = squared(view.z, view.x);
@@ -29,6 +38,7 @@ function bytes = gif(image, voxels, options)
             flow.([upper(quantity(1)), quantity(2:end)]) = double(image(:, :, :, k));
         end
         if ~isscalar(voxels.y)
+            [echo, flow] = gridded(echo, flow);
             [echo, flow] = tui.internal.picture.flatten(echo, flow, along, through);
         end
         [echo, flow] = tui.internal.picture.convert(view, echo, flow);
@@ -50,8 +60,8 @@ function bytes = gif(image, voxels, options)
     bytes = tui.internal.takeBytes('tui.export', scratch);
 end
 
-function [along, through] = lineOfSight(image, voxels, options)
-    % ALONG is 1, 2 or 3 for x, y or z. THROUGH is the voxel of the slice, or [] for a projection.
+function [along, through] = lineOfSight(voxels, options)
+    % ALONG is 1, 2 or 3 for x, y or z. THROUGH is as VIEWPOINT gives it.
     [names, planes] = deal({'x', 'y', 'z'}, tui.internal.picture.planesOf(voxels));
     name = tui.internal.choice('tui.export: Along', tui.internal.field(options, 'Along', names{planes(1)}), names);
     along = find(strcmp(name, names));
@@ -60,9 +70,6 @@ function [along, through] = lineOfSight(image, voxels, options)
                             'Leave it out.'], name);
     end
     through = tui.internal.picture.viewpoint('tui.export', options, voxels, 'projection');
-    if ischar(through) && ~isscalar(voxels.y)
-        through = tui.internal.picture.brightest(max(abs(image), [], 4));
-    end
 end
 
 function [down, across] = squared(z, x)

@@ -11,19 +11,23 @@ function figures = volumeSpot(image, ticks, index, apex)
         figures = NaN(1, 7);
         return
     end
-    % A spline through the voxels around it is read 32 times between each two.
-    [fine, weights, voxel] = deal(ticks, {1, 1, 1}, ones(1, 3));
-    for k = find(counts > 1)
-        fine{k} = tui.internal.measurement.finer(ticks{k}(next{k}));
-        weights{k} = spline(ticks{k}(used{k}), eye(numel(used{k})), fine{k});
-        voxel(k) = ticks{k}(at(k) + 1) - ticks{k}(at(k));
+    % A spline through the voxels around it is read 16 times between each two, and as finely again around the best.
+    spans = arrayfun(@(k) {ticks{k}(next{k}([1, end]))}, 1:3);
+    [fine, weights, best, place, voxel] = deal(ticks, {1, 1, 1}, zeros(1, 3), zeros(1, 3), ones(1, 3));
+    voxel(counts > 1) = cellfun(@diff, spans(counts > 1)) / 2;
+    for pass = 1:2
+        for k = find(counts > 1)
+            fine{k} = linspace(spans{k}(1), spans{k}(2), 33);
+            weights{k} = spline(ticks{k}(used{k}), eye(numel(used{k})), fine{k});
+        end
+        [peak, index] = max(weighted(part(image, used), weights));
+        [best(1), best(2), best(3)] = ind2sub(cellfun(@numel, fine), index);
+        for k = 1:3
+            [place(k), weights{k}] = deal(fine{k}(best(k)), weights{k}(:, best(k)));
+            spans{k} = fine{k}(min(numel(fine{k}), max(1, best(k) + [-1, 1])));
+        end
     end
-    [peak, index] = max(weighted(part(image, used), weights));
-    [best, place, widths] = deal(zeros(1, 3), zeros(1, 3), NaN(1, 3));
-    [best(1), best(2), best(3)] = ind2sub(cellfun(@numel, fine), index);
-    for k = 1:3
-        [place(k), weights{k}] = deal(fine{k}(best(k)), weights{k}(:, best(k)));
-    end
+    widths = NaN(1, 3);
     if isempty(apex)
         for k = find(counts > 1)
             [whole, shares] = deal(used, weights);
@@ -36,10 +40,10 @@ function figures = volumeSpot(image, ticks, index, apex)
         upright = [counts(1:2) == 1, false];
         apex(upright) = place(upright);
         directions = tui.internal.measurement.beamAxes(place, apex);
+        read = @(places) tui.internal.measurement.betweenVoxels(image, ticks, places);
         for k = 1:3
             way = directions(k, :);
-            widths(k) = tui.internal.measurement.widthAlong(@(places) between(image, ticks, places), place, way, ...
-                                                            2 / norm(way ./ voxel), peak);
+            widths(k) = tui.internal.measurement.widthAlong(read, place, way, 2 / norm(way ./ voxel), peak);
         end
     end
     figures = [place, widths, peak];
@@ -56,14 +60,4 @@ function values = weighted(values, weights)
         values = reshape(values, size(weights{k}, 1), [])' * weights{k};
     end
     values = reshape(values, 1, []);
-end
-
-function values = between(image, ticks, places)
-    [used, weights] = deal(cell(1, 3));
-    for k = 1:3
-        [used{k}, weights{k}] = tui.internal.measurement.splineWeights(ticks{k}, places(:, k)');
-    end
-    count = size(places, 1);
-    values = reshape(weights{1}' * reshape(part(image, used), numel(used{1}), []), count, numel(used{2}), []);
-    values = sum(reshape(sum(values .* weights{2}', 2), count, []) .* weights{3}', 2);
 end

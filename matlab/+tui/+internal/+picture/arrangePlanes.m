@@ -52,7 +52,7 @@ function [corners, boxes] = packed(spans, cells, space, font)
     % CELLS has each plane's column and row. CORNERS are from the top left, and the gaps hold labels and captions.
     sides = arrayfun(@(way) {accumarray(cells(:, way), spans(:, way), [], @max)}, 1:2);
     breaks = max(cells, [], 1) - 1;
-    gaps = min([5.5, 6] * font, 0.6 * space ./ max(1, breaks));
+    gaps = min([5.5, 6.8] * font, 0.6 * space ./ max(1, breaks));
     scale = min((space - breaks .* gaps) ./ cellfun(@sum, sides));
     [corners, boxes] = deal(zeros(size(spans)), scale * spans);
     for way = 1:2

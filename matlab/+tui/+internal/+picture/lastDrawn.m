@@ -9,7 +9,7 @@ function state = lastDrawn(parent, kind)
     if ~isempty(parent)
         state = getappdata(parent, 'tuiShow');
     end
-    if ~isstruct(state) || ~isequal(state.kind, kind) || ...
+    if ~isfield(state, 'kind') || ~isequal(state.kind, kind) || ...
         ~all(cellfun(@(handles) all(ishghandle(handles)), struct2cell(state.handles)))
         state = [];
     end

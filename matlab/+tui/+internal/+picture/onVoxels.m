@@ -1,6 +1,6 @@
 function values = onVoxels(caller, name, values, voxels, manyFrames)
     % ONVOXELS  Check that an array is one volume on VOXELS, or with MANYFRAMES any number of them.
-    %   Returns [Nz, Nx, Ny, frames] in the array's own class. A list of pixels at one y has the shape of its x.
+    %   Returns [Nz, Nx, Ny, frames] in the array's own class. A mesh, or a list at one y, keeps its shape.
 
     if ~isnumeric(values) && ~islogical(values)
         error('TUI:class', '%s: %s is %s; expected numbers. Check the order of the inputs.', ...
@@ -14,7 +14,7 @@ function values = onVoxels(caller, name, values, voxels, manyFrames)
     if voxels.isList && max(expected(1:2)) == prod(expected) && isequal(given([2, 1, 3]), expected)
         given(1:3) = expected;
     end
-    if ~isequal(given(1:3), expected) || ndims(values) > 3 + manyFrames || isempty(values)
+    if ~isequal(given(1:3), expected) || ndims(values) > 3 + manyFrames
         forms = {'[Nz, Nx, Ny] =', 'the size of x, z and MediumY,'};
         frames = {'', ', with frames along the fourth dimension'};
         error('TUI:size', '%s: %s is %s; expected %s %dx%dx%d%s. %s', caller, name, tui.internal.describe(values), ...
@@ -24,7 +24,7 @@ function values = onVoxels(caller, name, values, voxels, manyFrames)
     values = full(values);
     if voxels.listed
         values = reshape(values, [size(voxels.x), 1, given(4)]);
-    elseif voxels.isList
+    elseif ~isempty(voxels.order)
         values = reshape(values, [], given(4));
         values = reshape(values(voxels.order(:), :), [size(voxels.order), given(4)]);
     end
@@ -35,7 +35,7 @@ function words = mend(given, expected, manyFrames)
     fits = find(all(given(orders) == expected, 2), 1);
     words = 'Give the x, z and MediumY that it was made with.';
     if isequal(fits, 1) && manyFrames
-        words = 'Give one frame or more, and pick or sum what Keep has kept.';
+        words = 'Pick or sum what Keep has kept.';
     elseif isequal(fits, 1)
         words = 'Pick one frame, as (:, :, :, k) does.';
     elseif ~isempty(fits)

@@ -1,10 +1,10 @@
-function h = showPlane(image, x, z, options)
-    % SHOWPLANE  TUI.SHOW for an image, or for one slice of a volume.
+function h = showPlane(image, x, y, z, options)
+    % SHOWPLANE  TUI.SHOW for an image, or for the slice of a volume at Y. An image has a Y of [].
 
     [image, flow, x, z, listed] = readFrame(image, x, z, options);
     faces = zeros(0, 2);
     if ~isempty(options.Surfaces)
-        [depths, across] = tui.internal.picture.facesAt('tui.show', options.Surfaces, options.MediumY);
+        [depths, across] = tui.internal.picture.facesAt('tui.show', options.Surfaces, y);
         faces = tui.internal.picture.joined(1e3 * across, 1e3 * permute(depths, [1, 3, 2]));
     end
     state = tui.internal.picture.lastDrawn(options.Parent, 'plane');
@@ -14,8 +14,7 @@ function h = showPlane(image, x, z, options)
         view = tui.internal.picture.scan(x, z, listed);
     end
     apex = tui.internal.field(options, 'Apex', view.apex);
-    [image, options.Peak] = tui.internal.picture.amplified(image, @() depthOf(x, options.MediumY, z, listed, apex), ...
-                                                           options);
+    [image, options.Peak] = tui.internal.picture.amplified(image, @() depthOf(x, y, z, listed, apex), options);
     [image, flow] = tui.internal.picture.convert(view, image, flow);
     [shown, scale] = tui.internal.picture.shades(image, flow, options);
 

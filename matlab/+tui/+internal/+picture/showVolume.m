@@ -1,23 +1,31 @@
-function h = showVolume(image, x, z, options)
-    % SHOWVOLUME  TUI.SHOW for a volume, [Nz, Nx, Ny], whose size has been checked. Through is as VIEWPOINT gives it.
+function h = showVolume(image, voxels, options)
+    % SHOWVOLUME  TUI.SHOW for a volume that ONVOXELS has checked. Through is as VIEWPOINT gives it.
     %   The parent axes are hidden. They keep their place and the title, and each plane has its own axes over them.
 
-    voxels = struct('x', x, 'y', options.MediumY, 'z', z);
     image = tui.internal.picture.magnitude('tui.show', double(image));
     flow = tui.internal.picture.doppler(options, @(~, values) double(values));
-    depths = zeros(numel(x), numel(voxels.y), 0);
+    depths = zeros(numel(voxels.x), numel(voxels.y), 0);
     if ~isempty(options.Surfaces)
-        depths = tui.internal.picture.facesAt('tui.show', options.Surfaces, voxels.y, x);
+        depths = tui.internal.picture.facesAt('tui.show', options.Surfaces, voxels.y, voxels.x);
     end
     [image, options.Peak] = tui.internal.picture.amplified(image, @() depthOf(voxels, options.Apex), options);
+    planes = tui.internal.picture.planesOf(voxels);
+    [state, scan] = deal(tui.internal.picture.lastDrawn(options.Parent, planes), []);
+    if ~isempty(voxels.mesh)
+        if ~isempty(state) && ~isempty(state.scan) && isequal(state.scan.given, voxels.mesh)
+            scan = state.scan;
+        else
+            scan = tui.internal.picture.scanMesh(voxels);
+        end
+        [image, flow] = tui.internal.picture.convert(scan, image, flow);
+        depths = within(depths, voxels.z, scan.covered);
+    end
     through = options.Through;
     if ischar(through)
         through = tui.internal.picture.brightest(strength(image, flow));
     end
-    planes = tui.internal.picture.planesOf(voxels);
     [shown, views, scale] = shaded(image, flow, voxels, planes, through, options);
 
-    state = tui.internal.picture.lastDrawn(options.Parent, planes);
     if isempty(state)
         state = emptyPicture(tui.internal.picture.emptyAxes(options.Parent), voxels, planes);
     end
@@ -35,15 +43,24 @@ function h = showVolume(image, x, z, options)
         state.letters = numel(char(options.Title));
     end
     state.room = tui.internal.picture.arrangePlanes(h, state.room, scale.headings, state.letters);
-    [state.views, state.scale] = deal(views, scale);
+    [state.views, state.scale, state.scan] = deal(views, scale, scan);
     setappdata(h.Parent, 'tuiShow', state);
 end
 
 function depth = depthOf(voxels, apex)
-    depth = voxels.z';
+    [x, y, depth] = tui.internal.picture.placesOf(voxels);
     if ~isempty(apex)
-        depth = hypot(hypot(voxels.x - apex(1), depth - apex(3)), reshape(voxels.y, 1, 1, []) - apex(2));
+        depth = hypot(hypot(x - apex(1), depth - apex(3)), y - apex(2));
     end
+end
+
+function depths = within(depths, z, covered)
+    % The surfaces end where a mesh does.
+    rows = 1 + round((depths - z(1)) / (z(2) - z(1)));
+    index = rows + numel(z) * reshape(0:numel(covered) / numel(z) - 1, size(covered, 2), []);
+    seen = rows >= 1 & rows <= numel(z);
+    seen(seen) = covered(index(seen));
+    depths(~seen) = NaN;
 end
 
 function values = strength(image, flow)
@@ -78,8 +95,9 @@ function words = caption(voxels, along, through)
     names = 'xyz';
     words = ['max over ', names(along)];
     if ~isempty(through)
+        ticks = voxels.(names(along));
         % Adding 0 makes -0 plain.
-        words = sprintf('%s = %g mm', names(along), round(1e6 * voxels.(names(along))(through(along))) / 1e3 + 0);
+        words = sprintf('%s = %g mm', names(along), round(1e6 * ticks(through(along))) / 1e3 + 0);
     end
 end
 

@@ -2,11 +2,12 @@ function found = voxels(caller, image, x, z, y)
     % VOXELS  Check the voxels of a volume. The IMAGE only tells three vectors that are a list from three axes.
     %
     %     x, y, z   The axes of the grid, as rows. A list that is a grid, in any order, gives that grid's.
+    %     mesh      As ASMESH gives it, or []. The axes are then those of a grid over it, to draw it on.
     %     listed    Whether x and z are instead a list of pixels, in the plane of a scalar y.
     %     shape     The size that an image must have, as three numbers.
     %     isList    Whether that is the size of a list.
     %     order     [Nz, Nx, Ny]: each voxel's index in a list that is a grid; else [].
-    %     volumes   In proportion to what each voxel of the grid stands for; 1 where all count alike.
+    %     volumes   In proportion to what each voxel stands for; 1 where all count alike.
 
     names = {'z', 'x', 'MediumY'};
     places = {z, x, y};
@@ -19,7 +20,7 @@ function found = voxels(caller, image, x, z, y)
     % With three axes of n values, the image would have n^3.
     matched = [true, counts(2) == counts(1), counts(3) == counts(1) || counts(3) == 1];
     isList = ~all(vectors) || (all(matched) && counts(1) > 1 && isvector(image) && numel(image) == counts(1));
-    found = struct('listed', false, 'shape', counts, 'isList', isList, 'order', [], 'volumes', 1);
+    found = struct('listed', false, 'shape', counts, 'isList', isList, 'order', [], 'mesh', [], 'volumes', 1);
     if isList
         [found, places] = fromList(caller, found, places);
     else
@@ -55,10 +56,19 @@ function [found, places] = fromList(caller, found, places)
         return
     end
     [found.order, places, volumes] = tui.internal.pixelList.asGrid(places);
-    if isempty(found.order)
-        error('TUI:value', ['%s: the %d voxels of x, z and MediumY are no grid; expected a grid in any order, or ', ...
-                            'a list at one y. Make the image on three axes. For a slanted plane, give its own ', ...
-                            'two coordinates as x and z, and no MediumY.'], caller, numel(x));
+    if ~isempty(found.order)
+        found.volumes = reshape(volumes(found.order), size(found.order));
+        return
     end
-    found.volumes = reshape(volumes(found.order), size(found.order));
+    [found.mesh, found.volumes] = tui.internal.pixelList.asMesh(x, y, z);
+    if isempty(found.mesh)
+        error('TUI:value', ['%s: the %d voxels of x, z and MediumY are scattered, or do not fill a volume; ', ...
+                            'expected a grid in any order, 3-D arrays with no fold or gap, or a list at one y. ', ...
+                            'For a slanted plane, give its own two coordinates as x and z, and no MediumY.'], ...
+              caller, numel(x));
+    end
+    % Eight cubes to each voxel of the mesh, but no more than take a few seconds to place.
+    [low, high] = deal(min(found.mesh.points, [], 1), max(found.mesh.points, [], 1));
+    step = (prod(high - low) / min(1e6, 8 * numel(x)))^(1 / 3);
+    places = arrayfun(@(k) {linspace(low(k), high(k), 2 + round((high(k) - low(k)) / step))}, [3, 1, 2]);
 end
