@@ -293,12 +293,7 @@ impl Gateway {
         let mut columns = || match Microscopy::read(inputs)? {
             None => Ok(None),
             Some(Microscopy::Localize(movie, threshold)) => {
-                let found = self.resources()?.workers.pool().install(|| bubbles::localize(&movie, threshold))?;
-                let rows = found.iter().map(|&(frame, peak)| {
-                    let ([row, column], [down, across]) = (peak.place, peak.widths);
-                    [row + 1.0, column + 1.0, (movie.before + frame + 1) as f64, peak.amplitude, down, across]
-                });
-                (0..6).map(|k| memory::collected("bubbles", rows.clone().map(|row| row[k])).map(Some)).collect()
+                self.resources()?.workers.pool().install(|| bubbles::localize(&movie, threshold)).map(Some)
             }
             Some(Microscopy::Track(points, rules)) => {
                 let firsts = bubbles::track(&points, rules)?.into_iter().map(|first| first as f64 + 1.0);

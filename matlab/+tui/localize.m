@@ -11,10 +11,14 @@ function found = localize(frames, x, z, varargin)
     %
     %   It reads the noise at each place from the frames, and leaves out what could be a stronger bubble's side lobe.
     %
-    %   found = TUI.LOCALIZE(frames, x, z, Name, Value) takes
+    %   found = TUI.LOCALIZE(frames, x, z, Name, Value, ...) takes
     %
     %     'Threshold'   dB    How far over the noise's rms a bubble must be. Default 11.4, which noise alone passes at
-    %                         about one pixel in a million.
+    %                         about one pixel in a million. In a volume it is 12.6: one voxel in 100 million.
+    %     'MediumY'     m     The third axis of volumes, [Nz, Nx, Ny, frames]; also spelt 'Y'. Or x, z and MediumY are
+    %                         three arrays of a frame's size, which form a grid or a mesh. Position is then [x y z],
+    %                         and Width is along x, y and z. A single slice is searched as a plane: its bubbles are
+    %                         put in it, and their Width across it is NaN.
     %
     %   Example:
     %     x = (-10:10) * 0.3e-3;  z = (60:80) * 0.3e-3;
@@ -26,46 +30,65 @@ function found = localize(frames, x, z, varargin)
     if nargin < 3
         error('TUI:nrhs', 'tui.localize was given %d inputs; expected frames, x, z and name-value pairs.', nargin);
     end
-    options = tui.internal.options('tui.localize', struct('Threshold', []), varargin);
-    [X, Z] = tui.internal.flow.movie('tui.localize', frames, x, z);
-    if ~(isvector(x) && isvector(z) && numel(x) * numel(z) == numel(X))
-        [frames, X, Z] = inOrder(frames, X, Z);
+    options = tui.internal.options('tui.localize', struct('Threshold', [], 'MediumY', [], 'Y', []), varargin);
+    y = tui.internal.flow.thirdAxis('tui.localize', options);
+    [places, shape, listed] = tui.internal.flow.movie('tui.localize', frames, x, z, y);
+    [frames, order] = deal(reshape(frames, prod(shape), []), []);
+    if listed
+        [order, shape] = tui.internal.flow.neighbours(places, shape);
     end
-    % The host copies what it hands to the module, so a long recording goes through in parts.
-    count = size(frames, 3);
-    bounds = round(linspace(0, count, 1 + max(1, floor(count / max(64, 2^21 / numel(X))))));
-    table = cell(numel(bounds) - 1, 1);
-    for k = 1:numel(table)
-        table{k} = TUI_Main('localize', frames(:, :, bounds(k) + 1:bounds(k + 1)), options.Threshold, bounds(k));
+    if ~isempty(order)
+        [frames, places] = deal(frames(order, :), places(order, :));
     end
-    table = vertcat(table{:});
+    % A single slice of a volume is searched as a plane.
+    spanned = find(shape > 1 | numel(shape) == 2);
+    if numel(shape) == 3 && (numel(spanned) < 2 || any(shape == 2))
+        error('TUI:size', ['tui.localize: a frame is %dx%dx%d; expected at least 3 voxels along each axis, since ', ...
+                           'a bubble has neighbours, or a single slice.'], shape(1), shape(2), shape(3));
+    end
+    table = search(frames, shape(spanned), options.Threshold);
 
-    % A bubble's row and column lie between those of the pixels, and so does its place.
-    corner = min(floor(table(:, 1:2)), size(X) - 1);
-    corner = max(corner, 1);
-    [index, share] = deal(corner(:, 1) + size(X, 1) * (corner(:, 2) - 1), table(:, 1:2) - corner);
-    places = complex(X, Z);
-    [left, right] = deal(places([index, index + 1].').', places([index, index + 1].' + size(X, 1)).');
-    across = (right - left) .* share(:, 2);
-    [top, bottom] = deal(left(:, 1) + across(:, 1), left(:, 2) + across(:, 2));
-    place = top + (bottom - top) .* share(:, 1);
-    found = struct('Position', [real(place), imag(place)], 'Frame', table(:, 3), 'Amplitude', table(:, 4), ...
-                   'Width', table(:, [6, 5]) .* abs([right(:, 1) - left(:, 1), bottom - top]));
-    if size(table, 1) >= 10 && min(median(table(:, 5:6), 1)) < 1
+    count = numel(spanned);
+    [position, steps] = between(places, shape(spanned), table(:, 1:count));
+    widths = NaN(size(position));
+    widths(:, spanned) = table(:, count + 3:end) .* steps;
+    found = struct('Position', position, 'Frame', table(:, count + 1), 'Amplitude', table(:, count + 2), ...
+                   'Width', widths(:, [2:end, 1]));
+    if size(table, 1) >= 10 && min(median(table(:, count + 3:end), 1)) < 1
         warning('TUI:coarsePixels', ['tui.localize: the bubbles are under a pixel wide, so their places gather at ', ...
                                      'the pixels'' centres. Image them on pixels of half a wavelength or less.']);
     end
 end
 
-function [frames, X, Z] = inOrder(frames, X, Z)
-    % A list whose neighbours in the matrix are neighbours in space.
-    layout = tui.internal.pixelList.layOut('tui.localize', X, Z);
-    if ~isempty(layout.order)
-        frames = reshape(frames, numel(X), []);
-        frames = reshape(frames(layout.order, :), numel(layout.z), numel(layout.x), []);
-        [X, Z] = meshgrid(layout.x, layout.z);
-    elseif isempty(layout.shape)
-        error('TUI:value', ['tui.localize: the pixels of x and z are scattered; expected a grid, or a mesh such ', ...
-                            'as tui.sector gives.']);
+function table = search(frames, shape, threshold)
+    % The host copies what it hands to the module, so a long recording goes through in parts.
+    [pixels, count] = size(frames);
+    least = max(64, 2^21 / pixels);
+    if numel(shape) == 3
+        least = min(least, max(4, 2^24 / pixels));
+    end
+    bounds = round(linspace(0, count, 1 + max(1, floor(count / least))));
+    table = cell(numel(bounds) - 1, 1);
+    for k = 1:numel(table)
+        part = reshape(frames(:, bounds(k) + 1:bounds(k + 1)), [shape, bounds(k + 1) - bounds(k)]);
+        table{k} = TUI_Main('localize', part, threshold, bounds(k), numel(shape));
+    end
+    table = vertcat(table{:});
+end
+
+function [position, steps] = between(places, shape, indices)
+    % A bubble's indices lie between those of the pixels, and so does its place. STEPS has the pixels' spacing there.
+    corner = max(min(floor(indices), shape - 1), 1);
+    [strides, shares, steps] = deal(cumprod([1, shape(1:end - 1)]), indices - corner, zeros(size(indices)));
+    index = 1 + (corner - 1) * strides';
+    for stride = strides
+        index = [index, index + stride]; %#ok<AGROW>
+    end
+    % [bubbles, coordinates, corners]. Each axis in turn halves the corners.
+    position = permute(reshape(places(index, :), [size(index), size(places, 2)]), [1, 3, 2]);
+    for axis = numel(shape):-1:1
+        near = position(:, :, 1:end / 2);
+        sides = position(:, :, end / 2 + 1:end) - near;
+        [position, steps(:, axis)] = deal(near + sides .* shares(:, axis), tui.internal.flow.lengths(sides(:, :, 1)));
     end
 end

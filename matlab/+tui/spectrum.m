@@ -8,6 +8,8 @@ function s = spectrum(frames, x, z, gate, varargin)
     %     'Angle'          rad   Between the beam and the vessel. Velocities are divided by its cosine. Default 0.
     %     'WindowLength'   s     Each spectrum is of this time, and a quarter of it after the last. Default 16e-3, or
     %                            16 frames if that is more.
+    %     'MediumY'        m     The third axis of volumes, [Nz, Nx, Ny, frames], or the third array of a list of
+    %                            voxels; also spelt 'Y'. gate is then a ball, [x y z radius].
     %
     %   Velocities are in m/s, and positive away from the probe. s has
     %
@@ -38,8 +40,8 @@ function s = spectrum(frames, x, z, gate, varargin)
     if nargin < 4
         error('TUI:nrhs', 'tui.spectrum was given %d inputs; expected frames, x, z, a gate and named values.', nargin);
     end
-    [rate, slant, frequency, soundSpeed, count] = readOptions(varargin);
-    [samples, places, inside] = gated(frames, x, z, gate);
+    [rate, slant, frequency, soundSpeed, count, y] = readOptions(varargin);
+    [samples, places, inside] = gated(frames, x, z, y, gate);
     near = 1:min(size(samples, 2), 64);
     [shift, broadening] = tui.internal.flow.speckle(samples(:, near), places(near, :) * frequency / soundSpeed, slant);
     % This velocity turns the phase once from frame to frame.
@@ -72,9 +74,11 @@ function s = spectrum(frames, x, z, gate, varargin)
     end
 end
 
-function [rate, slant, frequency, soundSpeed, count] = readOptions(pairs)
-    options = struct('FrameRate', [], 'CenterFrequency', [], 'SoundSpeed', 1540, 'Angle', 0, 'WindowLength', []);
+function [rate, slant, frequency, soundSpeed, count, y] = readOptions(pairs)
+    options = struct('FrameRate', [], 'CenterFrequency', [], 'SoundSpeed', 1540, 'Angle', 0, 'WindowLength', [], ...
+                     'MediumY', [], 'Y', []);
     options = tui.internal.options('tui.spectrum', options, pairs);
+    y = tui.internal.flow.thirdAxis('tui.spectrum', options);
     if isempty(options.FrameRate) || isempty(options.CenterFrequency)
         error('TUI:missingField', 'tui.spectrum needs ''FrameRate'', per second, and ''Fc'', in Hz. Give both.');
     end
@@ -88,30 +92,50 @@ function [rate, slant, frequency, soundSpeed, count] = readOptions(pairs)
     end
 end
 
-function [samples, places, inside] = gated(frames, x, z, gate)
-    % [frames, pixels] from the gate's middle out: the so many that are INSIDE it, and more if that is under nine.
-    % A gate that is smaller than a pixel takes the one that it lies in.
-    [X, Z] = tui.internal.flow.movie('tui.spectrum', frames, x, z);
-    gate = tui.internal.numbers('tui.spectrum', 'gate', gate, 'position', 3);
-    distances = hypot(X(:) - gate(1), Z(:) - gate(2));
-    [nearest, pixel] = min(distances);
-    apart = hypot(X(:) - X(pixel), Z(:) - Z(pixel));
-    apart = min(apart(apart > 0));
-    if gate(3) < 0 || nearest > max([gate(3), apart])
-        error('TUI:value', ['tui.spectrum: the gate, of radius %g m, is %g m from the nearest pixel; expected ', ...
-                            '[x z radius] in the image.'], gate(3), nearest);
-    elseif size(frames, 3) < 16
-        error('TUI:size', 'tui.spectrum: dimension 3 has %d frames; expected 16 or more.', size(frames, 3));
+function [samples, places, inside] = gated(frames, x, z, y, gate)
+    % [frames, pixels] from the gate's middle out: the so many that are INSIDE it, and more if that is under nine, or
+    % 64 in a volume. A gate that is smaller than a pixel takes the one that it lies in.
+    places = tui.internal.flow.movie('tui.spectrum', frames, x, z, y);
+    frames = reshape(frames, size(places, 1), []);
+    forms = {'', '[x z radius]', '[x y z radius]'};
+    if isnumeric(gate) && numel(gate) ~= size(places, 2) + 1
+        error('TUI:size', 'tui.spectrum: gate is %s; expected %s, or %s with ''MediumY''.', ...
+              tui.internal.describe(gate), forms{2:3});
     end
-    frames = reshape(frames, numel(X), []);
-    inside = nnz(distances <= max(gate(3), nearest));
+    gate = tui.internal.numbers('tui.spectrum', 'gate', gate, 'position', size(places, 2) + 1);
+    [distances, radius] = deal(tui.internal.flow.lengths(places - gate(1:end - 1)), gate(end));
+    [nearest, pixel] = min(distances);
+    if radius < 0 || nearest > max([radius, reachOf(places - places(pixel, :))])
+        error('TUI:value', ['tui.spectrum: the gate, of radius %g m, is %g m from the nearest pixel; expected ', ...
+                            '%s in the image.'], radius, nearest, forms{size(places, 2)});
+    elseif size(frames, 2) < 16
+        error('TUI:size', 'tui.spectrum: dimension %d has %d frames; expected 16 or more.', size(places, 2) + 1, ...
+              size(frames, 2));
+    end
+    inside = nnz(distances <= max(radius, nearest));
     [~, order] = sort(distances);
-    order = order(1:min(max(inside, 9), end));
-    [samples, places] = deal(double(frames(order, :)).', [reshape(X(order), [], 1), reshape(Z(order), [], 1)]);
+    least = 9;
+    if nnz(any(places ~= places(1, :), 1)) == 3
+        least = 64;
+    end
+    order = order(1:min(max(inside, least), end));
+    [samples, places] = deal(double(frames(order, :)).', places(order, :));
     if ~all(isfinite(samples(:)))
         error('TUI:value', 'tui.spectrum: the gate has NaN or Inf; expected finite values. Set those to 0.');
     elseif ~any(any(imag(samples(:, 1:inside))))
         error('TUI:value', ['tui.spectrum: the frames are real or 0 in the gate; expected complex ones, whose ', ...
                             'phase holds the velocity. Use OutputType ''filtered''.']);
+    end
+end
+
+function reach = reachOf(offsets)
+    % How far from a pixel a place may be and still lie in it, given the OFFSETS of all the pixels. Empty for a lone one.
+    apart = tui.internal.flow.lengths(offsets);
+    reach = min(apart(apart > 0));
+    if size(offsets, 2) == 3 && ~isempty(reach)
+        % Voxels are often far wider than they are deep.
+        offsets(offsets == 0) = Inf;
+        sides = min(abs(offsets), [], 1);
+        reach = max(reach, norm(sides(isfinite(sides))) / 2);
     end
 end

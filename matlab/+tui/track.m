@@ -4,8 +4,8 @@ function tracks = track(found, frameRate, varargin)
     %   frames per second. Each frame's bubbles go to the tracks that predict them best, by an optimal assignment.
     %   tracks is a column of structs, each with a row for each of its bubbles:
     %
-    %     Position    m      [x z], smoothed along the track.
-    %     Velocity    m/s    [x z].
+    %     Position    m      [x z], or [x y z] if found's is, smoothed along the track.
+    %     Velocity    m/s    Along the same axes.
     %     Frame
     %     Index              Its row in found.
     %
@@ -51,6 +51,9 @@ function tracks = track(found, frameRate, varargin)
 
     % Even a bubble that stands still seems to move, by a share of its width.
     widths = tui.internal.field(found, 'Width', 0);
+    if size(places, 2) == 3 && isnumeric(widths)
+        widths = max(widths, [], 2);
+    end
     jitter = 0.15 * median(check('found.Width', widths(:, 1), {0, 1, 'metres', ''}, Inf));
     firsts = TUI_Main('track', [places, frames], min(reach + jitter, 10), options.MaxGap);
     counts = accumarray(firsts, 1, size(firsts));
@@ -78,7 +81,7 @@ function [places, frames, order] = bubbles(found)
     end
     [places, frames, order] = deal(zeros(0, 2), [], []);
     if ~isempty(found.Position) || ~isempty(found.Frame)
-        places = tui.internal.points('tui.track', 'found.Position', found.Position, {2, 2, '[x z]'});
+        places = tui.internal.flow.positions('tui.track', 'found.Position', found.Position);
         unit = {0, 1e14, '', 'Count the frames.'};
         [frames, order] = sort(tui.internal.numbers('tui.track', 'found.Frame', found.Frame, unit, size(places, 1))');
         places = places(order, :);
@@ -90,8 +93,7 @@ function distance = spacing(places, frames)
     [starts, nearest] = deal([find(diff([-1; frames])); numel(frames) + 1], Inf);
     for bubble = unique(round(linspace(1, numel(frames), min(200, numel(frames)))))
         frame = find(starts <= bubble, 1, 'last');
-        apart = places(starts(frame):starts(frame + 1) - 1, :) - places(bubble, :);
-        apart = hypot(apart(:, 1), apart(:, 2));
+        apart = tui.internal.flow.lengths(places(starts(frame):starts(frame + 1) - 1, :) - places(bubble, :));
         nearest(end + 1) = min([apart(apart > 0); Inf]); %#ok<AGROW>
     end
     distance = median(nearest);

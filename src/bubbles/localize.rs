@@ -2,9 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::movie::Movie;
+use super::lobe::Lobes;
+use super::movie::{Movie, place_of};
 use super::noise::Noise;
-use super::peak::{Peak, fit};
+use super::peak::{Peak, fit, fit_lobe};
 use crate::error::Result;
 use crate::{limits, memory};
 
@@ -14,55 +15,120 @@ const SIDE_LOBE: f64 = 0.4;
 const FAR_LOBE: f64 = 0.02;
 /// Beside a stronger bubble, this share of the threshold must lie between a peak and what could be a side lobe.
 const MARGIN: f64 = 0.7;
-/// Frames that a thread takes at a time.
+/// Planes that a thread takes at a time. It takes volumes one by one.
 const SHARE: usize = 16;
 
-/// Each bubble with its frame, in the frames' order. `threshold` is an amplitude, as a multiple of the noise's rms.
-pub fn localize(movie: &Movie, threshold: Option<f64>) -> Result<Vec<(usize, Peak)>> {
+/// Some frames' bubbles, each with its frame.
+type Share<const D: usize> = Vec<(usize, Peak<D>)>;
+
+/// The columns of a table with a row for each bubble, in the frames' order: its place along each axis and its frame,
+/// all from 1, its amplitude, and its width along each axis. `threshold` is a multiple of the noise's rms.
+pub fn localize(movie: &Movie, threshold: Option<f64>) -> Result<Vec<Vec<f64>>> {
     let Noise { mut levels, rare } = Noise::of(movie)?;
-    levels.iter_mut().for_each(|level| *level *= threshold.map_or(rare, |threshold| threshold as f32));
+    let multiple = threshold.map_or(rare, |threshold| threshold as f32);
+    levels.iter_mut().for_each(|level| *level *= multiple);
+    if movie.is_volume() {
+        table(movie, &of_frames(movie, 1, |frame| in_volume(frame, &levels, multiple, movie.shape))?)
+    } else {
+        table(movie, &of_frames(movie, SHARE, |frame| in_plane(frame, &levels, movie.shape[0]))?)
+    }
+}
+
+/// The bubbles of all the frames, of which a thread takes `length` at a time.
+fn of_frames<const D: usize>(
+    movie: &Movie,
+    length: usize,
+    bubbles: impl Fn(&[f32]) -> Result<Vec<Peak<D>>> + Sync,
+) -> Result<Vec<Share<D>>> {
     let of_share = |share: usize| {
         let (mut values, mut found) = (memory::filled("a frame", movie.pixels(), 0.0)?, Vec::new());
-        for frame in share * SHARE..movie.frames.min((share + 1) * SHARE) {
+        for frame in share * length..movie.frames.min((share + 1) * length) {
             movie.read(frame, &mut values)?;
-            for peak in bubbles(&values, &levels, movie.rows)? {
+            for peak in bubbles(&values)? {
                 memory::push("bubbles", &mut found, (frame, peak))?;
             }
         }
         Ok(found)
     };
-    let mut shares = memory::filled("bubbles", movie.frames.div_ceil(SHARE), Ok(Vec::new()))?;
+    let mut shares = memory::filled("bubbles", movie.frames.div_ceil(length), Ok(Vec::new()))?;
     shares.par_iter_mut().enumerate().for_each(|(share, found): (usize, &mut Result<_>)| *found = of_share(share));
-    let mut all = memory::reserved("bubbles", shares.iter().flatten().map(Vec::len).sum())?;
-    shares.into_iter().try_for_each(|found| found.map(|found| all.extend(found)))?;
+    let mut all = memory::reserved("bubbles", shares.len())?;
+    shares.into_iter().try_for_each(|found| found.map(|found| all.push(found)))?;
     Ok(all)
 }
 
-/// Those of one frame, from the strongest.
-fn bubbles(frame: &[f32], thresholds: &[f32], rows: usize) -> Result<Vec<Peak>> {
-    let mut candidates = Vec::new();
-    for pixel in (rows..frame.len() - rows).filter(|&pixel| frame[pixel] > thresholds[pixel]) {
-        // Of two equal neighbours, the first counts.
-        let tops = |apart: &usize| frame[pixel] > frame[pixel - apart] && frame[pixel] >= frame[pixel + apart];
-        if (1..rows - 1).contains(&(pixel % rows)) && [1, rows - 1, rows, rows + 1].iter().all(tops) {
-            candidates.push(pixel);
-            limits::check("peaks in a frame", candidates.len(), limits::PEAKS, "Raise 'Threshold', or cut the image.")?;
-        }
+fn table<const D: usize>(movie: &Movie, shares: &[Share<D>]) -> Result<Vec<Vec<f64>>> {
+    let count = shares.iter().map(Vec::len).sum();
+    let mut columns = (0..2 * D + 2).map(|_| memory::reserved("bubbles", count)).collect::<Result<Vec<_>>>()?;
+    for (frame, peak) in shares.iter().flatten() {
+        let place = peak.place.map(|place| place + 1.0);
+        let row = place.into_iter().chain([(movie.before + frame + 1) as f64, peak.amplitude]).chain(peak.widths);
+        columns.iter_mut().zip(row).for_each(|(column, value)| column.push(value));
     }
-    candidates.sort_by(|&a, &b| frame[b].total_cmp(&frame[a]));
-    let mut found: Vec<Peak> = Vec::new();
-    for pixel in candidates {
-        let place = [pixel % rows, pixel / rows];
-        let spare = f64::from(frame[pixel]) - MARGIN * f64::from(thresholds[pixel]);
-        if found.iter().all(|stronger| side_lobe(stronger, place) < spare) {
+    Ok(columns)
+}
+
+/// The bubbles of one image, from the strongest.
+fn in_plane(frame: &[f32], thresholds: &[f32], rows: usize) -> Result<Vec<Peak<2>>> {
+    let is_inner = |pixel: usize| (1..rows - 1).contains(&(pixel % rows));
+    let mut found: Vec<Peak<2>> = Vec::new();
+    for pixel in tops(frame, thresholds, [1, rows - 1, rows, rows + 1], is_inner)? {
+        let (place, spare) = ([pixel % rows, pixel / rows], spare(frame[pixel], thresholds[pixel]));
+        if found.iter().all(|stronger| side_lobe(stronger.amplitude, stronger.widths_to(place)) < spare) {
             found.extend(fit(frame, rows, place));
         }
     }
     Ok(found)
 }
 
-/// The most that a bubble could add to a pixel.
-fn side_lobe(bubble: &Peak, pixel: [usize; 2]) -> f64 {
-    let [down, across] = [0, 1].map(|axis| (pixel[axis] as f64 - bubble.place[axis]) / bubble.widths[axis]);
-    bubble.amplitude * (SIDE_LOBE / (down * down + across * across).sqrt()).max(FAR_LOBE)
+/// Those of one volume. The thresholds are a `multiple` of the noise's rms.
+fn in_volume(frame: &[f32], thresholds: &[f32], multiple: f32, shape: [usize; 3]) -> Result<Vec<Peak<3>>> {
+    let is_inner = |voxel: usize| place_of(voxel, shape).iter().zip(shape).all(|(at, size)| (1..size - 1).contains(at));
+    // The 13 of a cube's 27 voxels that come after its middle.
+    let in_cube = |k: usize| k % 3 + shape[0] * (k / 3 % 3 + shape[1] * (k / 9));
+    let neighbours: [usize; 13] = std::array::from_fn(|k| in_cube(14 + k) - in_cube(13));
+    let (mut lobes, mut found) = (Lobes::new(frame, shape)?, Vec::<Peak<3>>::new());
+    for voxel in tops(frame, thresholds, neighbours, is_inner)? {
+        let (place, spare) = (place_of(voxel, shape), spare(frame[voxel], thresholds[voxel]));
+        let is_clear = |stronger: &Peak<3>| side_lobe(stronger.amplitude, stronger.widths_to(place)) < spare;
+        if !lobes.hold(voxel) && found.iter().all(is_clear) {
+            let is_within =
+                |peak: &Peak<3>| (0..3).all(|axis| (0.0..=(shape[axis] - 1) as f64).contains(&peak.place[axis]));
+            if let Some(peak) = fit_lobe(lobes.grow(voxel, thresholds[voxel] / multiple)?).filter(is_within) {
+                memory::push("bubbles", &mut found, peak)?;
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// The pixels that are over their threshold and brighter than all around them, from the strongest. `neighbours` says
+/// how far on the later half of those lie, in rising order.
+fn tops<const N: usize>(
+    frame: &[f32],
+    thresholds: &[f32],
+    neighbours: [usize; N],
+    is_inner: impl Fn(usize) -> bool,
+) -> Result<Vec<usize>> {
+    let (mut tops, furthest) = (Vec::new(), neighbours[N - 1]);
+    for pixel in (furthest..frame.len() - furthest).filter(|&pixel| frame[pixel] > thresholds[pixel]) {
+        // Of two equal neighbours, the first counts.
+        let is_over = |apart: &usize| frame[pixel] > frame[pixel - apart] && frame[pixel] >= frame[pixel + apart];
+        if is_inner(pixel) && neighbours.iter().all(is_over) {
+            tops.push(pixel);
+            limits::check("peaks in a frame", tops.len(), limits::PEAKS, "Raise 'Threshold', or cut the image.")?;
+        }
+    }
+    tops.sort_by(|&a, &b| frame[b].total_cmp(&frame[a]));
+    Ok(tops)
+}
+
+/// How much of a peak a side lobe would have to explain.
+fn spare(value: f32, threshold: f32) -> f64 {
+    f64::from(value) - MARGIN * f64::from(threshold)
+}
+
+/// The most that a bubble could add to a pixel so many widths away.
+fn side_lobe(amplitude: f64, widths: f64) -> f64 {
+    amplitude * (SIDE_LOBE / widths).max(FAR_LOBE)
 }

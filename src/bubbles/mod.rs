@@ -1,6 +1,7 @@
 //! Localization microscopy: finds microbubbles in filtered frames, and links them into tracks. It runs on the host.
 
 mod assign;
+mod lobe;
 mod localize;
 mod movie;
 mod noise;

@@ -3,13 +3,18 @@
 use crate::error::{Result, fail};
 use crate::plan::Numbers;
 
-/// `[frame][column][row]`, borrowed from the host.
+/// A voxel's row, column and slice.
+pub fn place_of(voxel: usize, [rows, columns, _]: [usize; 3]) -> [usize; 3] {
+    [voxel % rows, voxel / rows % columns, voxel / (rows * columns)]
+}
+
+/// `[frame][slice][column][row]`, borrowed from the host.
 #[derive(Clone, Copy)]
 pub struct Movie<'a> {
     pub real: Numbers<'a>,
     pub imaginary: Option<Numbers<'a>>,
-    pub rows: usize,
-    pub columns: usize,
+    /// Rows, columns and slices. A plane has one slice.
+    pub shape: [usize; 3],
     pub frames: usize,
     /// The frames of the recording that come before these.
     pub before: usize,
@@ -17,7 +22,11 @@ pub struct Movie<'a> {
 
 impl Movie<'_> {
     pub fn pixels(&self) -> usize {
-        self.rows * self.columns
+        self.shape.iter().product()
+    }
+
+    pub fn is_volume(&self) -> bool {
+        self.shape[2] > 1
     }
 
     /// Fills `values` with a frame's magnitudes, or with its own values if they are real.

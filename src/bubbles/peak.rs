@@ -3,25 +3,95 @@
 //! The logarithm of a Gaussian is a quadratic, so the fit is linear. Each pixel is weighted by its squared magnitude,
 //! since noise moves the logarithm of a faint one most. A centroid would draw the places towards the pixels' centres.
 
-use nalgebra::{Matrix2, Matrix6, Vector2, Vector6};
+use std::array::from_fn;
 
-/// The fit reaches the first pixel under this share of the peak, in each direction.
+use nalgebra::{SMatrix, SVector};
+
+/// In a plane the fit reaches the first pixel under this share of the peak, in each direction.
 const FLANK: f32 = 0.6;
 /// And this many pixels at most.
 const REACH: usize = 24;
+/// A fainter pixel counts as this share of the peak.
+const FAINTEST: f64 = 1e-3;
+/// In a volume the fit is then improved this many times.
+const PASSES: usize = 4;
+/// A Gaussian's squared width at half its height, over its variance.
+const WIDTH_SQUARED: f64 = 8.0 * std::f64::consts::LN_2;
 
-/// Lengths are in pixels, down and across.
+/// Lengths are in pixels, along each of the `D` axes of a frame.
 #[derive(Clone, Copy, Debug)]
-pub struct Peak {
+pub struct Peak<const D: usize> {
     /// From 0.
-    pub place: [f64; 2],
+    pub place: [f64; D],
     pub amplitude: f64,
     /// At half the amplitude.
-    pub widths: [f64; 2],
+    pub widths: [f64; D],
+    /// The logarithm's second derivatives, negated.
+    bend: SMatrix<f64, D, D>,
+}
+
+impl Peak<2> {
+    /// How many widths away a pixel is.
+    pub fn widths_to(&self, pixel: [usize; 2]) -> f64 {
+        let [down, across] = [0, 1].map(|axis| (pixel[axis] as f64 - self.place[axis]) / self.widths[axis]);
+        (down * down + across * across).sqrt()
+    }
+}
+
+impl Peak<3> {
+    /// How many widths away a voxel is. A flat spot that slants reaches much further than its widths along the axes.
+    pub fn widths_to(&self, voxel: [usize; 3]) -> f64 {
+        let apart = SVector::<f64, 3>::from(from_fn(|axis| voxel[axis] as f64 - self.place[axis]));
+        (apart.dot(&(self.bend * apart)) / WIDTH_SQUARED).sqrt()
+    }
+}
+
+/// The normal equations of a quadratic with `T` terms.
+struct Sums<const T: usize> {
+    normal: SMatrix<f64, T, T>,
+    right: SVector<f64, T>,
+}
+
+impl<const T: usize> Sums<T> {
+    fn new() -> Self {
+        Self { normal: SMatrix::zeros(), right: SVector::zeros() }
+    }
+
+    fn add(&mut self, terms: SVector<f64, T>, weight: f64, weighted_value: f64) {
+        self.normal += terms * terms.transpose() * weight;
+        self.right += terms * weighted_value;
+    }
+
+    /// A pixel with this share of the peak.
+    fn add_logarithm(&mut self, terms: SVector<f64, T>, share: f32) {
+        let share = f64::from(share).max(FAINTEST);
+        self.add(terms, share.powi(2), share.ln() * share.powi(2));
+    }
+
+    fn solve(&self) -> Option<SVector<f64, T>> {
+        Some(self.normal.cholesky()?.solve(&self.right))
+    }
+}
+
+/// The top of a Gaussian, from its logarithm's level, slope and bend at a pixel whose own value is `top`.
+fn summit<const D: usize>(
+    pixel: [usize; D],
+    top: f32,
+    level: f64,
+    slope: SVector<f64, D>,
+    bend: SMatrix<f64, D, D>,
+) -> Option<Peak<D>> {
+    let shift = bend.cholesky()?.solve(&slope);
+    Some(Peak {
+        place: from_fn(|axis| pixel[axis] as f64 + shift[axis]),
+        amplitude: f64::from(top) * (level + slope.dot(&shift) / 2.0).exp(),
+        widths: from_fn(|axis| (WIDTH_SQUARED / bend[(axis, axis)]).sqrt()),
+        bend,
+    })
 }
 
 /// The peak at a pixel that is brighter than the eight around it, unless it has no bubble's shape.
-pub fn fit(frame: &[f32], rows: usize, [row, column]: [usize; 2]) -> Option<Peak> {
+pub fn fit(frame: &[f32], rows: usize, pixel @ [row, column]: [usize; 2]) -> Option<Peak<2>> {
     let at = |down: isize, across: isize| {
         let row = row.checked_add_signed(down).filter(|&row| row < rows)?;
         frame.get(column.checked_add_signed(across)? * rows + row).copied()
@@ -34,24 +104,46 @@ pub fn fit(frame: &[f32], rows: usize, [row, column]: [usize; 2]) -> Option<Peak
         };
         1 + (1..REACH as isize).take_while(falls_on).count() as isize
     };
-    let (mut normal, mut right) = (Matrix6::zeros(), Vector6::zeros());
+    let mut sums = Sums::new();
     for across in -reach(0, -1)..=reach(0, 1) {
         for down in -reach(-1, 0)..=reach(1, 0) {
-            let (z, x, share) = (down as f64, across as f64, f64::from(at(down, across)? / top).max(1e-3));
-            let terms = Vector6::new(1.0, z, x, z * z / 2.0, x * x / 2.0, z * x);
-            normal += terms * terms.transpose() * share.powi(2);
-            right += terms * (share.ln() * share.powi(2));
+            let (z, x) = (down as f64, across as f64);
+            sums.add_logarithm([1.0, z, x, z * z / 2.0, x * x / 2.0, z * x].into(), at(down, across)? / top);
         }
     }
-    let fitted = normal.cholesky()?.solve(&right);
-    let (slope, bend) = (Vector2::new(fitted[1], fitted[2]), -Matrix2::new(fitted[3], fitted[5], fitted[5], fitted[4]));
-    let shift = bend.cholesky()?.solve(&slope);
-    let widths = [0, 1].map(|axis| (8.0 * std::f64::consts::LN_2 / bend[(axis, axis)]).sqrt());
-    (0..2).all(|axis| shift[axis].abs() <= (widths[axis] / 2.0).max(1.0)).then(|| Peak {
-        place: [row as f64 + shift[0], column as f64 + shift[1]],
-        amplitude: f64::from(top) * (fitted[0] + slope.dot(&shift) / 2.0).exp(),
-        widths,
-    })
+    let [level, z, x, zz, xx, zx] = sums.solve()?.into();
+    let peak = summit(pixel, top, level, [z, x].into(), -SMatrix::from([[zz, zx], [zx, xx]]))?;
+    (0..2)
+        .all(|axis| (peak.place[axis] - pixel[axis] as f64).abs() <= (peak.widths[axis] / 2.0).max(1.0))
+        .then_some(peak)
+}
+
+/// The peak of a main lobe in a volume, unless it has no bubble's shape. `lobe` has each voxel with its value, and
+/// begins at the top.
+pub fn fit_lobe(lobe: impl Iterator<Item = ([usize; 3], f32)> + Clone) -> Option<Peak<3>> {
+    let (middle, top) = lobe.clone().next()?;
+    let samples = lobe.map(|(voxel, value)| {
+        let [z, x, y] = from_fn(|axis| voxel[axis] as f64 - middle[axis] as f64);
+        (SVector::from([1.0, z, x, y, z * z / 2.0, x * x / 2.0, y * y / 2.0, z * x, z * y, x * y]), value / top)
+    });
+    let mut sums = Sums::new();
+    samples.clone().for_each(|(terms, share)| sums.add_logarithm(terms, share));
+    let mut fitted = sums.solve()?;
+    // Most of a lobe's voxels are faint, and noise has set their weights. Gauss and Newton's steps take the weights
+    // from the Gaussian instead, which makes it the best fit to the magnitudes themselves.
+    for _ in 0..PASSES {
+        let mut sums = Sums::new();
+        for (terms, share) in samples.clone() {
+            let model = fitted.dot(&terms).exp().max(FAINTEST);
+            sums.add(terms, model * model, model * (f64::from(share).max(FAINTEST) - model));
+        }
+        fitted += sums.solve()?;
+    }
+    let [level, z, x, y, zz, xx, yy, zx, zy, xy] = fitted.into();
+    let peak =
+        summit(middle, top, level, [z, x, y].into(), -SMatrix::from([[zz, zx, zy], [zx, xx, xy], [zy, xy, yy]]))?;
+    let is_next = (0..3).all(|axis| (peak.place[axis] - middle[axis] as f64).abs() <= 1.0);
+    ((is_next || peak.widths_to(middle) <= 0.5) && peak.amplitude.is_finite()).then_some(peak)
 }
 
 #[cfg(test)]

@@ -13,7 +13,8 @@ const SWERVE: f64 = 0.5;
 
 #[derive(Clone, Copy)]
 pub struct Point {
-    pub place_m: [f64; 2],
+    /// x, y and z. In a plane y is 0.
+    pub place_m: [f64; 3],
     pub frame: usize,
 }
 
@@ -42,16 +43,17 @@ pub fn track(points: &[Point], rules: Rules) -> Result<Vec<usize>> {
     Ok(tracks)
 }
 
-fn distance(a: [f64; 2], b: [f64; 2]) -> f64 {
-    (a[0] - b[0]).hypot(a[1] - b[1])
+fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
+    let (in_plane, aside) = ((a[0] - b[0]).hypot(a[2] - b[2]), a[1] - b[1]);
+    if aside == 0.0 { in_plane } else { in_plane.hypot(aside) }
 }
 
 /// Where the track that ends at `last` will be in a frame, if it has moved at all yet.
-fn predict(points: &[Point], earlier: &[Option<usize>], last: usize, frame: usize) -> Option<[f64; 2]> {
+fn predict(points: &[Point], earlier: &[Option<usize>], last: usize, frame: usize) -> Option<[f64; 3]> {
     let first = std::iter::successors(earlier[last], |&point| earlier[point]).take(MEMORY).last()?;
     let (from, to) = (points[first], points[last]);
     let share = (frame - to.frame) as f64 / (to.frame - from.frame) as f64;
-    Some([0, 1].map(|axis| to.place_m[axis] + share * (to.place_m[axis] - from.place_m[axis])))
+    Some([0, 1, 2].map(|axis| to.place_m[axis] + share * (to.place_m[axis] - from.place_m[axis])))
 }
 
 /// The point that comes before each in its track.

@@ -17,12 +17,13 @@ impl<'a> Microscopy<'a> {
     pub fn read(inputs: &[Value<'a>]) -> Result<Option<Self>> {
         let Some((Value::Text(word), rest)) = inputs.split_first() else { return Ok(None) };
         Ok(Some(match (word.to_ascii_lowercase().as_str(), rest) {
-            ("localize", [frames, threshold, before]) => {
+            ("localize", [frames, threshold, before, axes @ ..]) if axes.len() <= 1 => {
                 const LEVEL: Unit = Unit { least: 0.0, most: 200.0, name: "dB over the noise", mend: "Give decibels." };
                 let decibels = Input::new("Threshold", threshold).given().map(|input| input.quantity(&LEVEL));
                 let before = Input::new("The count", before).whole(0, 1 << 40, "the frames that came before")?;
+                let axes = axes.first().map(|axes| Input::new("The axes", axes).whole(2, 3, "those of one frame"));
                 Self::Localize(
-                    movie(frames, before)?,
+                    movie(frames, axes.transpose()?.unwrap_or(2), before)?,
                     decibels.transpose()?.map(|decibels| 10f64.powf(decibels / 20.0)),
                 )
             }
@@ -34,7 +35,7 @@ impl<'a> Microscopy<'a> {
             }
             ("localize" | "track", _) => fail!(
                 Nrhs,
-                "'{word}' was given with {} inputs in all; expected TUI_Main('localize', frames, threshold, before) or TUI_Main('track', bubbles, step, gap). Use tui.localize and tui.track.",
+                "'{word}' was given with {} inputs in all; expected TUI_Main('localize', frames, threshold, before[, axes]) or TUI_Main('track', bubbles, step, gap). Use tui.localize and tui.track.",
                 inputs.len()
             ),
             _ => return Ok(None),
@@ -42,44 +43,47 @@ impl<'a> Microscopy<'a> {
     }
 }
 
-fn movie<'a>(value: &Value<'a>, before: usize) -> Result<Movie<'a>> {
+fn movie<'a>(value: &Value<'a>, axes: usize, before: usize) -> Result<Movie<'a>> {
+    let (form, least) = match axes {
+        2 => ("[Nz, Nx, frames]", "3 rows and 3 columns"),
+        _ => ("[Nz, Nx, Ny, frames]", "3 rows, 3 columns and 3 slices"),
+    };
     let array = match value {
         Value::Array(array) if !value.is_empty() && !matches!(array.real, Numbers::Logical(_)) => array,
-        _ => fail!(Class, "frames is {}; expected a full numeric array, [Nz, Nx, frames].", value.describe()),
+        _ => fail!(Class, "frames is {}; expected a full numeric array, {form}.", value.describe()),
     };
-    let [rows, columns] = [0, 1].map(|axis| array.dims.get(axis).copied().unwrap_or(1));
-    if rows < 3 || columns < 3 {
+    if array.dims.iter().skip(axes + 1).any(|&size| size != 1) {
         fail!(
             Size,
-            "frames is {}; expected at least 3 rows and 3 columns, since a bubble has neighbours.",
+            "frames is {}; expected {form}. Give volumes to tui.localize, with 'MediumY'.",
             size_text(&array.dims)
         );
     }
-    limits::check("pixels in a frame", rows * columns, limits::PIXELS, "Cut the image.")?;
-    Ok(Movie {
-        real: array.real,
-        imaginary: array.imaginary,
-        rows,
-        columns,
-        before,
-        frames: array.real.count() / (rows * columns),
-    })
+    let shape = [0, 1, 2].map(|axis| array.dims.get(axis).copied().filter(|_| axis < axes).unwrap_or(1));
+    if shape[..axes].iter().any(|&size| size < 3) {
+        fail!(Size, "frames is {}; expected at least {least}, since a bubble has neighbours.", size_text(&array.dims));
+    }
+    let pixels = shape.iter().product();
+    limits::check("pixels in a frame", pixels, limits::PIXELS, "Cut the image.")?;
+    Ok(Movie { real: array.real, imaginary: array.imaginary, shape, before, frames: array.real.count() / pixels })
 }
 
 fn points(input: &Input) -> Result<Vec<Point>> {
-    let array = input.real("rows of [x z frame]")?;
-    let count = array.real.count() / 3;
-    if array.dims != [count, 3] {
-        fail!(Size, "{} are {}; expected rows of [x z frame].", input.name, size_text(&array.dims));
-    }
+    const FORM: &str = "rows of [x z frame] or [x y z frame]";
+    let array = input.real(FORM)?;
+    let [count, columns @ (3 | 4)] = array.dims[..] else {
+        fail!(Size, "{} are {}; expected {FORM}.", input.name, size_text(&array.dims));
+    };
     let mut points: Vec<Point> = memory::reserved("bubbles", count)?;
     for row in 0..count {
-        let [x, z, frame] = [0, 1, 2].map(|column| array.real.at(column * count + row));
+        let at = |column: usize| array.real.at(column * count + row);
+        let (x, y, z, frame) = (at(0), if columns == 4 { at(1) } else { 0.0 }, at(columns - 2), at(columns - 1));
         let least = points.last().map_or(0, |point| point.frame);
         if frame.fract() != 0.0 || !(least as f64..1e15).contains(&frame) {
             fail!(Value, "Bubble {} has the frame {}; expected a whole number, {least} or more.", row + 1, G(frame));
         }
-        let place_m = [Unit::POSITION.check("A bubble's x", x)?, Unit::POSITION.check("A bubble's z", z)?];
+        let check = |name: &str, value: f64| Unit::POSITION.check(name, value);
+        let place_m = [check("A bubble's x", x)?, check("A bubble's y", y)?, check("A bubble's z", z)?];
         points.push(Point { place_m, frame: frame as usize });
     }
     Ok(points)
