@@ -94,7 +94,8 @@ fn in_volume(frame: &[f32], thresholds: &[f32], multiple: f32, shape: [usize; 3]
         if !lobes.hold(voxel) && found.iter().all(is_clear) {
             let is_within =
                 |peak: &Peak<3>| (0..3).all(|axis| (0.0..=(shape[axis] - 1) as f64).contains(&peak.place[axis]));
-            if let Some(peak) = fit_lobe(lobes.grow(voxel, thresholds[voxel] / multiple)?).filter(is_within) {
+            let noise = thresholds[voxel] / multiple;
+            if let Some(peak) = fit_lobe(lobes.grow(voxel, noise)?, noise).filter(is_within) {
                 memory::push("bubbles", &mut found, peak)?;
             }
         }

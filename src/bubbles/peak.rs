@@ -15,6 +15,8 @@ const REACH: usize = 24;
 const FAINTEST: f64 = 1e-3;
 /// In a volume the fit is then improved this many times.
 const PASSES: usize = 4;
+/// Noise lifts a magnitude much as this share of its rms would, if added in quadrature.
+const LIFT: f64 = 0.75;
 /// A Gaussian's squared width at half its height, over its variance.
 const WIDTH_SQUARED: f64 = 8.0 * std::f64::consts::LN_2;
 
@@ -119,8 +121,8 @@ pub fn fit(frame: &[f32], rows: usize, pixel @ [row, column]: [usize; 2]) -> Opt
 }
 
 /// The peak of a main lobe in a volume, unless it has no bubble's shape. `lobe` has each voxel with its value, and
-/// begins at the top.
-pub fn fit_lobe(lobe: impl Iterator<Item = ([usize; 3], f32)> + Clone) -> Option<Peak<3>> {
+/// begins at the top. `noise` is the rms there.
+pub fn fit_lobe(lobe: impl Iterator<Item = ([usize; 3], f32)> + Clone, noise: f32) -> Option<Peak<3>> {
     let (middle, top) = lobe.clone().next()?;
     let samples = lobe.map(|(voxel, value)| {
         let [z, x, y] = from_fn(|axis| voxel[axis] as f64 - middle[axis] as f64);
@@ -131,11 +133,14 @@ pub fn fit_lobe(lobe: impl Iterator<Item = ([usize; 3], f32)> + Clone) -> Option
     let mut fitted = sums.solve()?;
     // Most of a lobe's voxels are faint, and noise has set their weights. Gauss and Newton's steps take the weights
     // from the Gaussian instead, which makes it the best fit to the magnitudes themselves.
+    let lift = LIFT * f64::from(noise / top);
     for _ in 0..PASSES {
         let mut sums = Sums::new();
         for (terms, share) in samples.clone() {
             let model = fitted.dot(&terms).exp().max(FAINTEST);
-            sums.add(terms, model * model, model * (f64::from(share).max(FAINTEST) - model));
+            let lifted = (model * model + lift * lift).sqrt();
+            let slope = model * model / lifted;
+            sums.add(terms, slope * slope, slope * (f64::from(share).max(FAINTEST) - lifted));
         }
         fitted += sums.solve()?;
     }
