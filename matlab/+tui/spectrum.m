@@ -129,7 +129,7 @@ function [samples, places, inside] = gated(frames, x, z, y, gate)
 end
 
 function reach = reachOf(offsets)
-    % How far from a pixel a place may be and still lie in it, given the OFFSETS of all the pixels. Empty for a lone one.
+    % How far from a pixel a place may be and still lie in it, given all the pixels' OFFSETS. Empty for a lone one.
     apart = tui.internal.flow.lengths(offsets);
     reach = min(apart(apart > 0));
     if size(offsets, 2) == 3 && ~isempty(reach)

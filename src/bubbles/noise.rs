@@ -56,7 +56,8 @@ impl Noise {
         let (quartile, rare) =
             if sample.iter().any(|&value| value < 0.0) { (0.319, [4.75, 5.61]) } else { (0.536, [3.72, 4.29]) };
         let [down, across, aside] = movie.shape.map(Tiling::of);
-        let (plane, mut values) = (down.pixels * across.pixels, Vec::new());
+        let largest: usize = movie.shape.iter().map(|&pixels| pixels.min(2 * TILE)).product();
+        let (plane, mut values) = (down.pixels * across.pixels, memory::reserved::<f32>("the noise", count * largest)?);
         let of_tile = |tile: usize| {
             let [row, column, slice] = place_of(tile, [down.tiles, across.tiles, aside.tiles]);
             let (rows, columns, slices) = (down.pixels_of(row), across.pixels_of(column), aside.pixels_of(slice));
