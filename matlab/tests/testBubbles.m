@@ -199,3 +199,153 @@ function testWhatIsRefused(testCase)
     refuse(@() tui.vesselMap(found, x, z), 'TUI:class', 'tui.track');
     refuse(@() tui.vesselMap(struct('Position', [0, 0], 'Velocity', [0, 0]), fliplr(x), z), 'TUI:value', 'increasing');
 end
+
+function values = spot(X, Y, Z, place, widths, slant)
+    % A Gaussian with a carrier, so many wavelengths of 1 mm wide. Its thin axis leans from z to x and y by SLANT.
+    turn = expm([0, 0, slant(1); 0, 0, slant(2); -slant, 0]);
+    apart = ([X(:), Y(:), Z(:)] - place) * turn / 1e-3;
+    values = reshape(2.^(-4 * sum((apart ./ widths).^2, 2)) .* exp(4i * pi * apart(:, 3)), size(X));
+end
+
+function [frames, x, y, z, truth] = volumes(widths, slant, count)
+    % Four bubbles in each, on voxels of half a wavelength.
+    [x, y, z] = deal((1:36) * 0.5e-3, (-15:14) * 0.5e-3, 20e-3 + (1:20) * 0.5e-3);
+    [Z, X, Y] = ndgrid(z, x, y);
+    places = 1e-3 * (repmat([4, -4, 23; 13, -4, 27; 4, 3, 27; 13, 3, 23], count, 1) + uniform([4 * count, 3], 7));
+    truth = struct('Position', places, 'Frame', repelem(1:count, 4)');
+    frames = zeros([size(X), count]);
+    for k = 1:4 * count
+        frames(:, :, :, ceil(k / 4)) = frames(:, :, :, ceil(k / 4)) + spot(X, Y, Z, places(k, :), widths, slant);
+    end
+end
+
+function errors = missesOf(found, truth)
+    % From each true bubble to the nearest that was found in its frame, in voxels.
+    apart = permute(found.Position, [1, 3, 2]) - permute(truth.Position, [3, 1, 2]);
+    [~, nearest] = min(sum(apart.^2, 3) + (found.Frame ~= truth.Frame'), [], 1);
+    errors = (found.Position(nearest, :) - truth.Position) / 0.5e-3;
+end
+
+function testSpotsInAVolume(testCase)
+    for scene = {[3.5, 2.5, 0.9], [0.3, -0.25]; [2.5, 3.2, 0.8], [0, 0]}'
+        [frames, x, y, z, truth] = volumes(scene{:}, 8);
+        hiss = hissing(size(frames), 5);
+        for level = [17, 0.15; 30, 0.03]'
+            found = tui.localize(frames + 10^(-level(1) / 20) * hiss, x, z, 'MediumY', y);
+            errors = sqrt(mean(missesOf(found, truth).^2, 1));
+            support.record(sprintf('spots of %s at %d dB: errors in voxels', mat2str(scene{1}), level(1)), errors);
+            verifyEqual(testCase, found.Frame, truth.Frame);
+            verifyLessThan(testCase, errors, level(2));
+        end
+    end
+    verifyEqual(testCase, [median(found.Amplitude), median(found.Width, 1) * 1e3], [1, scene{1}], 'AbsTol', 0.03);
+end
+
+function testNoiseAndSideLobesInAVolumeAreNoBubbles(testCase)
+    [x, y, z] = deal((1:40) * 0.5e-3, (1:36) * 0.5e-3, (1:64) * 0.5e-3);
+    hiss = hissing([64, 40, 36, 4], 9) .* 10.^linspace(0, 1, 64)';
+    countOf = @(frames, varargin) numel(getfield(tui.localize(frames, x, z, 'Y', y, varargin{:}), 'Frame'));
+    verifyEqual(testCase, [countOf(hiss), countOf(real(hiss)), countOf(0 * hiss)], [0, 0, 0]);
+    verifyLessThan(testCase, 50, countOf(hiss, 'Threshold', 8));
+    [Z, X, Y] = ndgrid(z, x, y);
+    lobes = @(apart) sin(apart / 0.7e-3) ./ (apart / 0.7e-3);
+    frame = lobes(X - 9.1e-3) .* lobes(Y - 8.3e-3) .* exp(-((Z - 15.2e-3) / 0.6e-3).^2) + 1e-3 * hiss(:, :, :, 1);
+    verifyEqual(testCase, getfield(tui.localize(frame, x, z, 'Y', y), 'Position'), [9.1, 8.3, 15.2] * 1e-3, ...
+                'AbsTol', 2e-5);
+end
+
+function testListsMeshesAndSlicesOfAVolume(testCase)
+    [frames, x, y, z] = volumes([2.5, 2, 1], [0, 0], 2);
+    frames = frames + 0.01 * hissing(size(frames), 5);
+    expected = tui.localize(frames, x, z, 'MediumY', y);
+    [Z, X, Y] = ndgrid(z, x, y);
+    verifyEqual(testCase, tui.localize(frames, X, Z, 'MediumY', Y), expected);
+    [~, order] = sort(support.noise([numel(X), 1], 2));
+    listed = reshape(frames, [], 1, 2);
+    verifyEqual(testCase, tui.localize(listed(order, :, :), X(order), Z(order), 'Y', Y(order)), expected);
+
+    % A pyramid, and one leaning sheet of it.
+    [X, Y] = deal(X .* Z / 25e-3, Y .* Z / 25e-3);
+    place = [X(10, 15, 22) + 0.2e-3, Y(10, 15, 22), Z(10, 15, 22)];
+    frame = spot(X, Y, Z, place, [2, 2, 1], [0, 0]) + 1e-3 * hissing(size(X), 5);
+    for slices = {1:30, 22}
+        cut = @(values) values(:, :, slices{1});
+        found = tui.localize(cut(frame), cut(X), cut(Z), 'MediumY', cut(Y));
+        verifyEqual(testCase, found.Position, place, 'AbsTol', 1e-5);
+    end
+
+    plane = tui.localize(squeeze(frames(:, :, 9, :)), x, z);
+    slice = tui.localize(frames(:, :, 9, :), x, z, 'MediumY', y(9));
+    verifyEqual(testCase, [slice.Position, slice.Width], [plane.Position(:, 1), y(9) * ones(4, 1), ...
+                                                          plane.Position(:, 2), plane.Width(:, 1), NaN(4, 1), ...
+                                                          plane.Width(:, 2)]);
+    plane = tui.localize(squeeze(frames(:, 9, :, :)), y, z);
+    slice = tui.localize(frames(:, 9, :, :), x(9), z, 'MediumY', y);
+    verifyEqual(testCase, slice.Position, [x(9) * ones(4, 1), plane.Position]);
+    tracks = tui.track(slice, 100, 'MinLength', 2, 'MaxSpeed', 0.2);
+    verifyEqual(testCase, size(tui.vesselMap(tracks, x(9), z, 'Y', y)), [20, 1, 30]);
+    [id, ~, found] = support.warned(@() tui.localize(repmat(frames(:, :, 1:6:end, :), 1, 1, 1, 3), x, z, ...
+                                                     'Y', y(1:6:end)));
+    verifyEqual(testCase, {id, size(found.Position, 2)}, {'TUI:coarsePixels', 3});
+end
+
+function testBubblesAreFollowedThroughAVolume(testCase)
+    % Seen along y, these two are one.
+    [x, y, z] = deal((1:16) * 0.5e-3, (1:32) * 0.5e-3, 20e-3 + (1:14) * 0.5e-3);
+    [Z, X, Y] = ndgrid(z, x, y);
+    [starts, velocities] = deal([3, 3, 22.5; 3, 13, 22.5] * 1e-3, [0.04, 0.03, 0.05; 0.04, -0.02, 0.05]);
+    frames = 0.03 * hissing([size(X), 20], 3);
+    for k = 1:20
+        at = @(bubble) spot(X, Y, Z, starts(bubble, :) + velocities(bubble, :) * k / 500, [2.5, 2.5, 1], [0, 0]);
+        frames(:, :, :, k) = frames(:, :, :, k) + at(1) + at(2);
+    end
+    tracks = tui.track(tui.localize(frames, x, z, 'MediumY', y), 500);
+    verifyEqual(testCase, size(tracks), [2, 1]);
+    for track = tracks'
+        own = 1 + (track.Position(1, 2) > 8e-3);
+        verifyEqual(testCase, track.Position, starts(own, :) + velocities(own, :) .* (1:20)' / 500, 'AbsTol', 3e-5);
+        verifyEqual(testCase, mean(track.Velocity, 1), velocities(own, :), 'AbsTol', 0.002);
+    end
+end
+
+function testAMapOfAVolume(testCase)
+    line = @(from, to, velocity) struct('Position', [from; to] * 1e-3, 'Velocity', [velocity; velocity]);
+    tracks = [line([2, -9, 4], [2, 9, 4], [0, 0.03, 0]), line([1, -1, 3], [3, 1, 5], [0.02, 0.01, -0.02])];
+    [density, speed, velocity] = tui.vesselMap(tracks, (1:4) * 1e-3, (1:5) * 1e-3, 'MediumY', (-1:1) * 1e-3);
+    [first, second] = deal(zeros(5, 4, 3));
+    first(4, 2, :) = 1;
+    second(sub2ind([5, 4, 3], 3:5, 1:3, 1:3)) = 1;
+    verifyEqual(testCase, density, first + second);
+    verifyEqual(testCase, [speed, velocity], [0.03 * (density > 0), -0.02 * second ./ max(density, 1)], ...
+                'AbsTol', 1e-12);
+    axis = (1:3) * 1e-3;
+    none = tui.track(tui.localize(zeros(3, 3, 3), axis, axis, 'Y', axis), 100);
+    verifyEqual(testCase, tui.vesselMap(none, axis, axis(1:2), 'Y', axis), zeros(2, 3, 3));
+end
+
+function testWhatIsRefusedOfVolumes(testCase)
+    [frames, x, y, z] = deal(hissing([5, 4, 6, 2], 1), (1:4) * 1e-3, (1:6) * 1e-3, (1:5) * 1e-3);
+    [Z, X, Y] = ndgrid(z, x, y);
+    refuse = @(varargin) support.refuses(testCase, varargin{:});
+    refuse(@() tui.localize(frames, x, z), 'TUI:size', 'MediumY');
+    refuse(@() TUI_Main('localize', frames, [], 0), 'TUI:size', 'MediumY');
+    refuse(@() tui.localize(frames, y, z, 'MediumY', x), 'TUI:size', '5x6x4');
+    refuse(@() tui.localize(frames, x, z, 'MediumY', 0), 'TUI:size', 'one slice');
+    refuse(@() tui.localize(frames, X, Z, 'MediumY', y), 'TUI:size', 'one size');
+    refuse(@() tui.localize(frames, x, z, 'MediumY', 1e3 * y), 'TUI:value', 'MediumY', 'metres');
+    refuse(@() tui.localize(frames, x, z, 'MediumY', -y), 'TUI:value', 'increasing');
+    refuse(@() tui.localize(frames, x, z, 'MediumY', y, 'Y', y), 'TUI:value', 'Give one');
+    refuse(@() tui.localize(frames(:, :, 1:2, :), x, z, 'MediumY', y(1:2)), 'TUI:size', '3 voxels');
+    refuse(@() tui.localize(frames, X, Z, 'MediumY', 1e-2 * uniform(size(Y), 1)), 'TUI:value', 'scattered');
+    refuse(@() tui.localize(cat(4, frames, NaN(5, 4, 6)), x, z, 'MediumY', y), 'TUI:value', 'Frame 3');
+    refuse(@() tui.track(struct('Position', zeros(2, 4), 'Frame', 1:2), 100), 'TUI:size', '[x y z]');
+    refuse(@() tui.track(struct('Position', [0, 0, 20], 'Frame', 1), 100), 'TUI:value', 'metres');
+    [flat, solid] = deal(struct('Position', [0, 0], 'Velocity', [0, 0]), ...
+                         struct('Position', [0, 0, 0], 'Velocity', [0, 0, 0]));
+    refuse(@() tui.vesselMap(solid, x, z), 'TUI:size', 'projection');
+    refuse(@() tui.vesselMap(flat, x, z, 'MediumY', y), 'TUI:size', 'Leave out');
+    refuse(@() tui.vesselMap([flat, solid], x, z, 'MediumY', y), 'TUI:size', 'every track');
+    refuse(@() tui.vesselMap(solid, x, z, 'MediumY', 1e-3), 'TUI:value', 'thickness');
+    axis = (1:500) * 1e-5;
+    refuse(@() tui.vesselMap(solid, axis, axis, 'MediumY', axis), 'TUI:tooLarge');
+end

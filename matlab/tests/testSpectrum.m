@@ -82,6 +82,56 @@ function testWhatCannotBeTrustedWarns(testCase)
     verifyLessThan(testCase, abs(errors(1)), 0.05);
 end
 
+function testATubeInAVolume(testCase)
+    % The beam leans towards x and y, the voxels are a wavelength wide, and bone has taken a tenth off the frequency.
+    [middle, slant, number, spacing] = deal([8, -10, 40] * 1e-3, 0.6, 4 * pi * 1.8e6 / 1540, 0.15e-3);
+    [x, y, z] = deal(middle(1) + (-1:2) * 0.77e-3, middle(2) + (-1:1) * 0.77e-3, middle(3) + (-2:2) * 0.35e-3);
+    [Z, X, Y] = ndgrid(z, x, y);
+    beam = middle / norm(middle);
+    course = cos(slant) * beam + sin(slant) * cross(beam, [1, 0, 0]) / norm(cross(beam, [1, 0, 0]));
+    sides = cross(course, beam) / sin(slant);
+    sides = [sides; cross(course, sides)];
+    frames = 0;
+    for k = 1:30
+        radius = sqrt((k - 0.5) / 30);
+        cells = (1:800) * 0.5 / 4000 * (1 - radius^2) / spacing;
+        index = (1:64)' - floor(cells) + ceil(max(cells));
+        strengths = support.noise([max(index(:)), 1], k);
+        points = middle + (-31:32)' * spacing * course + 0.8e-3 * radius * [cos(2.4 * k), sin(2.4 * k)] * sides;
+        [dx, dy, dz] = deal(X(:) - points(:, 1)', Y(:) - points(:, 2)', Z(:) - points(:, 3)');
+        depth = beam(1) * dx + beam(2) * dy + beam(3) * dz;
+        spots = exp(-(dx.^2 + dy.^2 + dz.^2 - depth.^2) / 1.5e-3^2 - (depth / 0.6e-3).^2 + 1i * number * depth);
+        frames = frames + spots * strengths(index) .* exp(-1i * number * cos(slant) * spacing * mod(cells, 1));
+    end
+    frames = reshape(frames / sqrt(mean(abs(frames(:)).^2)) + 0.1 * hissing(size(frames)), 5, 4, 3, []);
+    [id, ~, s] = support.warned(@() tui.spectrum(frames, x, z, [middle, 0.8e-3], 'MediumY', y, 'FrameRate', 4000, ...
+                                                 'Fc', 2e6, 'Angle', slant));
+    errors = [s.MeanVelocity / 0.5, s.EchoFrequency / 1.8e6] - 1;
+    support.record('spectrum in a volume: errors of the speed and the frequency', errors);
+    verifyEqual(testCase, id, '');
+    verifyLessThan(testCase, abs(errors), [0.05, 0.01]);
+end
+
+function testAGateInAVolumeIsABall(testCase)
+    % Each voxel has a power of its own.
+    [x, y, z] = deal((1:2) * 1e-3, (1:3) * 1e-3, 20e-3 + (1:4) * 0.2e-3);
+    [Z, X, Y] = ndgrid(z, x, y);
+    powers = reshape(1:24, size(X));
+    frames = sqrt(powers) .* exp(-1i * reshape(1:16, 1, 1, 1, []));
+    spectrumOf = @(frames, x, y, z, gate) tui.spectrum(frames, x, z, gate * 1e-3, 'Y', y, 'FrameRate', 1e3, 'Fc', 2e6);
+    powerOf = @(varargin) sum(getfield(spectrumOf(varargin{:}), 'Power'));
+    verifyEqual(testCase, powerOf(frames, x, y, z, [2, 3, 20.4, 0.25]), mean(powers(1:3, 2, 3)), 'AbsTol', 0.05);
+    verifyEqual(testCase, powerOf(reshape(frames, 24, 1, 16), X(:), Y(:), Z(:), [1.4, 1.6, 20.8, 0]), ...
+                powers(4, 1, 2), 'AbsTol', 0.05);
+    verifyEqual(testCase, spectrumOf(frames(:, :, 2, :), x, y(2), z, [1, 2, 20.4, 0.3]), ...
+                spectrumOf(squeeze(frames(:, :, 2, :)), x, [], z, [1, 20.4, 0.3]));
+    refuse = @(varargin) support.refuses(testCase, varargin{:});
+    refuse(@() spectrumOf(frames, x, [], z, [1, 20.4, 1]), 'TUI:size', 'MediumY');
+    refuse(@() spectrumOf(frames, x, y, z, [1, 20.4, 1]), 'TUI:size', '[x y z radius]');
+    refuse(@() spectrumOf(frames, x, y, z, [1, 6, 20.4, 1]), 'TUI:value', 'nearest pixel');
+    refuse(@() spectrumOf(frames(:, :, :, 1:15), x, y, z, [1, 2, 20.4, 1]), 'TUI:size', 'dimension 4 has 15');
+end
+
 function testWhatIsRefused(testCase)
     [frames, x, z] = deal(hissing([3, 4, 20]), (1:4) * 1e-3, (21:23) * 1e-3);
     refuse = @(frames, gate, more, varargin) ...
