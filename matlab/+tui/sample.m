@@ -16,6 +16,15 @@ function data = sample(name)
     %     lens_thickness, c_lens, c_skin, c_bone, c_brain
     %     truth                             wires (rows of [x z]), cyst ([x z radius]) and the surfaces.
     %
+    %   d = TUI.SAMPLE('volume_a') returns a 3-D full-wave simulation of a 32 x 32 matrix with no lens, over a skull
+    %   that is tilted and curved both ways. It has rf, fs, fc, t0, element_x, element_z, c_skin, c_bone and c_brain as
+    %   above, and
+    %
+    %     element_y                         y completes a right-handed x, y, z. The elements run along x first.
+    %     tx_delays                         [transmits, elements], of 9 plane waves.
+    %     truth                             Six points (rows of [x y z]), and the faces outer_z and inner_z as
+    %                                       [numel(surface_x), numel(surface_y)].
+    %
     %   Example:
     %     d = tui.sample('skull_curved');
     %     size(d.rf)
@@ -25,7 +34,7 @@ function data = sample(name)
     if nargin < 1
         name = 'skull_curved';
     end
-    name = tui.internal.choice('tui.sample', name, {'skull_curved', 'temple_a', 'no_bone', 'verasonics'});
+    name = tui.internal.choice('tui.sample', name, {'skull_curved', 'temple_a', 'no_bone', 'verasonics', 'volume_a'});
     if strcmp(name, 'verasonics')
         data = asWorkspace(tui.sample('skull_curved'));
     else
