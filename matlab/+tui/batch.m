@@ -3,7 +3,8 @@ function report = batch(files, outputFolder, probe, x, z, varargin)
     %   report = TUI.BATCH(files, outputFolder, probe, x, z, Name, Value, ...) images each file as
     %   TUI.IMAGER(probe, x, z, Name, Value, ...) would, and prints its progress with the time left. x and z are the
     %   pixels in metres, along the array and into the body. files is a list of names, a pattern such as 'study/*.mat',
-    %   a folder, or the output of DIR. probe may be [] if the files hold the elements.
+    %   a folder, or the output of DIR. probe may be [] if the files hold the elements. With 'MediumY', y each image
+    %   is a volume, [Nz, Nx, Ny, frames].
     %
     %   A result is written whole or not at all. A rerun skips a file whose result has the same settings, unless the
     %   file has changed. A bad file, or one whose worker is killed, is reported, TUI:batchFailed warns at the end, and
@@ -21,7 +22,7 @@ function report = batch(files, outputFolder, probe, x, z, varargin)
     %   report has File, Result, Status ('done', 'skipped' or 'failed'), Identifier and Message for each file. The last
     %   two are those of its error, or of TUI_Main's last warning and of any setting in the file that was not used.
     %   The result of scan.mat is the MAT file scan_tui.mat, with FormatVersion, Image, Info, MediumX, MediumZ, Setup,
-    %   Settings, Source and Version.
+    %   Settings, Source and Version. A volume's y is Setup.MediumY.
     %
     %   Example:
     %     study = tempname();  mkdir(study);
@@ -61,12 +62,7 @@ end
 function job = readJob(probe, x, z, given)
     job = struct('Loader', [], 'Workers', [], 'Overwrite', false, 'Progress', true);
     [inputs, job] = tui.internal.setup.settings('tui.batch', struct(), [{'MediumX', x, 'MediumZ', z}, given], job);
-    pixels = {tui.internal.field(inputs, 'MediumX', []), tui.internal.field(inputs, 'MediumZ', [])};
-    if isequal(size(pixels{1}), size(pixels{2}))
-        pixels = cellfun(@(values) values(:), pixels, 'UniformOutput', false);
-    end
-    tui.internal.numbers('tui.batch', 'x', pixels{1}, 'position', Inf);
-    tui.internal.numbers('tui.batch', 'z', pixels{2}, 'position', Inf);
+    checkPixels(inputs);
     [job.Inputs, job.Probe] = deal(inputs, struct());
     if ~isempty(probe)
         job.Probe = tui.internal.setup.probeInputs('tui.batch', probe);
@@ -88,6 +84,18 @@ function job = readJob(probe, x, z, given)
         job.Workers = poolSize();
     end
     job.Workers = tui.internal.numbers('tui.batch', 'Workers', job.Workers, 'count');
+end
+
+function checkPixels(inputs)
+    % Wrong pixels fail once, and not for every file. The arrays of a list have one size.
+    [x, z] = deal(tui.internal.field(inputs, 'MediumX', []), tui.internal.field(inputs, 'MediumZ', []));
+    for given = {'x', x; 'z', z; 'MediumY', tui.internal.field(inputs, 'MediumY', 0)}'
+        [name, values] = given{:};
+        if isequal(size(x), size(z), size(values))
+            values = values(:);
+        end
+        tui.internal.numbers('tui.batch', name, values, 'position', Inf);
+    end
 end
 
 function count = poolSize()

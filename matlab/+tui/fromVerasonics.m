@@ -8,6 +8,9 @@ function [Setup, RfData, ElementX, ElementZ] = fromVerasonics(workspace, varargi
     %   Frames come oldest first, less those that were never written, and shots that repeat become frames. Setup has
     %   the frequency that was transmitted, the rate from SeqControl, and a block for each ensemble between pauses.
     %
+    %   A matrix or sparse probe has its y in Setup.ElementY: add Setup.MediumY for a volume. Each acquisition of a
+    %   multiplexed one is a transmit, with its own row of Setup.ReceiveElements. Row-column arrays are refused.
+    %
     %   TUI.FROMVERASONICS(workspace, Name, Value, ...) takes
     %
     %     'LensThickness'   m     With both, Setup is of type 2, z = 0 is at the elements, and TUI:lensMismatch warns
@@ -45,6 +48,7 @@ function [Setup, RfData, ElementX, ElementZ] = fromVerasonics(workspace, varargi
     starts = (2 * shots.Settings(first, 1)' - waves.Peak(shots.Wave(1))) / probe.Frequency;
     Setup = struct('ProcessingType', 1, 'SamplingFrequency', form.Rate, 'CenterFrequency', [], ...
                    'WaterSoundSpeed', speed, 'StartTime', starts(1:1 + any(diff(starts)) * (end - 1)));
+    Setup = tui.internal.formats.withElementY(Setup, probe.Y, numel(probe.Y));
     Setup = addPulses(Setup, shots, first, waves.Frequency(shots.Wave(1)), form);
     Setup = addTransmits(Setup, shots.Delays(first, :) / probe.Frequency);
     Setup = addLens(Setup, probe.LensDelay, options);
@@ -57,6 +61,8 @@ function [Setup, RfData, ElementX, ElementZ] = fromVerasonics(workspace, varargi
                                                  tui.internal.scanner.eventClock(workspace, probe.Frequency), ...
                                                  isfield(workspace, 'SeqControl'));
     [Setup, RfData] = tui.internal.scanner.samples(Setup, RfData, shots, cycle, count, form);
+    tui.internal.formats.checkLayout('tui.fromVerasonics', struct('ElementX', probe.X, 'ElementY', probe.Y, ...
+                                                                  'ElementZ', probe.Z));
 end
 
 function options = readOptions(pairs)

@@ -5,9 +5,11 @@ function r = read(file, varargin)
     %     Setup               Of type 1 and ready to use, unless the file has a Setup of its own that says otherwise.
     %     RfData              The frames, as that Setup describes them.
     %     ElementX, ElementZ  m
+    %     ElementY            m, if the elements differ in y, as those of a matrix do. Setup has it too.
     %     FramesInFile        How many there are to read.
     %
-    %   r serves as a probe, and brings its Setup along: TUI.IMAGER(r, x, z) needs nothing more.
+    %   r serves as a probe, and brings its Setup along: TUI.IMAGER(r, x, z) needs nothing more, and with
+    %   'MediumY', y it images a volume. TUI:assumed warns of elements that would mislead, such as a row along y.
     %
     %   TUI.READ(file, Name, Value, ...) takes
     %
@@ -55,6 +57,9 @@ function r = read(file, varargin)
     [Setup, geometry] = tui.internal.setup.split(tui.internal.study.layered(job, recording.Defaults, recording.Inputs));
     r = struct('Setup', Setup, 'RfData', {recording.RfData}, 'ElementX', reshape(geometry.ElementX, 1, []), ...
                'ElementZ', reshape(geometry.ElementZ, 1, []), 'FramesInFile', recording.Count);
+    if isfield(Setup, 'ElementY') && isnumeric(Setup.ElementY) && ~tui.internal.formats.isLevel(Setup.ElementY)
+        r.ElementY = reshape(Setup.ElementY, 1, []);
+    end
 end
 
 function recording = withoutLooseMedium(recording)

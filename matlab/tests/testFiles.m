@@ -147,9 +147,6 @@ function testVariablesThatSayThatADefaultIsWrong(testCase)
     [id, ~, r] = support.warned(@() tui.read('a.mat', 'WaterSoundSpeed', 1480, 't0', []));
     verifyEqual(testCase, {id, sort(fieldnames(r.Setup))'}, ...
                 {'', {'ProcessingType', 'TransmitElement', 'WaterSoundSpeed'}});
-    stored.element_y = [0, 1e-3];
-    save('a.mat', '-struct', 'stored', '-v7');
-    support.refuses(testCase, @() tui.read('a.mat'), 'TUI:value', 'matrix arrays');
 end
 
 function testWhatOctaveCannotLoad(testCase)

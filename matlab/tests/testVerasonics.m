@@ -203,7 +203,7 @@ function testWhatIsRefusedByName(testCase)
              setfield(w, 'Trans', 'units', [1, 2]), 'TUI:value', 'a 1x2 double'
              setfield(w, 'Receive', {2}, 'startDepth', 9), 'TUI:value', 'mixed'
              setfield(w, 'TX', {2}, 'Apod', cos(1:96)), 'TUI:value', 'coded'
-             setfield(w, 'Trans', 'ElementPos', rand(96, 4)), 'TUI:value', 'matrix arrays'
+             setfield(w, 'Trans', 'ElementPos', ones(96, 2)), 'TUI:value', '[x, y, z]'
              setfield(w, 'RcvData', {zeros(10, 128, 'int16')}), 'TUI:size', '[10 128]'
              setfield(rmfield(w, 'Event'), 'TW', struct('type', 1)), 'TUI:missingField', 'TW.peak, Event'
              'absent.mat', 'TUI:value', 'absent.mat'

@@ -15,10 +15,9 @@ function [Setup, RfData, count] = exchanged(file, options)
          inRange([Setup.StartTime(:); min(source.Delays, [], 2); max(source.Delays, [], 2)], -0.01, 0.01) && ...
          inRange(Setup.SamplingFrequency, 1e4, 1e10) && inRange(Setup.WaterSoundSpeed, 100, 2e4))
         h.damaged('its sizes, elements, delays, sampling frequency or sound speed are not in SI units');
-    elseif max(source.Places(:, 2)) - min(source.Places(:, 2)) > 1e-6
-        error('TUI:value', 'tui.read: the elements in %s differ in y: matrix arrays are not supported.', file);
     end
     [Setup.ElementX, Setup.ElementZ] = deal(source.Places(:, 1)', source.Places(:, 3)');
+    Setup = tui.internal.formats.withElementY(Setup, source.Places(:, 2), size(source.Places, 1));
     [Setup, turn] = withTransmits(Setup, source.Delays);
 
     frames = tui.internal.formats.wantedFrames(options.Frames, count);

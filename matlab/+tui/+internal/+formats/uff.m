@@ -2,7 +2,11 @@ function source = uff(h, path)
     % UFF  The channel data in the group at PATH, as a source of TUI.INTERNAL.FORMATS.EXCHANGED.
 
     geometry = h.numbers([path, '/probe/geometry']);
-    if ~ismatrix(geometry) || size(geometry, 2) < 3
+    if ~ismatrix(geometry)
+        % That is the default of pyuff_ustb's MatrixArray.
+        error('TUI:file', ['tui.read: %s/probe/geometry is a grid, which does not say whether the channels run ', ...
+                           'along x or y first. Write it again as 7 rows, with a column for each channel.'], path);
+    elseif size(geometry, 2) < 3
         h.damaged('its probe has no x, y and z');
     end
     [places, speed] = deal(geometry(:, 1:3), h.number([path, '/sound_speed']));
@@ -67,10 +71,11 @@ function delays = firing(h, wave, places, speed)
         if nearest < 0.1 * min([sqrt(sum(diff(places, 1, 1).^2, 2)); 1e-3])
             lengths((1:end)' ~= element) = NaN;
         elseif ~isBehind && ismember(given('apodization/window', 0), 1:6)
-            % A beam's aperture lies under its focus, and is as wide as its f-number says.
+            % A beam's aperture lies under its focus, and is as wide as its f-numbers say, in x and in y.
             numbers = h.numbers([wave, '/apodization/f_number'], 1);
             focus = distance * direction;
-            outside = 2 * numbers(1) * abs(places(:, 1) - focus(1)) > abs(places(:, 3) - focus(3));
+            numbers = [numbers(1), numbers(min(2, end)) * ~tui.internal.formats.isLevel(places(:, 2))];
+            outside = any(2 * numbers .* abs(places(:, 1:2) - focus(1:2)) > abs(places(:, 3) - focus(3)), 2);
             lengths(outside & ~all(outside)) = NaN;
         end
     end

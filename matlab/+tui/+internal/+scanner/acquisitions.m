@@ -16,7 +16,8 @@ function [shots, buffer] = acquisitions(workspace, probe, waves, buffer, picked)
     % An event with no transmit has the first row of these.
     silent = nnz(firings == 0);
     TX = workspace.TX(firings(firings > 0));
-    drives = [zeros(silent, numel(probe.X)); perElement(TX, 'TX', 'Apod', probe)];
+    [drives, wiring] = perElement(TX, 'TX', 'Apod', probe);
+    drives = [zeros(silent, numel(probe.X)); drives];
     delays = [zeros(silent, numel(probe.X)); perElement(TX, 'TX', 'Delay', probe)];
     wave = [ones(silent, 1); column(TX, 'waveform', 1)];
     if ~all(ismember(wave, 1:numel(waves.Sign)))
@@ -25,6 +26,9 @@ function [shots, buffer] = acquisitions(workspace, probe, waves, buffer, picked)
     drives = drives .* waves.Sign(wave);
     delays(drives == 0) = NaN;
     [gains, channels] = perElement(workspace.Receive(receives), 'Receive', 'Apod', probe);
+    own = silent + 1:size(drives, 1);
+    tornFirings = [false(silent, 1); isTorn(TX, wiring, probe, drives(own, :) ~= 0, delays(own, :))];
+    tornReceives = isTorn(workspace.Receive(receives), channels, probe, gains ~= 0);
     channels(gains == 0) = 0;
     [drives, delays, wave] = deal(drives(firing, :), delays(firing, :), wave(firing));
     [gains, channels] = deal(gains(receive, :), channels(receive, :));
@@ -39,6 +43,9 @@ function [shots, buffer] = acquisitions(workspace, probe, waves, buffer, picked)
                          'one delay. Give each its own acqNum and mode 0, and record again.'];
         end
     end
+    faults(writes.Base(tornFirings(firing) | tornReceives(receive))) = ...
+        {['has an aperture, in TX or Receive, that joins elements on one channel, though their Apod or Delay ', ...
+          'differ. Give each bank of elements an aperture of its own, and record again.']};
     sorted = sort(channels, 2);
     pick = 'Pick another mode with ''Mode'' or ''Receives''';
     faults(any(diff(sorted, 1, 2) == 0 & sorted(:, 2:end) > 0, 2)) = ...
@@ -130,6 +137,19 @@ function [values, channels] = perElement(records, owner, name, probe)
                                'or of the %d in its aperture.'], owner, name, numel(given{k}), numel(active), ...
                   nnz(active));
         end
+    end
+end
+
+function torn = isTorn(records, channels, probe, varargin)
+    % Whether each record asks different values of elements that its multiplexer joins, as it can the banks of a matrix.
+    torn = false(numel(records), 1);
+    if size(probe.Apertures, 2) == 1
+        return
+    end
+    [sorted, order] = sort(channels, 2);
+    joined = diff(sorted, 1, 2) == 0 & sorted(:, 2:end) > 0 & tui.internal.scanner.column(records, 'aperture', 0) > 0;
+    for k = reshape(find(any(joined, 2)), 1, [])
+        torn(k) = any(cellfun(@(values) any(joined(k, :) & abs(diff(values(k, order(k, :)))) > 1e-3), varargin));
     end
 end
 

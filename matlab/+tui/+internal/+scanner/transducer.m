@@ -10,10 +10,19 @@ function probe = transducer(trans, speed)
         refuse('Trans.units is ''%s''; expected ''mm'' or ''wavelengths''.', tui.internal.scanner.shown(trans.units));
     end
     positions = double(trans.ElementPos) * metres;
-    if size(positions, 2) < 3 || any(positions(:, 2) ~= positions(1, 2))
-        refuse('Trans.ElementPos is not one row of elements [x, y, z] at one y: matrix arrays are not supported.');
+    if size(positions, 2) < 3 || isempty(positions)
+        refuse('Trans.ElementPos is %s; expected a row [x, y, z] for each element. Save Trans as VSX leaves it.', ...
+               tui.internal.describe(trans.ElementPos));
     end
-    [probe.X, probe.Z, elements] = deal(positions(:, 1)', positions(:, 3)', size(positions, 1));
+    [probe.X, probe.Y, probe.Z] = deal(positions(:, 1)', positions(:, 2)', positions(:, 3)');
+    elements = size(positions, 1);
+    % The ElementPos of rings has their radii, and that of strips their middles.
+    shapes = {'an annular array', 'a row-column array'};
+    shape = shapes(tui.internal.scanner.column(trans, 'type', 0) == [3, 4]);
+    if ~isempty(shape) && ~tui.internal.formats.isLevel(probe.Y)
+        refuse(['Trans.type says that this is %s; expected elements that are small enough to be points. Give ', ...
+                'its data to tui.Imager, with your own ''TravelTimes''.'], shape{1});
+    end
     probe.LensDelay = 2 * double(tui.internal.field(trans, 'lensCorrection', 0)) * metres / speed;
 
     % VSX passes the fields that end in ES through the scanner's adapter, to make the others.

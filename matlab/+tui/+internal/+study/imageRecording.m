@@ -4,13 +4,7 @@ function [imager, image, info, notes] = imageRecording(recording, job)
 
     [own, guesses] = deal(recording.Inputs, recording.Guesses);
     [dropped, reasons] = deal(cell(1, 0));
-    if recording.IsWhole
-        % A probe from TUI.READ brings the sequence of its own file.
-        names = [tui.internal.study.acquisitionNames(), ...
-                 {'LensCorrection', 'BurstLength', 'EnsembleLength', 'FrameRate', ...
-                  'PulseRepetitionFrequency'}];
-        job.Probe = rmfield(job.Probe, names(isfield(job.Probe, names)));
-    end
+    job = tui.internal.study.forRecording(job, recording);
     while true
         inputs = tui.internal.study.layered(job, recording.Defaults, own);
         imager = tui.Imager(inputs, inputs.MediumX, inputs.MediumZ);

@@ -27,6 +27,10 @@ function recording = loadRecording(file, job, options)
         end
         recording = tui.internal.formats.someFrames(recording, options.Frames);
     end
+    if any(isfield(recording.Inputs, {'ElementX', 'ElementY'}))
+        job = tui.internal.study.forRecording(job, recording);
+        tui.internal.formats.checkLayout(file, tui.internal.study.layered(job, recording.Inputs));
+    end
 end
 
 function exchanged = isExchanged(file)
@@ -56,12 +60,29 @@ function recording = plainRecording(stored, job)
     if isfield(recording.Inputs, 'TransmitElement') && isnumeric(delays) && all(delays(:) == 0)
         recording.Inputs = rmfield(recording.Inputs, 'TransmitDelays');
     end
+    recording = withOwnY(recording, job);
     recording.Notes = [recording.Notes, otherRows(stored, recording.Inputs, job), ...
                        tui.internal.study.lookAlikes(stored, tui.internal.study.layered(job, recording.Inputs))];
     recording.RfData = stored.(holders{1});
     if ~all(cellfun(@(name) isequaln(stored.(name), recording.RfData), holders(2:end)))
         error('TUI:value', '%s give the data, and they differ. Pick one in a ''Loader''.', ...
               strjoin(holders', ' and '));
+    end
+end
+
+function recording = withOwnY(recording, job)
+    % One y may stand for those of a whole row. And Setup holds the pixels' y, which is no more the file's than their x.
+    y = tui.internal.field(recording.Inputs, 'ElementY', []);
+    if isfloat(y) && isreal(y) && ~isempty(y)
+        x = tui.internal.field(tui.internal.study.layered(job, recording.Inputs), 'ElementX', y);
+        recording.Inputs = tui.internal.formats.withElementY(recording.Inputs, y, numel(x));
+    end
+    if isfield(recording.Inputs, 'MediumY')
+        recording.Inputs = rmfield(recording.Inputs, 'MediumY');
+        if ~isfield(job.Inputs, 'MediumY') && ~ismember('MediumY', job.Removed)
+            recording.Notes{end + 1} = ['The file''s Setup.MediumY was not used, because the pixels are yours. ', ...
+                                        'Give ''MediumY'' as a pair, or [] for it.'];
+        end
     end
 end
 
@@ -93,6 +114,11 @@ function recording = fromLoader(given)
     recording.RfData = given.(holder{1});
     recording.Inputs = tui.internal.setup.settings('tui.batch', struct(), ...
                                                    {rest, tui.internal.field(given, 'Setup', struct())});
+    % TUI.READ gives ElementY twice. As in a probe, the one beside ElementX counts.
+    y = tui.internal.field(rest, 'ElementY', []);
+    if ~isempty(y)
+        recording.Inputs.ElementY = y;
+    end
 end
 
 function holders = dataHolders(names, spellings)

@@ -19,10 +19,6 @@ function notes = lookAlikes(stored, inputs)
                     notes{end + 1} = sprintf(['The file''s %s was not used. Where an element is off, set ', ...
                                               'TransmitDelays to NaN.'], name{1}); %#ok<AGROW>
                 end
-            case 'elementy'
-                if any(values(:) ~= values(1))
-                    error('TUI:value', 'The file''s elements differ in %s: matrix arrays are not supported.', name{1});
-                end
         end
     end
 end

@@ -81,7 +81,8 @@ end
 function settled = isSettled(name, job)
     % Whether the user has said all there is to say of a setting. The pixels and the machine are always the user's.
     has = @(part) any(isfield(job.Inputs, tui.internal.setup.namesOf(part)));
-    own = [fieldnames(job.Inputs)', job.Removed, {'Nx', 'Nz', 'PixelList', 'Backend', 'Device', 'SessionId'}];
+    own = [fieldnames(job.Inputs)', job.Removed, ...
+           {'Nx', 'Nz', 'MediumY', 'PixelList', 'Backend', 'Device', 'SessionId'}];
     % A type, or given times, would switch off the medium that the user asks for.
     if has('Bone') || has('Lens') || has('Times')
         own = [own, {'ProcessingType'}];

@@ -14,6 +14,8 @@ function recording = scannerRecording(workspace, job, options)
             restore = tui.internal.quietly('TUI:lensMismatch'); %#ok<NASGU>
         end
     end
+    % The elements are judged once the user's pairs lie over them.
+    unjudged = tui.internal.quietly('TUI:assumed'); %#ok<NASGU>
     [Setup, recording.RfData, x, z] = tui.fromVerasonics(workspace, pairs{:});
     recording.IsWhole = true;
     [Setup.ElementX, Setup.ElementZ] = deal(x, z);
