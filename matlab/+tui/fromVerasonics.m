@@ -61,8 +61,7 @@ function [Setup, RfData, ElementX, ElementZ] = fromVerasonics(workspace, varargi
                                                  tui.internal.scanner.eventClock(workspace, probe.Frequency), ...
                                                  isfield(workspace, 'SeqControl'));
     [Setup, RfData] = tui.internal.scanner.samples(Setup, RfData, shots, cycle, count, form);
-    tui.internal.formats.checkLayout('tui.fromVerasonics', struct('ElementX', probe.X, 'ElementY', probe.Y, ...
-                                                                  'ElementZ', probe.Z));
+    tui.internal.formats.checkLayout('tui.fromVerasonics', struct('ElementX', probe.X, 'ElementY', probe.Y));
 end
 
 function options = readOptions(pairs)

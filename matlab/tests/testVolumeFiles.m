@@ -99,7 +99,12 @@ end
 function testUff(testCase)
     % A plane, a diverging and a focused wave, each steered both ways. The last has 5 by 4 elements.
     r = verifyPoint(testCase, own('matrix.uff'));
-    verifyEqual(testCase, sum(~isnan(r.Setup.TransmitDelays), 2), [48; 48; 20]);
+    places = [r.ElementX; r.ElementY; r.ElementZ];
+    source = [-2; 1.2; -20] * 1e-3;
+    lengths = [[0.1, -0.06, 1] / norm([0.1, -0.06, 1]) * places; sqrt(sum((places - source).^2)) - norm(source)];
+    verifyEqual(testCase, r.Setup.TransmitDelays, lengths / 1500 - [0; 0.13e-6], 'AbsTol', 1e-11);
+    r = verifyPoint(testCase, own('matrix_focused.uff'));
+    verifyEqual(testCase, nnz(~isnan(r.Setup.TransmitDelays)), 20);
     r = verifyPoint(testCase, own('matrix_singles_iq.uff'));
     verifyEqual(testCase, r.Setup.TransmitElement, [3, 46]);
     support.refuses(testCase, @() tui.read(own('matrix_grid.uff')), 'TUI:file', 'along x or y first');
@@ -186,7 +191,6 @@ function testLayoutsThatMislead(testCase)
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
     along = (-7.5:7.5) * 0.3e-3;
     cases = {plainFile([along, 0 * along], [0 * along, along]), 'row-column'
-             rmfield(plainMatrix(), 'element_y'), 'give ''ElementY'''
              plainFile(along, along), 'one row'
              plainFile(0 * along + 1e-3, along), 'one row'};
     for k = 1:size(cases, 1)

@@ -1,22 +1,15 @@
 function checkLayout(source, inputs)
     % CHECKLAYOUT  Warn of elements whose places TUI_Main would take, and make a misleading image from.
-    %   INPUTS are those of an upload, or ElementX, ElementY and ElementZ alone. SOURCE names the file or the caller.
+    %   INPUTS are those of an upload, or ElementX and ElementY alone. SOURCE names the file or the caller.
 
-    x = tui.internal.field(inputs, 'ElementX', []);
-    places = {x, tui.internal.field(inputs, 'ElementY', zeros(size(x))), tui.internal.field(inputs, 'ElementZ', [])};
+    [x, y] = deal(tui.internal.field(inputs, 'ElementX', []), tui.internal.field(inputs, 'ElementY', []));
     isSound = @(values) isnumeric(values) && isreal(values) && numel(values) == numel(x) && all(isfinite(values(:)));
     % TUI_Main refuses unsound places by itself, and given times do not come from the places.
-    if isempty(x) || ~all(cellfun(isSound, places)) || isfield(inputs, 'TravelTimes')
+    if isempty(y) || ~isSound(x) || ~isSound(y) || tui.internal.formats.isLevel(y) || isfield(inputs, 'TravelTimes')
         return
     end
-    places = cellfun(@(values) full(double(values(:))), places, 'UniformOutput', false);
-    [x, y, z] = places{:};
-    if tui.internal.formats.isLevel(y)
-        if numel(x) >= 2 * size(unique([x, z], 'rows'), 1)
-            warning('TUI:assumed', ['%s: the elements are taken for one row, though several share each x and z. ', ...
-                                    'If they are a matrix, give ''ElementY''.'], source);
-        end
-    elseif isStraight(x, y)
+    [x, y] = deal(full(double(x(:))), full(double(y(:))));
+    if isStraight(x, y)
         if max(abs(y)) > 1e-4 && ~isfield(inputs, 'MediumY')
             warning('TUI:assumed', ['%s: the elements are one row, which does not lie in the plane y = 0 that is ', ...
                                     'imaged by default. Give their places along the row as ''ElementX'' and [] ', ...

@@ -27,8 +27,7 @@ function recording = loadRecording(file, job, options)
         end
         recording = tui.internal.formats.someFrames(recording, options.Frames);
     end
-    if any(isfield(recording.Inputs, {'ElementX', 'ElementY'}))
-        job = tui.internal.study.forRecording(job, recording);
+    if isfield(recording.Inputs, 'ElementY')
         tui.internal.formats.checkLayout(file, tui.internal.study.layered(job, recording.Inputs));
     end
 end
