@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use nalgebra::{Matrix5, Vector2, Vector5};
 use rayon::prelude::*;
 
-use crate::backend::{Member, NEIGHBOURS, Outline, Stencil, Volume, WAVE_FADE, WaveEdges, projections};
+use crate::backend::{Member, Outline, Stencil, Volume, WAVE_FADE, WaveEdges, projections};
 use crate::error::Result;
 use crate::memory;
 use crate::numerics::{Polynomial, common_line, span};
