@@ -44,6 +44,7 @@ FLOW = tuple(
     )
 )
 """In pairs, of which the second is measured against the first."""
+VOLUMES = ("volume", "volumes", "skull volume", "skull volume refine=1")
 STEADY = tuple(f"{name} calls=10000" for name in ("aperture", "planes", "skull"))
 AGREEMENT = 0.03
 """The rms difference past which two images were not made by the same work."""
@@ -169,6 +170,17 @@ def print_flow(runs: dict[str, Run]) -> None:
     table("Bubbles, on two threads", ("frames", "localized a second", "localize, ms", "track, ms", "map, ms"), cells)
 
 
+def print_volumes(runs: dict[str, Run]) -> None:
+    """Print the volumes' times and memory."""
+
+    def row(name: str) -> tuple[str, ...]:
+        run = runs[name]
+        return (name, ms(run.call_s), ms(run.device_s), *map(ms, run.stages_s.values()), f"{run.device_bytes / 1e6:.0f}")
+
+    header = ("workload", "whole call, ms", "device, ms", *runs[VOLUMES[0]].stages_s, "device MB")
+    table("Volumes", header, map(row, VOLUMES))
+
+
 def main() -> None:
     """Run the benchmark."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -177,18 +189,22 @@ def main() -> None:
     parser.add_argument("--variants", action="store_true", help="add other sizes and classes, and 10,000-call runs")
     parser.add_argument("--options", action="store_true", help="add sectors, beamformers, anisotropy and Refine")
     parser.add_argument("--flow", action="store_true", help="add the SVD filter, a long run, and bubbles")
+    parser.add_argument("--volumes", action="store_true", help="add the volumes, which take hours without a GPU")
     parser.add_argument("--seconds", type=float, default=1.0, help="time spent calling TUI on each workload")
     options = parser.parse_args()
 
     names = WORKLOADS + (VARIANTS + STEADY if options.variants else ()) + (OPTIONS if options.options else ())
-    runs = run_tui(options.backend, names + (FLOW if options.flow else ()), options.seconds)
+    names += (FLOW if options.flow else ()) + (VOLUMES if options.volumes else ())
+    runs = run_tui(options.backend, names, options.seconds)
     device = runs[WORKLOADS[0]].device
     print(f"Device: {device}. Host: {processor()}.")
-    print_runs({name: run for name, run in runs.items() if name not in OPTIONS + FLOW})
+    print_runs({name: run for name, run in runs.items() if name not in OPTIONS + FLOW + VOLUMES})
     if options.options:
         print_options(runs)
     if options.flow:
         print_flow(runs)
+    if options.volumes:
+        print_volumes(runs)
     agree = True
     if options.no_peers:
         pass

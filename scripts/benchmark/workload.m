@@ -1,8 +1,12 @@
 function w = workload(name)
     % WORKLOAD  One benchmark's inputs: Setup, X, Z, Dir, ElementX, and Frames to rotate through.
     %   NAME is 'aperture', 'planes', 'ensemble' or 'skull', and then any changes: 'aperture elements=64'.
-    %   'sector=1' makes as many pixels a sector of 90 degrees.
+    %   'sector=1' makes as many pixels a sector of 90 degrees. See VOLUME_WORKLOAD for the volumes.
 
+    if ~isempty(strfind(name, 'volume'))
+        w = volume_workload(name);
+        return
+    end
     words = strsplit(name);
     option = struct('elements', '96', 'pixel', '0.2', 'samples', '1024', 'class', 'int32', 'dir', '0', ...
                     'columns', '256', 'frames', '64', 'amplitude', '1000', 'arrays', '12', 'sector', '0', ...
@@ -68,11 +72,4 @@ function w = workload(name)
         make = @(k) reshape(stock(:, randi(4096, 1, prod(shape(2:end)))), shape);
     end
     w.Frames = arrayfun(make, 1:number.arrays, 'UniformOutput', false);
-end
-
-function values = speckle(shape)
-    % Noise well inside the band, on which a Hilbert transform and our band filter agree.
-    time = (-14:14)' / 10e6;
-    pulse = exp(-0.5 * (time / 0.45e-6).^2) .* cos(2 * pi * 2.5e6 * time);
-    values = reshape(filter(single(pulse / norm(pulse)), 1, randn(prod(shape), 1, 'single')), shape);
 end

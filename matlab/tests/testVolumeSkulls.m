@@ -1,0 +1,116 @@
+function tests = testVolumeSkulls()
+    % TESTVOLUMESKULLS  Skulls that are found in a volume: a full-wave recording, and the cases that must warn.
+    tests = functiontests(localfunctions());
+end
+
+function teardown(~)
+    TUI_Main('release');
+end
+
+function [s, truth] = recorded(testCase, elements, waves, varargin)
+    % volume_a, on a small box of voxels about each of its points.
+    support.fullSize(testCase);
+    d = tui.sample('volume_a');
+    [z, x, y] = ndgrid((-3:3) * 0.07e-3, (-2:2) * 0.2e-3, (-2:2) * 0.2e-3);
+    [truth, s] = deal(d.truth, support.scene(1));
+    s = support.with(s, 'ProcessingType', 2, 'SamplingFrequency', d.fs, 'CenterFrequency', d.fc, 'StartTime', d.t0, ...
+                     'WaterSoundSpeed', d.c_skin, 'BoneSoundSpeed', d.c_bone, 'BrainSoundSpeed', d.c_brain, ...
+                     'MediumX', x(:) + truth.points(:, 1)', 'MediumY', y(:) + truth.points(:, 2)', ...
+                     'MediumZ', z(:) + truth.points(:, 3)', 'ElementX', d.element_x(elements), ...
+                     'ElementY', d.element_y(elements), 'ElementZ', d.element_z(elements), ...
+                     'TransmitDelays', d.tx_delays(waves, elements), 'RfData', d.rf(:, elements, waves), varargin{:});
+end
+
+function errors = pointErrors(s, image, truth)
+    % In mm, from the top of a parabola along each axis of each box.
+    errors = zeros(1, 6);
+    for k = 1:6
+        box = @(values) reshape(values(:, k), 7, 5, 5);
+        axis = @(values) unique(values(:, k));
+        found = tui.measure(box(image), axis(s.MediumX), axis(s.MediumZ), 'MediumY', axis(s.Setup.MediumY), ...
+                            'Points', truth.points(k, :));
+        errors(k) = 1e3 * norm(found.Position - truth.points(k, :));
+    end
+end
+
+function errors = faceErrors(found, truth)
+    % In mm rms, within 3 mm of the middle.
+    [x, y] = ndgrid(found.X, found.Y);
+    exact = @(z) interpn(truth.surface_x(:), truth.surface_y(:), z, x, y);
+    errors = reshape(found.Z - cat(3, exact(truth.outer_z), exact(truth.inner_z)), [], 2);
+    errors = 1e3 * sqrt(mean(errors(max(abs(x), abs(y)) <= 3e-3, :).^2));
+end
+
+function elements = thinned()
+    [~, order] = sort(support.noise([1024, 1], 3));
+    elements = sort(order(1:256));
+end
+
+function testTheFullWaveRecording(testCase)
+    [s, truth] = recorded(testCase, 1:1024, 1:9);
+    [id, ~, image, info] = support.warned(@() support.call(s));
+    [faces, points] = deal(faceErrors(info.Surfaces, truth), pointErrors(s, image, truth));
+    support.record('volume_a: faces and points', [faces, points]);
+    verifyEqual(testCase, {id, info.Surfaces.Found, info.Surfaces.Doubt}, {'', [true, true], ''});
+    verifyLessThan(testCase, [faces, max(points)], [0.08, 0.08, 0.2]);
+    verifyEqual(testCase, support.call(support.with(s, 'Surfaces', info.Surfaces), 0), image);
+
+    % With one speed the same points lie 1.4 mm higher.
+    plain = support.with(s, 'ProcessingType', 1, 'BoneSoundSpeed', [], 'BrainSoundSpeed', []);
+    [plain.MediumZ, truth.points(:, 3)] = deal(s.MediumZ - 1.4e-3, truth.points(:, 3) - 1.4e-3);
+    [~, rows] = max(max(reshape(support.call(plain), 7, 25, 6), [], 2));
+    verifyLessThan(testCase, abs(rows(:) - 4), 3);
+end
+
+function testASparseArray(testCase)
+    [s, truth] = recorded(testCase, thinned(), 1:9);
+    [id, ~, image, info] = support.warned(@() support.call(s));
+    points = pointErrors(s, image, truth);
+    support.record('256 elements: faces and points', [faceErrors(info.Surfaces, truth), points]);
+    verifyEqual(testCase, id, '');
+    verifyLessThan(testCase, points, 0.25);
+end
+
+function testOneWaveThatMeetsTheBoneAtASlantWarns(testCase)
+    [id, message] = support.warned(@() support.call(recorded(testCase, 1:1024, 9)));
+    verifyEqual(testCase, id, 'TUI:doubtfulSurface');
+    verifySubstring(testCase, message, 'off its normal');
+    verifyEqual(testCase, support.warned(@() support.call(recorded(testCase, thinned(), 9))), 'TUI:surfaceNotFound');
+end
+
+function testClippingWarns(testCase)
+    s = recorded(testCase, thinned(), [1, 5, 9]);
+    s.RfData = max(min(s.RfData, 1500), -1500);
+    verifyEqual(testCase, support.warned(@() support.call(s)), 'TUI:clipped');
+end
+
+function testNoSkullIsInvented(testCase)
+    s = recorded(testCase, thinned(), [1, 5, 9]);
+    % Noise, and the brain's speckle and points brought up to the array.
+    for rf = {support.noise(size(s.RfData), 4), s.RfData([171:end, 171:340], :, :)}
+        [id, ~, ~, info] = support.warned(@() support.call(support.with(s, 'RfData', rf{1})));
+        verifyEqual(testCase, {id, info.Surfaces.Found}, {'TUI:surfaceNotFound', [false, false]});
+    end
+end
+
+function testRefineFindsADelayAlongTheFace(testCase)
+    % The faces that are given have a ripple that the skull has not, so the delay must undo it.
+    [s, truth] = recorded(testCase, 1:1024, [2, 4, 5, 6, 8]);
+    [x, y] = ndgrid(truth.surface_x, truth.surface_y);
+    ripple = @(x, y) 0.25e-3 * cos(1100 * x) .* cos(1000 * y);
+    faces = struct('X', truth.surface_x, 'Y', truth.surface_y, 'Z', cat(3, truth.outer_z, truth.inner_z));
+    peak = @(varargin) mean(max(support.call(support.with(s, 'Surfaces', faces, varargin{:}))));
+    best = peak();
+    faces.Z(:, :, 2) = faces.Z(:, :, 2) + ripple(x, y);
+    s = support.with(s, 'Surfaces', faces);
+    blurred = mean(max(support.call(s)));
+    [id, ~, image, info] = support.warned(@() support.call(support.with(s, 'Refine', true)));
+    [x, y] = ndgrid(info.Surfaces.X, info.Surfaces.Y);
+    inside = max(abs(x), abs(y)) < 3e-3;
+    likeness = corrcoef(info.Surfaces.Delay(inside), ripple(x(inside), y(inside)));
+    figures = [blurred / best, mean(max(image)) / best, likeness(2)];
+    support.record('a ripple: peaks before and after Refine, and the delay''s correlation', figures);
+    verifyEqual(testCase, id, '');
+    verifyLessThan(testCase, [figures(1), 0.9, 0.9], [0.8, figures(2:3)]);
+    verifyEqual(testCase, support.call(support.with(s, 'Surfaces', info.Surfaces)), image);
+end
