@@ -5,10 +5,11 @@
 
 constexpr int TRACED_ANCHORS = 4;  // by one block
 
-// The anchors' rays. Grid: (tile, run of anchors).
-extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 2) trace_anchors(Slab p) {
+// The anchors' rays to the voxels that lie under N faces.
+template <int N>
+__device__ inline void trace_anchors(const Slab& p) {
     const Voxel voxel = voxel_of(p, pixel_of(p));
-    if (voxel.layer == 0) return;
+    if (voxel.layer != N) return;
     const Layering& layering = p.faces.layering;
     const float slowness = layering.water ? layering.slowness[1] : layering.slowness[0];
 #pragma unroll 1
@@ -16,9 +17,7 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 2) trace_anchors(Slab 
          ++index) {
         const Anchor& anchor = p.anchors[index];
         const Vector from = {anchor.place[0], anchor.place[1], anchor.place[2]};
-        const Route route = voxel.layer == 1   ? refracted<1>(p.faces, from, voxel)
-                            : voxel.layer == 2 ? refracted<2>(p.faces, from, voxel)
-                                               : refracted<3>(p.faces, from, voxel);
+        const Route route = refracted<N>(p.faces, from, voxel);
         auto rise = [&](int axis) {
             return -2.0f * route.time * (slowness * dot(route.leaving, anchor.frame[axis])) * p.cell[axis];
         };
@@ -29,6 +28,11 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 2) trace_anchors(Slab 
         *anchored_at(p, index, CROSSING_X) = route.crossing.x, *anchored_at(p, index, CROSSING_Y) = route.crossing.y;
     }
 }
+
+// Grid: (tile, run of anchors). Each count of faces has a kernel of its own, in which a warp takes one path.
+extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 3) trace_anchors_1(Slab p) { trace_anchors<1>(p); }
+extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 2) trace_anchors_2(Slab p) { trace_anchors<2>(p); }
+extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 2) trace_anchors_3(Slab p) { trace_anchors<3>(p); }
 
 struct SlabParams {
     Slab slab;

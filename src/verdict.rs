@@ -138,6 +138,7 @@ fn cause(doubt: &Doubt) -> String {
         Doubt::NoParabola { misfit_m } => {
             format!("a face is {} rms off its parabola. Set Setup.SurfaceModel to 'spline'.", mm(misfit_m))
         }
+        Doubt::Rough => "a face has steps or ripples too fine for a volume's rays to follow, which blurs the image. Set Setup.SurfaceSmoothing to about 2 mm.".into(),
         Doubt::NotRefined => "the brain has too little coherent speckle for Setup.Refine, so no delay is applied. Fire more transmits, or record deeper.".into(),
     }
 }

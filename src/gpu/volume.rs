@@ -64,7 +64,8 @@ struct SlabExportParams {
 }
 
 pub struct Slabs {
-    trace_anchors: Kernel,
+    /// For voxels under one face, and so on.
+    trace_anchors: Vec<Kernel>,
     tabulate_patches: Kernel,
     tabulate_fronts: Kernel,
     anchors: Buffer<Anchor>,
@@ -123,7 +124,9 @@ impl Slabs {
             faces: (0..scene.levels)
                 .map(|_| allocator.buffer("a surface", volume.knots.count()))
                 .collect::<Result<_>>()?,
-            trace_anchors: device.module.volume_kernel("trace_anchors")?,
+            trace_anchors: (1..=scene.levels)
+                .map(|faces| device.module.volume_kernel(&format!("trace_anchors_{faces}")))
+                .collect::<Result<_>>()?,
             tabulate_patches: device.module.volume_kernel("tabulate_patches")?,
             tabulate_fronts: device.module.volume_kernel("tabulate_fronts")?,
             anchors: device.upload("elements", &volume.anchors)?,
@@ -171,10 +174,10 @@ impl Slabs {
             z_offset: aim.column.z_offset,
             center_hz: scene.plan.sampling.center_hz as f32,
         };
-        if aim.layering.surfaces > 0 {
+        for &kernel in &self.trace_anchors[..aim.layering.surfaces as usize] {
             let size = Launch::new([tiles.len(), volume.anchors.len().div_ceil(TRACED_ANCHORS), 1], TILE_PIXELS);
             // SAFETY: the parameter mirrors the kernel's, and the lengths were just checked.
-            unsafe { device.stream.launch(self.trace_anchors, size, &slab) }?;
+            unsafe { device.stream.launch(kernel, size, &slab) }?;
         }
         Ok(slab)
     }

@@ -1,15 +1,13 @@
 //! The largest eigenvalues of a Hermitian matrix, with their vectors.
 
-use faer::diag::{Diag, DiagRef};
+use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::evd::tridiag::tridiag_in_place;
 use faer::linalg::evd::{ComputeEigenvectors, EvdError, self_adjoint_evd_scratch, tridiagonal_self_adjoint_evd};
-use faer::linalg::householder::apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect;
-use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
 use faer::matrix_free::eigen::{PartialEigenParams, partial_self_adjoint_eigen, partial_self_adjoint_eigen_scratch};
-use faer::{Col, Conj, Mat, MatMut, MatRef, Par};
+use faer::{Col, ColRef, Mat, MatMut, MatRef, Par};
 use num_complex::Complex64;
 
+use super::householder::Reflected;
 use super::tridiagonal::Tridiagonal;
 use crate::error::{Result, fail};
 use crate::memory;
@@ -39,61 +37,43 @@ pub fn largest_eigenpairs(matrix: &mut [Complex64], size: usize, count: usize) -
     {
         return Ok(pairs);
     }
-    let Ok(pairs) = by_reflections(matrix, count) else { fail!(Internal, "The SVD did not converge.") };
+    let Ok(pairs) = by_reflections(matrix.as_ref(), count) else { fail!(Internal, "The SVD did not converge.") };
     Ok(pairs)
 }
 
 /// Reflects the matrix into a tridiagonal one, and only the wanted vectors of that back.
-fn by_reflections(mut matrix: MatMut<Complex64>, count: usize) -> std::result::Result<Vec<Pair>, EvdError> {
+fn by_reflections(matrix: MatRef<Complex64>, count: usize) -> std::result::Result<Vec<Pair>, EvdError> {
     let size = matrix.nrows();
-    let needs = self_adjoint_evd_scratch::<Complex64>(size, ComputeEigenvectors::Yes, Par::Seq, Default::default());
-    let mut scratch = MemBuffer::new(needs);
-    let stack = MemStack::new(&mut scratch);
-    let mut factors = Mat::zeros(recommended_block_size::<Complex64>(size, size), size - 1);
-    tridiag_in_place(matrix.as_mut(), factors.as_mut(), Par::Seq, stack, Default::default());
-    let below = matrix.as_ref().submatrix(1, 0, size - 1, size - 1);
-    let diagonal = matrix.as_ref().diagonal();
-    // Inverse iteration keeps each vector apart from all before it, which is slow for many.
-    let few = (4 * count <= size).then(|| by_bisection(diagonal, below.diagonal(), count)).flatten();
-    let (values, mut vectors) = few.map_or_else(|| by_division(diagonal, below.diagonal(), count, stack), Ok)?;
-    reflect(below, factors.as_ref(), Conj::No, vectors.as_mut().subrows_mut(1, size - 1), Par::Seq, stack);
-    Ok(values
-        .into_iter()
-        .zip(vectors.col_iter())
-        .map(|(value, vector)| (value, vector.iter().copied().collect()))
-        .collect())
-}
-
-/// The largest eigenvalues of a tridiagonal matrix, and their vectors as columns.
-type Largest = (Vec<f64>, Mat<Complex64>);
-
-fn by_bisection(diagonal: DiagRef<Complex64>, below: DiagRef<Complex64>, count: usize) -> Option<Largest> {
-    let beside = || std::iter::once(&Complex64::ZERO).chain(below.column_vector().iter());
+    let reflected = Reflected::of(size, |row, column| matrix[(row, column)]);
     // Turning each row and column by a phase makes the matrix real.
+    let beside = || std::iter::once(&Complex64::ZERO).chain(&reflected.below);
     let turn = |phase: &mut Complex64, entry: &Complex64| {
         *phase *= Complex64::cis(entry.arg());
         Some(*phase)
     };
     let phases: Vec<Complex64> = beside().scan(Complex64::ONE, turn).collect();
-    let diagonal = diagonal.column_vector().iter().map(|entry| entry.re).collect();
-    let real = Tridiagonal { diagonal, beside: beside().map(|entry| entry.norm()).collect() };
-    let pairs = real.largest(count, |index| scatter(index * index % 1_000_003) - 0.5)?;
-    let vectors = Mat::from_fn(phases.len(), count, |row, rank| phases[row] * pairs[rank].1[row]);
-    Some((pairs.iter().map(|&(value, _)| value).collect(), vectors))
+    let real =
+        Tridiagonal { diagonal: reflected.diagonal.clone(), beside: beside().map(|entry| entry.norm()).collect() };
+    // Inverse iteration keeps each vector apart from all before it, which is slow for many.
+    let few = (4 * count <= size).then(|| real.largest(count, |index| scatter(index * index % 1_000_003) - 0.5));
+    let turned = |(value, vector): (f64, Vec<f64>)| {
+        (value, phases.iter().zip(vector).map(|(phase, part)| phase * part).collect())
+    };
+    let (values, mut vectors): (Vec<f64>, Vec<Vec<Complex64>>) =
+        few.flatten().map_or_else(|| by_division(&real, count), Ok)?.into_iter().map(turned).unzip();
+    reflected.restore(&mut vectors);
+    Ok(values.into_iter().zip(vectors).collect())
 }
 
-fn by_division(
-    diagonal: DiagRef<Complex64>,
-    below: DiagRef<Complex64>,
-    count: usize,
-    stack: &mut MemStack,
-) -> std::result::Result<Largest, EvdError> {
-    let size = diagonal.dim();
-    let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
-    let all = Some(vectors.as_mut());
+fn by_division(matrix: &Tridiagonal, count: usize) -> std::result::Result<Vec<(f64, Vec<f64>)>, EvdError> {
+    let size = matrix.diagonal.len();
+    let needs = self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, Par::Seq, Default::default());
+    let (mut values, mut vectors, mut scratch) = (Diag::zeros(size), Mat::zeros(size, size), MemBuffer::new(needs));
+    let [diagonal, below] =
+        [&matrix.diagonal[..], &matrix.beside[1..]].map(|entries| ColRef::from_slice(entries).as_diagonal());
+    let (all, stack) = (Some(vectors.as_mut()), MemStack::new(&mut scratch));
     tridiagonal_self_adjoint_evd(diagonal, below, values.as_mut(), all, Par::Seq, stack, Default::default())?;
-    let largest = (size - count..size).rev().map(|rank| values[rank].re).collect();
-    Ok((largest, vectors.subcols(size - count, count).reverse_cols().to_owned()))
+    Ok((size - count..size).rev().map(|rank| (values[rank], vectors.col(rank).iter().copied().collect())).collect())
 }
 
 fn lanczos(matrix: MatRef<Complex64>, count: usize, steps: usize) -> Option<Vec<Pair>> {

@@ -4,6 +4,7 @@ mod banded;
 mod curve;
 mod eigen;
 mod eikonal;
+mod householder;
 mod polynomial;
 mod profile;
 mod sheet;

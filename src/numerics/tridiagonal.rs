@@ -14,12 +14,16 @@ const LEAST_PIVOT: f64 = 1e-18;
 const RESIDUAL: f64 = 4e-15;
 const ITERATIONS: usize = 3;
 
+#[inline(always)]
 fn nonzero(pivot: f64) -> f64 {
     if pivot.abs() < LEAST_PIVOT { -LEAST_PIVOT } else { pivot }
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    // One running sum would wait for each addition.
+    let ((a_runs, a_rest), (b_runs, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let sums = a_runs.iter().zip(b_runs).fold([0.0; 8], |sums, (a, b)| std::array::from_fn(|k| sums[k] + a[k] * b[k]));
+    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }
 
 impl Tridiagonal {
@@ -27,9 +31,14 @@ impl Tridiagonal {
     /// `start` gives values with no pattern.
     pub fn largest(&self, count: usize, start: impl Fn(usize) -> f64) -> Option<Vec<(f64, Vec<f64>)>> {
         let (size, mut pairs) = (self.diagonal.len(), Vec::<(f64, Vec<f64>)>::new());
-        for value in self.largest_values(count) {
-            let mut vector: Vec<f64> = (0..size).map(|row| start(pairs.len() * size + row)).collect();
-            for _ in 0..ITERATIONS {
+        let starts: Vec<f64> = (0..size + count).map(start).collect();
+        let values = pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || self.largest_values(count),
+        );
+        for value in values {
+            let mut vector = starts[pairs.len()..][..size].to_vec();
+            (0..ITERATIONS).find(|&iteration| {
                 self.solve_shifted(value, &mut vector);
                 // Close eigenvalues would all give the same vector.
                 for (_, earlier) in &pairs {
@@ -38,38 +47,45 @@ impl Tridiagonal {
                 }
                 let scale = dot(&vector, &vector).sqrt().recip();
                 vector.iter_mut().for_each(|entry| *entry *= scale);
-            }
-            let is_orthogonal = pairs.iter().all(|(_, earlier)| dot(&vector, earlier).abs() < 100.0 * RESIDUAL);
-            (is_orthogonal && self.residual(value, &vector) < RESIDUAL).then_some(())?;
+                iteration > 0
+                    && self.residual(value, &vector) < RESIDUAL
+                    && pairs.iter().all(|(_, earlier)| dot(&vector, earlier).abs() < 100.0 * RESIDUAL)
+            })?;
             pairs.push((value, vector));
         }
         Some(pairs)
     }
 
     /// As many eigenvalues lie above a point as the matrix, shifted by it, has positive pivots. All are bisected at once.
+    #[inline(always)]
     fn largest_values(&self, count: usize) -> Vec<f64> {
-        let (mut points, mut step) = (vec![0.0; count], 1.0);
+        const LANES: usize = 8;
+        let (mut points, mut step) = (vec![[0.0; LANES]; count.div_ceil(LANES)], 1.0);
         while step > LEAST_PIVOT {
-            let (mut pivots, mut above) = (vec![1.0; count], vec![0.0; count]);
+            // The pivots, and how many have been positive.
+            let mut counts = vec![[[1.0; LANES], [0.0; LANES]]; points.len()];
             for (diagonal, beside) in self.diagonal.iter().zip(&self.beside) {
-                for ((pivot, above), point) in pivots.iter_mut().zip(&mut above).zip(&points) {
-                    *pivot = nonzero(diagonal - point - beside * beside / *pivot);
-                    *above += if *pivot > 0.0 { 1.0 } else { 0.0 };
+                for ([pivots, above], points) in counts.iter_mut().zip(&points) {
+                    for k in 0..LANES {
+                        pivots[k] = nonzero(diagonal - points[k] - beside * beside / pivots[k]);
+                        above[k] += if pivots[k] > 0.0 { 1.0 } else { 0.0 };
+                    }
                 }
             }
-            for (rank, (point, above)) in points.iter_mut().zip(above).enumerate() {
+            let above = counts.iter().flat_map(|[_, above]| above);
+            for (rank, (point, &above)) in points.as_flattened_mut().iter_mut().zip(above).enumerate() {
                 *point += if above > rank as f64 { step } else { -step };
             }
             step /= 2.0;
         }
-        points
+        points.as_flattened()[..count].into()
     }
 
     /// Gaussian elimination with partial pivoting, in place of the right-hand side.
     fn solve_shifted(&self, shift: f64, right: &mut [f64]) {
         let size = right.len();
         let beside = |row: usize| self.beside.get(row).copied().unwrap_or(0.0);
-        // Each row of the upper triangle, from its diagonal on.
+        // Each row of the upper triangle, from the reciprocal of its diagonal on.
         let (mut upper, mut held) = (Vec::with_capacity(size), [self.diagonal[0] - shift, beside(1), 0.0]);
         for row in 1..size {
             let mut next = [beside(row), self.diagonal[row] - shift, beside(row + 1)];
@@ -77,15 +93,16 @@ impl Tridiagonal {
                 std::mem::swap(&mut held, &mut next);
                 right.swap(row - 1, row);
             }
-            let factor = next[0] / nonzero(held[0]);
+            held[0] = nonzero(held[0]).recip();
+            let factor = next[0] * held[0];
             right[row] -= factor * right[row - 1];
             upper.push(held);
             held = [next[1] - factor * held[1], next[2] - factor * held[2], 0.0];
         }
-        upper.push(held);
+        upper.push([nonzero(held[0]).recip(), 0.0, 0.0]);
         let mut known = [0.0; 2];
-        for (entry, [pivot, first, second]) in right.iter_mut().zip(upper).rev() {
-            *entry = (*entry - first * known[0] - second * known[1]) / nonzero(pivot);
+        for (entry, [inverse, first, second]) in right.iter_mut().zip(upper).rev() {
+            *entry = (*entry - first * known[0] - second * known[1]) * inverse;
             known = [*entry, known[0]];
         }
     }

@@ -139,8 +139,9 @@ fn singular_pairs(
     }
     // The rows become the solver's columns, which conjugates a Hermitian matrix.
     let entries = frames.iter().flat_map(|row| frames.iter().map(move |column| row * block.count + column));
+    let scale = energy.recip();
     for (to, from) in entries.enumerate() {
-        matrix[to] = matrix[from].conj() / energy;
+        matrix[to] = matrix[from].conj() * scale;
     }
     let matrix = &mut matrix[..frames.len().pow(2)];
     // The library keeps a buffer for each thread that uses it, and ours end with the session.

@@ -201,6 +201,18 @@ impl<'a> Layers<'a> {
         Ok(self.layering(self.surfaces()))
     }
 
+    /// Whether the times in a volume would be so far out that the image shows it.
+    pub fn is_too_rough(&self) -> bool {
+        /// In periods. The times' rms error is about as large, and the image has then lost some 3% of its peaks.
+        const MOST: f64 = 0.025;
+        let Some(volume) = &self.scene.volume else { return false };
+        let slowness = |layer: usize| self.scene.plan.medium.water_speed_m_s / self.speeds_m_s[layer];
+        let mut faces = self.nodes.iter().enumerate();
+        faces.any(|(level, nodes)| {
+            volume::roughness(&volume.knots, nodes) * (slowness(level) - slowness(level + 1)).abs() > MOST
+        })
+    }
+
     /// The depth down to which each layer but the last reaches.
     fn floors_m(&self, x_m: f64) -> impl Iterator<Item = f64> {
         self.boundaries.iter().scan(f64::NEG_INFINITY, move |depth_m, boundary| {

@@ -171,6 +171,9 @@ impl<'a> Run<'a> {
         }
         self.backend.mark(Stage::TravelTimes)?;
         self.set_last_bone(&mut layers);
+        if let Some(skull) = self.findings.skulls.last_mut().filter(|_| layers.is_too_rough()) {
+            skull.add_doubt(Doubt::Rough);
+        }
         let layering = layers.send(self.backend)?;
         Ok((layers, layering))
     }

@@ -111,6 +111,7 @@ impl Skull {
             | Doubt::Unresolved { .. }
             | Doubt::Oblique { .. } => 1,
             Doubt::Clipped
+            | Doubt::Rough
             | Doubt::LensRings
             | Doubt::SoftTissue { .. }
             | Doubt::NoShadow { .. }
@@ -153,6 +154,8 @@ pub enum Doubt {
     Unlit { surface: usize, share: f64 },
     /// No wave meets the outer face within this angle of its normal.
     Oblique { angle_rad: f64 },
+    /// A face of a volume bends too finely for rays to follow.
+    Rough,
     /// Refinement was asked for, and the brain's echoes did not bear one out.
     NotRefined,
 }

@@ -69,10 +69,13 @@ impl Face {
 
     /// How much the echo's strength varies within a few wavelengths, over its usual strength. A smooth face's is even.
     pub fn grain(&self) -> f64 {
-        let reach = if self.width < self.ridge.len() { 2 } else { 3 };
+        // A small area lights a face as a hump, which a fourth difference leaves out.
+        let is_area = self.width < self.ridge.len();
+        let reach = if is_area { 2 } else { 3 };
         let strength = |k: usize| f64::from(self.ridge[k].strength);
         let inside = self.seen().filter(|&k| k % self.width >= reach && k % self.width + reach < self.width);
-        let bumps = inside.map(|k| (strength(k) - (strength(k - reach) + strength(k + reach)) / 2.0).abs());
+        let bump = |k: usize, step: usize| strength(k) - (strength(k - step) + strength(k + step)) / 2.0;
+        let bumps = inside.map(|k| if is_area { 2.0 * bump(k, 1) - bump(k, 2) / 2.0 } else { bump(k, reach) }.abs());
         quantile(bumps, 0.5) / quantile((0..self.ridge.len()).map(strength), 0.75)
     }
 

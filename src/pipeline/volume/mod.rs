@@ -56,6 +56,21 @@ pub fn tiles(count: usize, place: impl Fn(usize) -> [f64; 3]) -> Result<Tiles> {
     Ok(Tiles::of_voxels(memory::collected("voxels", (0..count).map(voxel))?))
 }
 
+/// The rms of what a face has at periods of up to about four wavelengths, which the rays between two anchors miss.
+pub fn roughness(knots: &Knots, depths: &[Node]) -> f64 {
+    let ([width, height], margin) =
+        (knots.counts.map(|count| count as usize), (LEAST_REACH / f64::from(KNOT_SPACING)) as usize - 2);
+    let inside =
+        || (margin..height - margin).flat_map(|row| (margin..width - margin).map(move |column| row * width + column));
+    let over = |step: usize| {
+        let z = |k: usize| f64::from(depths[k].z);
+        let ripple =
+            |k: usize| (z(k - 2 * step) + z(k + 2 * step) - 4.0 * (z(k - step) + z(k + step)) + 6.0 * z(k)) / 16.0;
+        (inside().map(|k| ripple(k).powi(2)).sum::<f64>() / inside().count() as f64).sqrt()
+    };
+    [1, 3, width, 3 * width].map(over).into_iter().fold(0.0, f64::max)
+}
+
 /// The values of the B-spline that goes through depths at the knots. That is exact for a cubic.
 pub fn spline_values(knots: &Knots, depths: &[Node]) -> Vec<f32> {
     let (mut values, width) = (Vec::from_iter(depths.iter().map(|node| node.z)), knots.counts[0] as usize);
