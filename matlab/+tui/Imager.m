@@ -9,6 +9,8 @@ classdef Imager < handle
     %     'StartTime'        s     The time of the first sample. Default 0.
     %     'TransmitDelays'   s     From TUI.PLANEWAVES, TUI.DIVERGINGWAVES or TUI.FOCUSEDWAVES. Default: each
     %                              element fires in turn.
+    %     'MediumY'          m     The third axis, which makes the image a volume, [Nz, Nx, Ny, frames]. One value is
+    %                              a slice, and a list has an array like x and z. A matrix probe's default is y = 0.
     %     'WaterSoundSpeed'  m/s   That of the skin, or of all the medium. Default 1540.
     %     'BoneSoundSpeed'   m/s   With this, the skull is found and corrected for in every frame. One speed, or
     %                              [across along]. imager.calibrate measures it.
@@ -40,10 +42,11 @@ classdef Imager < handle
     %   [T, w] = imager.travelTimes(points, Surfaces) gives the one-way seconds from each element to each row [x z] of
     %   points, and its weight there, as [points, elements]. It needs no data. With a bone it needs Surfaces, such as
     %   info.Surfaces, unless the imager has them. w comes from the ray's angles: 'Dir' holds at the pixels alone.
+    %   With a matrix probe or MediumY, the rows are [x y z].
     %
     %   imager.set(Name, Value, ...) changes settings, and [] removes one. 'Surfaces', the clutter filter and
     %   its blocks change with no upload.
-    %   imager.Setup, imager.MediumX and imager.MediumZ show what TUI_Main is given.
+    %   imager.Setup, imager.MediumX, imager.MediumY and imager.MediumZ show what TUI_Main is given.
     %
     %   delete(imager) frees its session, as clearing its last variable does. Imagers do not disturb each other, or
     %   the sessions of your own calls of TUI_Main.
@@ -66,6 +69,7 @@ classdef Imager < handle
     properties (Dependent, SetAccess = private)
         Setup
         MediumX
+        MediumY
         MediumZ
     end
 
@@ -133,10 +137,15 @@ classdef Imager < handle
         function [times, weights] = travelTimes(self, points, surfaces)
             % TRAVELTIMES  [T, w] = imager.travelTimes(points, Surfaces) gives one-way times. See HELP TUI.IMAGER.
             if nargin < 2
-                error('TUI:nrhs', 'imager.travelTimes was given no points; expected rows of [x z].');
+                error('TUI:nrhs', 'imager.travelTimes was given no points; expected rows of [x z] or [x y z].');
             end
             expectAlive(self);
-            points = tui.internal.points('imager.travelTimes', 'points', points, {2, 2, '[x z]'});
+            form = tui.internal.pointForm(tui.internal.setup.isVolume(self.Inputs));
+            if form{1} == 2 && isfield(self.Inputs, 'ElementY')
+                % One row of a matrix probe images its own plane, and has times outside that too.
+                form = {[2, 3], 2, '[x z] or [x y z]'};
+            end
+            points = tui.internal.points('imager.travelTimes', 'points', points, form);
             [setup, g] = callInputs(self);
             % With no bone, Info.Surfaces has no depths.
             if nargin > 2 && ~isempty(surfaces) && ~(isfield(surfaces, 'Z') && isempty([surfaces.Z]))
@@ -217,6 +226,10 @@ classdef Imager < handle
 
         function value = get.MediumX(self)
             value = tui.internal.field(self.Inputs, 'MediumX', []);
+        end
+
+        function value = get.MediumY(self)
+            value = tui.internal.field(self.Inputs, 'MediumY', []);
         end
 
         function value = get.MediumZ(self)

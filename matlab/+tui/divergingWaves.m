@@ -6,9 +6,11 @@ function delays = divergingWaves(probe, sources, speed)
     %     probe           From TUI.PROBE. It may be convex.
     %     sources  m      One row [x z] for each wave. z points into the body, so a source has z < 0. At z = -d behind
     %                     the middle of a flat array of width w, the wave opens by 2 * atan(w / (2 * d)).
+    %                     A matrix probe takes rows [x y z].
     %     speed    m/s    That of the layer under the lens. Default 1540.
     %
-    %   A skull is measured only where its echo comes back to the array. To find all of it, spread the sources along x.
+    %   A skull is measured only where its echo comes back to the array. To find all of it, spread the sources along x,
+    %   and along y in a volume.
     %
     %   Example:
     %     probe = tui.probe('P4-2v');
@@ -21,14 +23,14 @@ function delays = divergingWaves(probe, sources, speed)
     elseif nargin < 3
         speed = 1540;
     end
-    [~, x, z] = tui.internal.setup.probeInputs('tui.divergingWaves', probe);
-    sources = tui.internal.points('tui.divergingWaves', 'sources', sources, {2, 2, '[x z]'});
-    paths = hypot(x - sources(:, 1), z - sources(:, 2));
+    [~, x, z, y] = tui.internal.setup.probeInputs('tui.divergingWaves', probe);
+    sources = tui.internal.points('tui.divergingWaves', 'sources', sources, tui.internal.pointForm(~isempty(y)));
+    paths = tui.internal.setup.distances(sources, x, z, y);
     [shortest, nearest] = min(paths, [], 2);
-    ahead = find(sources(:, 2) >= reshape(z(nearest), [], 1), 1);
+    ahead = find(sources(:, end) >= reshape(z(nearest), [], 1), 1);
     if ~isempty(ahead)
         error('TUI:value', ['tui.divergingWaves: source %d has z = %g, which is not behind the array. ', ...
-                            'Give z < 0, or use tui.focusedWaves.'], ahead, sources(ahead, 2));
+                            'Give z < 0, or use tui.focusedWaves.'], ahead, sources(ahead, end));
     end
     delays = (paths - shortest) / tui.internal.numbers('tui.divergingWaves', 'speed', speed, 'speed');
 end

@@ -4,14 +4,16 @@ function delays = focusedWaves(probe, foci, speed, varargin)
     %   first element of each beam fires at time 0.
     %
     %     probe           From TUI.PROBE. It may be convex.
-    %     foci     m      One row [x z] for each beam, in front of the array.
+    %     foci     m      One row [x z] for each beam, in front of the array. A matrix probe, or an imager of a
+    %                     volume, takes rows [x y z].
     %     speed    m/s    Default 1540.
     %
     %   delays = TUI.FOCUSEDWAVES(imager, foci, Surfaces) focuses through the medium of a TUI.IMAGER. With a bone it
     %   needs Surfaces, such as info.Surfaces, unless the imager has them.
     %
     %   TUI.FOCUSEDWAVES(..., 'Aperture', width) fires only the elements within half that width of each focus, along the
-    %   array, which makes the walking aperture of a linear or convex array. The others get NaN.
+    %   array, which makes the walking aperture of a linear or convex array. The others get NaN. On a matrix probe
+    %   the aperture is a disc.
     %
     %   Example:
     %     angles = (-20:1.25:20)' * pi / 180;
@@ -27,19 +29,20 @@ function delays = focusedWaves(probe, foci, speed, varargin)
         [speed, varargin] = deal([], [{speed}, varargin]);
     end
     options = tui.internal.options('tui.focusedWaves', struct('Aperture', []), varargin);
-    foci = tui.internal.points('tui.focusedWaves', 'foci', foci, {2, 2, '[x z]'});
     imager = [];
     if isa(probe, 'tui.Imager')
         [imager, probe] = deal(probe, probe.Inputs);
     end
-    [~, x, z] = tui.internal.setup.probeInputs('tui.focusedWaves', probe);
-    paths = hypot(x - foci(:, 1), z - foci(:, 2));
+    [~, x, z, y] = tui.internal.setup.probeInputs('tui.focusedWaves', probe);
+    foci = tui.internal.points('tui.focusedWaves', 'foci', foci, tui.internal.pointForm(~isempty(y)));
+    paths = tui.internal.setup.distances(foci, x, z, y);
     [~, nearest] = min(paths, [], 2);
-    [underX, underZ] = deal(reshape(x(nearest), [], 1), reshape(z(nearest), [], 1));
-    behind = find(foci(:, 2) <= underZ, 1);
+    elements = [x; y; z]';
+    under = elements(nearest, :);
+    behind = find(foci(:, end) <= under(:, end), 1);
     if ~isempty(behind)
         error('TUI:value', ['tui.focusedWaves: focus %d has z = %g, which is not in front of the array. For a ', ...
-                            'source behind it, use tui.divergingWaves.'], behind, foci(behind, 2));
+                            'source behind it, use tui.divergingWaves.'], behind, foci(behind, end));
     end
 
     if isempty(imager)
@@ -53,7 +56,7 @@ function delays = focusedWaves(probe, foci, speed, varargin)
     end
     if ~isempty(options.Aperture)
         width = tui.internal.numbers('tui.focusedWaves', 'Aperture', options.Aperture, 'length');
-        times(hypot(x - underX, z - underZ) > width / 2 * (1 + 1e-9)) = NaN;
+        times(tui.internal.setup.distances(under, x, z, y) > width / 2 * (1 + 1e-9)) = NaN;
     end
     delays = max(times, [], 2) - times;
 end

@@ -2,11 +2,13 @@ function result = probe(varargin)
     % PROBE  The geometry of a named probe, or of any evenly spaced array.
     %   probe = TUI.PROBE(name) takes 'P4-1', 'L7-4', 'L11-5v', 'L22-14v', 'P4-2v' or 'C5-2v'. TUI.PROBE() lists them.
     %   probe = TUI.PROBE(pitch, count) and TUI.PROBE(pitch, count, frequency) describe your own, in m and Hz.
+    %   probe = TUI.PROBE([pitchX pitchY], [countX countY], frequency) is a flat matrix probe, whose elements are
+    %   numbered along x first. One pitch serves both ways.
     %
     %   TUI.PROBE(..., Name, Value, ...) sets or changes
     %
     %     'CenterFrequency'   Hz
-    %     'Radius'            m     That of a convex array. Default: Inf, which is flat.
+    %     'Radius'            m     That of a convex row of elements. Default: Inf, which is flat.
     %     'LensThickness'     m     0 takes the lens away.
     %     'LensSoundSpeed'    m/s
     %
@@ -14,6 +16,7 @@ function result = probe(varargin)
     %
     %     ElementX, ElementZ  m     The elements' centres. x runs along the array and z into the body, from the middle
     %                               of the array's face. The ends of a convex array are at z < 0.
+    %     ElementY            m     Only for a matrix probe. y completes a right-handed x, y, z.
     %     CenterFrequency     Hz
     %     LenseThickness      m     Only where the lens is known: among the named probes, for the P4-1. Lenses vary,
     %     LenseSoundSpeed     m/s   so give your own measurement if you have one.
@@ -23,6 +26,7 @@ function result = probe(varargin)
     %     probe = tui.probe('P4-1');
     %     disp(probe.Source)
     %     own = tui.probe(0.6e-3, 32, 5e6);
+    %     matrix = tui.probe([0.3e-3, 0.3e-3], [32, 32], 3e6);
     %
     %   See also TUI.PLANEWAVES, TUI.DIVERGINGWAVES, TUI.IMAGER.
 
@@ -36,20 +40,24 @@ function result = probe(varargin)
         error('TUI:nrhs', 'tui.probe was given %s alone; expected a name, or a pitch and a count.', ...
               tui.internal.describe(varargin{1}));
     else
-        pitch = {1e-6, 0.02, 'metres', 'If it is in millimetres, multiply by 1e-3. The pitch comes before the count.'};
-        model = entry('', tui.internal.numbers('tui.probe', 'the pitch', varargin{1}, pitch), ...
-                      tui.internal.numbers('tui.probe', 'the count', varargin{2}, 'count'), [], Inf, '');
-        pairs = varargin(3:end);
+        [model, pairs] = deal(described(varargin{1:2}), varargin(3:end));
         if ~isempty(pairs) && isnumeric(pairs{1})
             pairs = [{'CenterFrequency'}, pairs];
         end
     end
     options = tui.internal.options('tui.probe', rmfield(model, {'Name', 'Pitch', 'Count', 'Source'}), pairs);
 
-    along = ((1:model.Count) - (model.Count + 1) / 2) * model.Pitch;
+    along = ((1:model.Count(1)) - (model.Count(1) + 1) / 2) * model.Pitch(1);
     result = struct('Name', model.Name, 'ElementX', along, 'ElementZ', zeros(size(along)), 'CenterFrequency', [], ...
                     'Pitch', model.Pitch, 'Radius', Inf, 'Source', model.Source);
-    if ~isequal(options.Radius, Inf)
+    if ~isscalar(model.Count)
+        if ~isequal(options.Radius, Inf)
+            error('TUI:value', ['tui.probe: a matrix probe is flat; expected no ''Radius''. For a curved one, ', ...
+                                'give a struct of your own ElementX, ElementY and ElementZ.']);
+        end
+        [x, y] = ndgrid(along, ((1:model.Count(2)) - (model.Count(2) + 1) / 2) * model.Pitch(2));
+        [result.ElementX, result.ElementY, result.ElementZ] = deal(x(:)', y(:)', zeros(1, numel(x)));
+    elseif ~isequal(options.Radius, Inf)
         bend = {along(end) / (pi / 2), 1, 'metres, or Inf', 'If it is in millimetres, multiply by 1e-3.'};
         result.Radius = tui.internal.numbers('tui.probe', 'Radius', options.Radius, bend);
         result.ElementX = result.Radius * sin(along / result.Radius);
@@ -79,6 +87,19 @@ end
 function model = entry(name, pitch, count, frequency, radius, source)
     model = struct('Name', name, 'Pitch', pitch, 'Count', count, 'CenterFrequency', frequency, 'Radius', radius, ...
                    'LensThickness', [], 'LensSoundSpeed', [], 'Source', source);
+end
+
+function model = described(pitch, count)
+    if numel(pitch) > 2 || numel(count) > 2 || (numel(pitch) == 2 && isscalar(count))
+        error('TUI:size', ['tui.probe: the pitch is %s and the count %s; expected one number for each, or ', ...
+                           '[pitchX pitchY] and [countX countY].'], ...
+              tui.internal.describe(pitch), tui.internal.describe(count));
+    end
+    unit = {1e-6, 0.02, 'metres', 'If it is in millimetres, multiply by 1e-3. The pitch comes before the count.'};
+    pitch = tui.internal.numbers('tui.probe', 'the pitch', pitch, unit, max(numel(pitch), 1));
+    count = tui.internal.numbers('tui.probe', 'the count', count, 'count', max(numel(count), 1));
+    tui.internal.numbers('tui.probe', 'the count of all elements', prod(count), 'count');
+    model = entry('', pitch .* ones(size(count)), count, [], Inf, '');
 end
 
 function model = named(known, name)

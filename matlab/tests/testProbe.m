@@ -44,6 +44,39 @@ function testDelays(testCase)
     verifyEqual(testCase, tui.divergingWaves(held, [0; -0.01]), tui.divergingWaves(probe, [0, -0.01], 1540));
 end
 
+function testAMatrixProbe(testCase)
+    probe = tui.probe([1e-3, 2e-3], [3, 2], 3e6, 'LensThickness', 1e-3, 'LensSoundSpeed', 1000);
+    verifyEqual(testCase, {[probe.ElementX; probe.ElementY; probe.ElementZ], probe.Pitch, probe.LenseThickness}, ...
+                {[-1, 0, 1, -1, 0, 1; -1, -1, -1, 1, 1, 1; zeros(1, 6)] * 1e-3, [1e-3, 2e-3], 1e-3});
+    verifyEqual(testCase, tui.probe(1e-3, [3; 2]), tui.probe([1e-3, 1e-3], [3, 2]));
+    verifyEqual(testCase, isfield(tui.probe(1e-3, 3), 'ElementY'), false);
+end
+
+function testTheDelaysOfAMatrixProbe(testCase)
+    data = support.recording(testCase, 'volume_a');
+    probe = tui.probe(0.3e-3, [32, 32]);
+    [a, b] = ndgrid((-7:7:7) * pi / 180);
+    verifyEqual(testCase, [probe.ElementX; probe.ElementY], [data.element_x(:), data.element_y(:)]', 'AbsTol', 1e-12);
+    verifyEqual(testCase, tui.planeWaves(probe, [a(:), b(:)], data.c_skin), data.tx_delays, 'AbsTol', 1e-15);
+    verifyEqual(testCase, tui.planeWaves(probe, [0.1; 0.2]), tui.planeWaves(probe, [0.1, 0; 0.2, 0]));
+
+    % Each element is 7, 9 or 11 mm from the point.
+    sparse = struct('ElementX', [2, 1, 6] * 1e-3, 'ElementY', [4, 5, 8] * 1e-3, 'ElementZ', [0, 2, 0] * 1e-3);
+    verifyEqual(testCase, tui.divergingWaves(sparse, [0, 1, -6] * 1e-3, 1000), [0, 2, 4] * 1e-6, 'AbsTol', 1e-18);
+    sparse.ElementZ = -sparse.ElementZ;
+    verifyEqual(testCase, tui.focusedWaves(sparse, [0; 1; 6] * 1e-3, 1000), [4, 2, 0] * 1e-6, 'AbsTol', 1e-18);
+    verifyEqual(testCase, tui.planeWaves(sparse, asin([2, 3] / 7), 1000), [11, 0, 31] / 7e6, 'AbsTol', 1e-18);
+    on = ~isnan(tui.focusedWaves(tui.probe(1e-3, [3, 4]), [0, 0.5, 9] * 1e-3, 'Aperture', 2e-3));
+    verifyEqual(testCase, find(on), [5, 7, 8, 9, 11]);
+end
+
+function testOneRowIsAMatrixProbeOnlyIfItIsMadeAsOne(testCase)
+    row = tui.probe(1e-3, 3);
+    verifyEqual(testCase, tui.planeWaves(tui.probe(1e-3, [3, 1]), [0.1, 0]), tui.planeWaves(row, 0.1));
+    verifyEqual(testCase, tui.planeWaves(setfield(row, 'ElementY', [0, 0, 0]), [0.1, 0]), ...
+                tui.planeWaves(row, [0.1, 0]));
+end
+
 function testEveryProbeImagesAPointWithBothKindsOfWave(testCase)
     point = [2e-3, 20e-3];
     [x, z] = deal(point(1) + (-15:15) * 0.05e-3, point(2) + (-15:15) * 0.05e-3);
@@ -59,7 +92,7 @@ function testEveryProbeImagesAPointWithBothKindsOfWave(testCase)
 end
 
 function testBadInput(testCase)
-    probe = tui.probe('L7-4');
+    [probe, matrix] = deal(tui.probe('L7-4'), tui.probe(0.3e-3, [4, 4]));
     cases = {@() tui.probe('P5-1'), 'TUI:value', {'P5-1', 'P4-1, L7-4'}
              @() tui.probe(0.3e-3), 'TUI:nrhs', {'a pitch and a count'}
              @() tui.probe(0.3, 64), 'TUI:value', {'the pitch', 'millimetres'}
@@ -68,6 +101,20 @@ function testBadInput(testCase)
              @() tui.probe(0.3e-3, 64, 2.5), 'TUI:value', {'CenterFrequency', 'MHz'}
              @() tui.probe(0.3e-3, 64, 'Radius', 50), 'TUI:value', {'Radius', 'millimetres'}
              @() tui.probe('L7-4', 'LensThickness', 1e-3), 'TUI:missingField', {'LensSoundSpeed'}
+             @() tui.probe([0.3e-3, 0.3e-3], 64), 'TUI:size', {'[countX countY]'}
+             @() tui.probe(0.3e-3, [4, 4, 4]), 'TUI:size', {'[countX countY]'}
+             @() tui.probe([0.3e-3, 0.3], [4, 4]), 'TUI:value', {'the pitch', 'millimetres'}
+             @() tui.probe(0.3e-3, [1e5, 1e5]), 'TUI:value', {'all elements'}
+             @() tui.probe(0.3e-3, [4, 4], 'Radius', 0.05), 'TUI:value', {'flat'}
+             @() tui.planeWaves(matrix, [-0.1, 0, 0.1]), 'TUI:size', {'1x3', '[a b]', 'Transpose'}
+             @() tui.planeWaves(matrix, [0, 0; 1, 1]), 'TUI:value', {'wave 2', 'no direction'}
+             @() tui.planeWaves(matrix, [0, 7]), 'TUI:value', {'degrees'}
+             @() tui.planeWaves(probe, zeros(3, 2)), 'TUI:size', {'a vector'}
+             @() tui.planeWaves(setfield(matrix, 'ElementY', [0, 1e-3]), 0), 'TUI:size', {'ElementY', '16 values'}
+             @() tui.divergingWaves(matrix, [0, -0.01]), 'TUI:size', {'[x y z]', 'give y'}
+             @() tui.divergingWaves(matrix, [0, 0, -10]), 'TUI:value', {'sources', 'millimetres'}
+             @() tui.divergingWaves(matrix, [0, -0.01, 0.01]), 'TUI:value', {'z = 0.01', 'behind'}
+             @() tui.focusedWaves(matrix, [0, 0.01, -0.01]), 'TUI:value', {'z = -0.01', 'in front'}
              @() tui.planeWaves(probe), 'TUI:nrhs', {'angles'}
              @() tui.planeWaves([0, 0.1], probe), 'TUI:class', {'the probe', 'order'}
              @() tui.planeWaves(struct('ElementX', 0), 0), 'TUI:missingField', {'ElementZ'}

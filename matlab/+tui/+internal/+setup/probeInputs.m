@@ -1,5 +1,6 @@
-function [inputs, x, z] = probeInputs(caller, probe)
+function [inputs, x, z, y] = probeInputs(caller, probe)
     % PROBEINPUTS  A probe, or its name, as inputs of an upload, with its elements' centres as checked rows.
+    %   Y is empty unless it is a matrix probe, or the inputs are those of a volume.
 
     if tui.internal.isText(probe)
         probe = tui.probe(probe);
@@ -22,4 +23,11 @@ function [inputs, x, z] = probeInputs(caller, probe)
     end
     x = tui.internal.numbers(caller, 'probe.ElementX', inputs.ElementX, 'position', Inf);
     z = tui.internal.numbers(caller, 'probe.ElementZ', inputs.ElementZ, 'position', numel(x));
+    y = [];
+    % A matrix probe of one row is known by its two pitches.
+    if tui.internal.setup.isVolume(inputs) || (isfield(inputs, 'ElementY') && ...
+                                               numel(tui.internal.field(inputs, 'Pitch', [])) == 2)
+        y = tui.internal.numbers(caller, 'probe.ElementY', tui.internal.field(inputs, 'ElementY', 0 * x), ...
+                                 'position', numel(x));
+    end
 end
