@@ -130,7 +130,7 @@ end_jobs() {
 # The suites in matlab/tests that test the toolbox's own code, and so need only one back end.
 host_suites() {
   printf '%s\n' testHelp testBoneSpeed testBubbles testCalibrate testBuild testMaps testMeasure testProbe testShow \
-    testExport testFiles testScripts testSimulate testSpectrum testStrictness testVerasonics
+    testExport testFiles testMatrixProbes testScripts testSimulate testSpectrum testStrictness testVerasonics
 }
 
 # The other suites.

@@ -9,7 +9,8 @@ function [speed, quality] = boneSpeed(Setup, RfData, ElementX, ElementZ)
     %   with that speed. When the result cannot be trusted, speed is NaN and TUI:boneSpeed warns with the reason.
     %
     %   The head wave must outrun the echoes from the skin, which takes an array about four times as wide as the bone
-    %   is deep, and elements that fire near both of its ends. Under a scalp, use the calibrate of TUI.IMAGER.
+    %   is deep, and elements that fire near both of its ends. Under a scalp, or with a matrix probe, use the
+    %   calibrate of TUI.IMAGER.
     %
     %   Example:
     %     d = tui.sample('skull_curved');
@@ -26,7 +27,12 @@ function [speed, quality] = boneSpeed(Setup, RfData, ElementX, ElementZ)
         error('TUI:class', 'tui.boneSpeed: Setup is a %s; expected one struct.', class(Setup));
     end
     given = reader(Setup);
-    if ~isempty(given('TransmitDelays', []))
+    supplied = tui.internal.field(Setup, 'Surfaces', []);
+    if tui.internal.setup.isVolume(struct('ElementY', given('ElementY', []))) || ...
+        (isstruct(supplied) && ~isempty(tui.internal.field(supplied(1), 'Y', [])))
+        error('TUI:value', ['tui.boneSpeed: Setup has the ElementY or the Surfaces of a volume; expected one row ', ...
+                            'of elements, in its plane. Use imager.calibrate.']);
+    elseif ~isempty(given('TransmitDelays', []))
         error('TUI:value', ['tui.boneSpeed: Setup.TransmitDelays is given; expected single-element transmits. ', ...
                             'Record one frame in which elements at both ends fire alone.']);
     end
@@ -41,7 +47,7 @@ function [speed, quality] = boneSpeed(Setup, RfData, ElementX, ElementZ)
                 'tui.boneSpeed has no image rows for Perio_ZEnd, and ignores it. Give Setup.OuterDepthRange.');
     end
 
-    surface = outerSurface(Setup, RfData, ElementX, ElementZ);
+    surface = outerSurface(Setup, supplied, RfData, ElementX, ElementZ);
     [speed, quality] = deal(NaN, 0);
     reason = 'the outer surface was not found. Check Setup.OuterDepthRange';
     if surface.Found
@@ -67,17 +73,15 @@ function spellings = spellingsOf(Setup, name)
     spellings = spellings(strcmp(cellfun(@tui.internal.inputName, spellings, 'UniformOutput', false), name));
 end
 
-function surface = outerSurface(Setup, RfData, ElementX, ElementZ)
+function surface = outerSurface(Setup, supplied, RfData, ElementX, ElementZ)
     % TUI_Main checks every input on the way. It runs in a session of its own, and images one pixel.
     id = tui.internal.setup.newSession();
-    supplied = tui.internal.field(Setup, 'Surfaces', []);
     if isstruct(supplied) && isfield(supplied, 'Z')
-        supplied = supplied(1);
-        supplied = struct('X', supplied.X, 'Z', supplied.Z(1:min(numel(supplied.X), end)));
+        supplied = tui.internal.bone.outerFace(supplied(1));
     end
     own = {'ProcessingType', 2; 'NumberOfSurfaces', 1; 'BoneSoundSpeed', 3000; 'OutputType', 'single'; 'SessionId', id
            'Surfaces', supplied; 'Nx', []; 'Nz', []; 'Perio_ZEnd', []; 'Endo_ZEnd', []; 'Keep', []
-           'Refine', []};
+           'Refine', []; 'MediumY', []};
     names = fieldnames(Setup);
     Setup = rmfield(Setup, names(ismember(lower(names), lower(own(:, 1)))));
     for k = 1:size(own, 1)

@@ -4,6 +4,10 @@ function [report, reason] = calibrate(inputs, rf, anisotropy)
 
     report = struct('BoneSoundSpeed', NaN, 'Quality', 0, 'Method', 'none', 'DepthUncertainty', Inf);
     rf = tui.internal.bone.firstFrame(inputs, rf);
+    if ~tui.internal.setup.isVolume(setfield(inputs, 'MediumY', [])) %#ok<SFLD>
+        % One row of elements measures in its own plane, wherever its pixels are.
+        inputs = tui.internal.setup.settings('imager.calibrate', inputs, {'MediumY', []});
+    end
     % The search finds the faces at any speed near that of bone.
     speeds = 3300 ./ [anisotropy, 1];
     scout = tui.internal.bone.scout(inputs, 0, 0, 'BoneSoundSpeed', speeds, 'Surfaces', [], 'Refine', [], ...
@@ -20,8 +24,10 @@ function [report, reason] = calibrate(inputs, rf, anisotropy)
     restore = tui.internal.quietly('TUI:unusedField', 'TUI:unknownField', 'TUI:noLens', 'TUI:lensMismatch'); %#ok<NASGU>
 
     [along, alongQuality, reason] = deal(NaN, 0, 'a head wave takes single-element transmits');
-    if ~isempty(scene.firing)
-        skin = tui.internal.bone.scout(inputs, 0, 0, 'NumberOfSurfaces', 0);
+    if ~isempty(scene.y)
+        reason = 'a head wave takes one long row of elements, and not a matrix';
+    elseif ~isempty(scene.firing)
+        skin = tui.internal.bone.scout(inputs, 0, 0, 'NumberOfSurfaces', 0, 'Surfaces', []);
         [along, alongQuality, reason] = tui.internal.bone.headWave(scene, skin, surfaces);
     end
     if numel(surfaces.Found) == 1
@@ -40,7 +46,8 @@ function [report, reason] = calibrate(inputs, rf, anisotropy)
         % At a ratio of 1.22, about the most that skull has, the one speed that focuses is 15% over that across.
         share = 0.03 + 0.12 * isempty(anisotropy) + 2 * fit.spread;
         % A scalp's fat and muscle put its mean speed about 2% from any one figure.
-        uncertainty = share * thickness + 0.02 * (median(surfaces.Z(:, 1)) - max(scene.z) - given('LenseThickness', 0));
+        outer = median(surfaces.Z(1:end / 2));
+        uncertainty = share * thickness + 0.02 * (outer - max(scene.z) - given('LenseThickness', 0));
     elseif ~isnan(along) && (numel(surfaces.Found) == 1 || surfaces.Found(2) && isempty(surfaces.Doubt))
         [report.Method, report.Quality, speeds, reason] = deal('head wave', alongQuality, along ./ [anisotropy, 1], '');
         uncertainty = Inf;
@@ -83,7 +90,8 @@ function [fit, speeds, surfaces, reason] = byMoveout(scene, inputs, scout, rf, s
 end
 
 function thickness = typicalThickness(surfaces)
-    thickness = median(diff(surfaces.Z(surfaces.Measured(:, 2), :), 1, 2));
+    [depths, measured] = deal(reshape(surfaces.Z, [], 2), reshape(surfaces.Measured, [], 2));
+    thickness = median(diff(depths(measured(:, 2), :), 1, 2));
 end
 
 function reason = contradiction(inputs, speeds, surfaces, along)
@@ -93,8 +101,8 @@ function reason = contradiction(inputs, speeds, surfaces, along)
         reason = sprintf(['The inner face''s echo gives %.0f m/s, and the head wave %.0f. Check ', ...
                           'WaterSoundSpeed, the lens and StartTime.'], speeds(end), along);
     elseif isfield(inputs, 'Surfaces')
-        [~, depths] = tui.internal.picture.surfaceLines('imager.calibrate', inputs.Surfaces(1));
-        thicknesses = depths(:, end) - depths(:, 1);
+        faces = tui.internal.faceGrid('imager.calibrate', inputs.Surfaces(1));
+        thicknesses = reshape(faces.Z(:, :, end) - faces.Z(:, :, 1), [], 1);
         supplied = median([thicknesses(~isnan(thicknesses)); NaN(all(isnan(thicknesses)))]);
         if abs(supplied - typicalThickness(surfaces)) > 0.3e-3
             reason = sprintf(['The imager''s Surfaces are %.1f mm apart, but at %.0f m/s the echoes are %.1f. ', ...

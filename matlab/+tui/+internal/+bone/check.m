@@ -11,15 +11,15 @@ function [report, reason] = check(inputs, rf)
     Setup = scout.Setup;
     given = @(name, default) double(tui.internal.field(Setup, name, default));
     [skin, speeds] = deal(given('WaterSoundSpeed', []), given('BoneSoundSpeed', []));
-    [x, z, thickness] = brainPixels(inputs, given, surfaces, rf);
+    [x, y, z, thickness] = brainPixels(inputs, given, surfaces, rf);
     restore = tui.internal.quietly('TUI:unusedField', 'TUI:unknownField', 'TUI:noLens', 'TUI:spectrum', ...
                                    'TUI:surfaceNotFound', 'TUI:outsideRecord', 'TUI:lensMismatch'); %#ok<NASGU>
     own = [{'Perio_ZEnd', [], 'Endo_ZEnd', [], 'Refine', [], 'SurfaceSmoothing', [], 'Surfaces', surfaces}, ...
            {'Keep', 'receivers', 'OutputType', 'complex'}];
     inputs = tui.internal.setup.settings('imager.check', inputs, own);
     % Each rival medium looks at the same echoes, which it puts at another depth, and listens with the same receivers.
-    [values, heard] = listen(inputs, x, z, rf, {});
-    rival = @(shift, varargin) coherence(listen(inputs, x, z + shift, rf, varargin), heard);
+    [values, heard] = listen(inputs, x, y, z, rf, {});
+    rival = @(shift, varargin) coherence(listen(inputs, x, y, z + shift, rf, varargin), heard);
     report = struct('Coherence', coherence(values, heard), ...
                     'Uncorrected', rival(thickness * (skin / speeds(1) - 1), 'NumberOfSurfaces', 0), 'Trusted', false);
     scaled = @(factor) rival(thickness * (factor - 1), 'BoneSoundSpeed', factor * speeds, ...
@@ -46,16 +46,25 @@ function [report, reason] = check(inputs, rf)
     report.Trusted = isempty(reason);
 end
 
-function [x, z, thickness] = brainPixels(inputs, given, surfaces, rf)
+function [x, y, z, thickness] = brainPixels(inputs, given, surfaces, rf)
     % Under the middle of the array, and past the scalp's reverberation if the record reaches that far.
+    % In a plane, y is empty.
     [skin, frequency] = deal(given('WaterSoundSpeed', []), given('CenterFrequency', []));
-    [left, right, face] = deal(min(inputs.ElementX(:)), max(inputs.ElementX(:)), max(inputs.ElementZ(:)));
-    x = double(left + right) / 2 + linspace(-0.35, 0.35, 32) * max(double(right - left), 4 * skin / frequency);
-    depths = double(face) + zeros(1, size(surfaces.Z, 2));
+    face = max(inputs.ElementZ(:));
+    middle = @(at, count) double(min(at(:)) + max(at(:))) / 2 + ...
+        linspace(-0.35, 0.35, count) * max(double(max(at(:)) - min(at(:))), 4 * skin / frequency);
+    [x, y] = deal(middle(inputs.ElementX, 32), []);
+    under = surfaces.X >= x(1) & surfaces.X <= x(end);
+    if tui.internal.setup.isVolume(inputs)
+        [x, y] = deal(middle(inputs.ElementX, 10), middle(given('ElementY', 0), 10));
+        under = under & surfaces.Y' >= y(1) & surfaces.Y' <= y(end);
+    end
+    faces = reshape(surfaces.Z, [], numel(surfaces.Found));
+    depths = double(face) + zeros(1, size(faces, 2));
     for k = 1:numel(depths)
-        known = surfaces.Z(~isnan(surfaces.Z(:, k)) & surfaces.X >= x(1) & surfaces.X <= x(end), k);
+        known = faces(~isnan(faces(:, k)) & under(:), k);
         if isempty(known)
-            known = surfaces.Z(~isnan(surfaces.Z(:, k)), k);
+            known = faces(~isnan(faces(:, k)), k);
         end
         if ~isempty(known)
             depths(k:end) = median(known);
@@ -72,15 +81,20 @@ end
 
 function surfaces = thickened(surfaces, factor)
     % The faces that the same echoes give in a bone that is FACTOR times as fast.
-    surfaces.Z(:, end) = surfaces.Z(:, 1) + factor * (surfaces.Z(:, end) - surfaces.Z(:, 1));
+    faces = reshape(surfaces.Z, [], numel(surfaces.Found));
+    faces(:, end) = faces(:, 1) + factor * (faces(:, end) - faces(:, 1));
+    surfaces.Z(:) = faces;
 end
 
-function [values, heard] = listen(inputs, x, z, rf, changes)
+function [values, heard] = listen(inputs, x, y, z, rf, changes)
     % Each receiver's value at each pixel, as [pixels, receivers].
-    imager = tui.internal.bone.scout(inputs, x, z, 'Keep', 'receivers', 'OutputType', 'complex', changes{:});
+    imager = tui.internal.bone.scout(inputs, x, z, 'MediumY', y, 'Keep', 'receivers', 'OutputType', 'complex', ...
+                                     changes{:});
     values = imager.reconstruct(rf);
-    values = values(end - numel(z) + 1:end, imager.MediumX >= x(1) & imager.MediumX <= x(end), :, 1);
-    values = double(reshape(values, [], size(values, 3)));
+    receivers = size(values, 3 + ~isempty(y));
+    columns = imager.MediumX >= x(1) & imager.MediumX <= x(end);
+    values = values(end - numel(z) + 1:end, columns, 1:max(numel(y), 1) * receivers);
+    values = double(reshape(values, [], receivers));
     heard = values ~= 0;
 end
 

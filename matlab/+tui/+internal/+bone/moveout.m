@@ -8,25 +8,21 @@ function fit = moveout(scene, solid, surfaces, speeds, reach)
     %   FIT has the factor; quality, the agreement at it from 0 for chance to 1; spread, the relative standard error of
     %   the factor, from four stretches of the face; and leverage, the fall in quality at 10% from it.
 
-    wavelength = scene.skinSpeed / scene.frequency;
-    seen = surfaces.X(surfaces.Measured(:, 2));
-    x = (min(seen):wavelength / 4:max(seen))';
-    faces = interp1(surfaces.X, surfaces.Z, x, 'spline');
-    solid.set('Surfaces', struct('X', surfaces.X, 'Z', surfaces.Z(:, 1)));
-    predict = @(factor) echoes(scene, solid, factor * speeds, [x, faces * [1 - factor; factor]]);
+    [sites, faces, echoesOf] = sampled(scene, surfaces);
+    solid.set('Surfaces', tui.internal.bone.outerFace(surfaces));
+    predict = @(factor) echoes(echoesOf, solid, factor * speeds, [sites, faces * [1 - factor; factor]]);
 
     % The same traces and places serve every trial, so that the peak is theirs and not their number's.
     [times, at, slowness] = predict(1);
-    outer = echoes(scene, solid, speeds, [x, faces(:, 1)]);
+    outer = echoes(echoesOf, solid, speeds, [sites, faces(:, 1)]);
     % Past 43 degrees in the bone the echo fades, and runs into the head wave.
-    traces = find(at > 2 & at < numel(x) - 1 & slowness * speeds(end) < 0.68 & ...
-                  (times - outer) * scene.frequency > 1.2 & ...
+    traces = find(~isnan(at) & slowness * speeds(end) < 0.68 & (times - outer) * scene.frequency > 1.2 & ...
                   scene.signal.heard);
     fit = struct('factor', NaN, 'quality', 0, 'spread', Inf, 'leverage', 0);
     if numel(traces) < 30
         return
     end
-    [~, ~, places] = unique(ceil(at(traces) / 4));
+    [~, ~, places] = unique(at(traces));
     counts = accumarray(places, 1);
     trials = linspace(-reach, reach, 2 * ceil(reach / 0.05) + 1);
     predicted = zeros(numel(trials), numel(traces));
@@ -59,27 +55,26 @@ function [place, height] = summit(axis, values)
     end
 end
 
-function [times, at, slowness] = echoes(scene, solid, speeds, points)
-    % For each [receiver, transmit]: the least time by way of a row of points, the point that gives it, and the ray's
-    % slowness along the face there. That is Inf for a wave whose edge is what lights the point.
-    solid.set('BoneSoundSpeed', speeds);
-    back = solid.travelTimes(points);
-    [transmits, count] = deal(size(scene.delays, 1), size(points, 1));
-    [times, at, slowness] = deal(zeros(numel(scene.x), transmits));
-    along = hypot(gradient(points(:, 1)), gradient(points(:, 2)));
-    for t = 1:transmits
-        on = find(~isnan(scene.delays(t, :)));
-        [out, first] = min(back(:, on) + scene.delays(t, on), [], 2);
-        slope = abs(gradient(out) ./ along);
-        if numel(on) > 2
-            slope(scene.x(on(first)) == min(scene.x(on)) | scene.x(on(first)) == max(scene.x(on))) = Inf;
-        end
-        both = out + back;
-        [~, at(:, t)] = min(both(2:end - 1, :), [], 1);
-        at(:, t) = at(:, t) + 1;
-        near = both(at(:, t) + (0:numel(scene.x) - 1)' * count + (-1:1));
-        shift = max(-1, min(1, (near(:, 1) - near(:, 3)) ./ (2 * near * [1; -2; 1])));
-        times(:, t) = near(:, 2) - shift .* (near(:, 1) - near(:, 3)) / 4;
-        slowness(:, t) = slope(at(:, t));
+function [sites, faces, echoesOf] = sampled(scene, surfaces)
+    % Rows [x] or [x y] under which the inner face was seen, both faces' depths there, and what finds their echoes.
+    wavelength = scene.skinSpeed / scene.frequency;
+    if isempty(scene.y)
+        seen = surfaces.X(surfaces.Measured(:, 2));
+        sites = (min(seen):wavelength / 4:max(seen))';
+        faces = interp1(surfaces.X, surfaces.Z, sites, 'spline');
+        echoesOf = @(back, points) tui.internal.bone.lineEchoes(scene, back, points);
+        return
     end
+    measured = surfaces.Measured(:, :, 2);
+    around = @(seen) min(seen) - 2 * wavelength:wavelength:max(seen) + 2.5 * wavelength;
+    [x, y] = ndgrid(around(surfaces.X(any(measured, 2))), around(surfaces.Y(any(measured, 1))));
+    seen = interp2(surfaces.Y, surfaces.X, double(measured), y, x, 'nearest', 0) > 0;
+    sites = [x(:), y(:)];
+    faces = tui.internal.faceDepths(surfaces, sites);
+    echoesOf = @(back, points) tui.internal.bone.sheetEchoes(scene, back, points, seen);
+end
+
+function [times, places, slowness] = echoes(echoesOf, solid, speeds, points)
+    solid.set('BoneSoundSpeed', speeds);
+    [times, places, slowness] = echoesOf(solid.travelTimes(points), points);
 end

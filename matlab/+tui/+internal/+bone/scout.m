@@ -1,7 +1,7 @@
 function imager = scout(inputs, x, z, varargin)
     % SCOUT  An imager with the medium and the transmits of another's INPUTS, and a plain envelope on the grid x, z.
-    %   The settings that follow are laid over those. Where the lens or a search's range is given by the image's rows
-    %   and columns, those stay: the rows of z then come after them, and x has no effect.
+    %   In a volume that is at y = 0. The settings that follow are laid over those. Where the lens or a search's range
+    %   is given by the image's rows and columns, those stay: the rows of z then come after them, and x has no effect.
 
     given = @(name) tui.internal.field(inputs, name, []);
     ofImage = {'Dir', 'Nx', 'Nz', 'PixelList', 'Keep', 'Beamformer', 'SubarrayLength', 'DiagonalLoading', 'TimesAt', ...
@@ -19,6 +19,9 @@ function imager = scout(inputs, x, z, varargin)
         x = given('MediumX');
     end
     own = rmfield(inputs, ofImage(isfield(inputs, ofImage)));
+    if tui.internal.setup.isVolume(own)
+        own.MediumY = 0;
+    end
     imager = tui.Imager(struct('ElementX', given('ElementX'), 'ElementZ', given('ElementZ')), x, z, own, ...
                         'MediumX', x, 'MediumZ', z, 'OutputType', 'single', varargin{:});
 end

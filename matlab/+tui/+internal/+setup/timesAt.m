@@ -1,7 +1,7 @@
 function [times, weights] = timesAt(Setup, g, points)
     % TIMESAT  The one-way times and weights from the elements to rows [x z] or [x y z], as [points, elements].
-    %   Setup and G are what TUI.INTERNAL.SETUP.SPLIT gives. The module finds them with no data, in a session of its own,
-    %   on the CPU, whose rays are those of a GPU.
+    %   Setup and G are what TUI.INTERNAL.SETUP.SPLIT gives. The module finds them with no data, in a session of its
+    %   own, on the CPU, whose rays are those of a GPU.
 
     if isfield(Setup, 'TravelTimes') && isequal(Setup.ProcessingType, 3)
         error('TUI:value', ['imager.travelTimes: this imager has TravelTimes, which are known at its pixels ', ...

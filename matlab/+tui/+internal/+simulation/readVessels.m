@@ -1,4 +1,4 @@
-function [vessels, frames] = readVessels(given, frames, pages, rate)
+function [vessels, frames] = readVessels(given, frames, pages, rate, inVolume)
     % READVESSELS  Check the 'Vessels' of TUI.SIMULATE, and count the frames.
     %   FRAMES is NumberOfFrames or [], and PAGES those of the points. In the result Strength has a value for each
     %   frame, and Travel is how far the blood on the axis has come by then.
@@ -15,7 +15,7 @@ function [vessels, frames] = readVessels(given, frames, pages, rate)
     lengths = pages;
     for k = 1:numel(given)
         own = @(name, default) tui.internal.field(given(k), name, default);
-        path = tui.internal.points('tui.simulate', 'a vessel''s Path', given(k).Path, {2, 2, '[x z]'});
+        path = tui.internal.points('tui.simulate', 'a vessel''s Path', given(k).Path, tui.internal.pointForm(inVolume));
         if size(path, 1) < 2 || any(all(diff(path, 1, 1) == 0, 2))
             error('TUI:value', 'tui.simulate: a vessel''s Path must be two or more points, each apart from the last.');
         end
