@@ -23,7 +23,8 @@ function [rf, Setup, Surfaces, bubbles] = simulate(probe, points, varargin)
     %     'SkullRadius'        m      The radius of its parabola at x = 0. Inf is flat. Default 90e-3. In a
     %                                 volume, one value for both ways, or [alongX alongY].
     %     'SkullTilt'          rad    Positive is deeper towards +x. Default 0. In a volume, a second is towards +y.
-    %     'SkullEcho'                 The strengths of [outer inner]. 0 is silent. Default [1 -0.6].
+    %     'SkullEcho'                 The strengths of [outer inner]. 0 is silent. Default [1 -0.6], and in a
+    %                                 volume [1 -0.3].
     %     'BoneAttenuation'    dB/m   One way, at every frequency. Default 0.
     %     'PulseBandwidth'            Of the Gaussian echo at -6 dB, as a fraction of Fc. Default 0.7.
     %     'Noise'                     The rms of white noise from RANDN, as a fraction of the largest sample. Default 0.

@@ -7,7 +7,7 @@ function teardown(~)
     TUI_Main('release');
 end
 
-function place = brightest(image, x, y, z)
+function place = peakOf(image, x, y, z)
     [~, at] = max(image(:));
     [k, i, j] = ind2sub(size(image), at);
     place = [x(i), y(j), z(k)];
@@ -28,7 +28,7 @@ function testTheImagerMakesVolumesSlicesAndLists(testCase)
     volume = imager.reconstruct(rf);
     verifyEqual(testCase, {imager.MediumY, size(volume), volume}, ...
                 {y, [5, 4, 3], TUI_Main(1, imager.Setup, x, z, [], rf, [], [], probe.ElementX, probe.ElementZ)});
-    verifyEqual(testCase, brightest(volume, x, y, z), [0.5, -1, 6] * 1e-3, 'AbsTol', 1e-9);
+    verifyEqual(testCase, peakOf(volume, x, y, z), [0.5, -1, 6] * 1e-3, 'AbsTol', 1e-9);
     imager.set('MediumY', []);
     verifyLessThan(testCase, support.misfit(imager.reconstruct(rf), volume(:, :, 3)), 1e-3);
     [Z, X, Y] = ndgrid(z, x, y);
@@ -123,7 +123,7 @@ function testASimulatedSkullIsFoundMeasuredAndChecked(testCase)
     errors = tui.internal.faceDepths(info.Surfaces, [X(:), Y(:)]) - tui.internal.faceDepths(truth, [X(:), Y(:)]);
     support.record('simulated faces in a volume, mm rms', 1e3 * sqrt(mean(errors.^2)));
     verifyLessThan(testCase, sqrt(mean(errors.^2)), 0.05e-3);
-    verifyEqual(testCase, brightest(volume, x, y, z), point, 'AbsTol', 0.11e-3);
+    verifyEqual(testCase, peakOf(volume, x, y, z), point, 'AbsTol', 0.11e-3);
 end
 
 function testBubblesFillTheirTubeAndEchoAsPoints(testCase)
@@ -157,8 +157,8 @@ function testBloodUnderASkullIsInPlaceAndHasItsSpeed(testCase)
     imager = tui.Imager(probe, x, 7e-3, Setup, 'MediumY', y, 'Surfaces', truth, 'OutputType', 'velocity', ...
                         'Backend', support.backend());
     [velocity, info] = imager.reconstruct(rf);
-    support.record('blood in a volume: place, mm; m/s', [1e3 * brightest(info.Power, x, y, 7e-3), velocity(1, 11, 11)]);
-    verifyEqual(testCase, brightest(info.Power, x, y, 7e-3), [0.5, -0.5, 7] * 1e-3, 'AbsTol', 0.26e-3);
+    support.record('blood in a volume: place, mm; m/s', [1e3 * peakOf(info.Power, x, y, 7e-3), velocity(1, 11, 11)]);
+    verifyEqual(testCase, peakOf(info.Power, x, y, 7e-3), [0.5, -0.5, 7] * 1e-3, 'AbsTol', 0.26e-3);
     verifyEqual(testCase, double(velocity(1, 11, 11)), 0.1, 'AbsTol', 0.015);
 end
 
@@ -177,7 +177,7 @@ function testBadInput(testCase)
              {probe, point, 'Surfaces', setfield(faces, 'Z', NaN(2, 3))}, 'TUI:value', {'NaN'}
              {probe, [], 'Vessels', vessel, 'FrameRate', 1000}, 'TUI:size', {'Path', '[x y z]'}
              {probe, [], 'Vessels', wide, 'FrameRate', 1000}, 'TUI:tooLarge', {'vessel'}
-             {tui.probe(0.02, [20, 20], 3e6), point, 'SkullDepth', 6e-3, 'TransmitElement', 1}, 'TUI:tooLarge', ...
+             {tui.probe(0.01, [22, 22], 3e6), point, 'SkullDepth', 6e-3, 'TransmitElement', 1}, 'TUI:tooLarge', ...
              {'SkullEcho'}
              {tui.probe(0.3e-3, 3, 3e6), [0, 0.01], 'Surfaces', faces}, 'TUI:value', {'MediumY'}
              {tui.probe(0.3e-3, 3, 3e6), [0, 0.01], 'SkullDepth', 6e-3, 'SkullTilt', [0, 0]}, 'TUI:size', ...

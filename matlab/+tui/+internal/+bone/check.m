@@ -41,9 +41,28 @@ function [report, reason] = check(inputs, rf)
         reason = sprintf(['The brain''s echoes have a coherence of %.2f with it, and %.2f with no bone. Check the ', ...
                           'speeds and the surfaces.'], report.Coherence, report.Uncorrected);
     else
-        reason = '';
+        reason = byArrivals(inputs, given, surfaces, rf);
     end
     report.Trusted = isempty(reason);
+end
+
+function reason = byArrivals(inputs, given, surfaces, rf)
+    % Under the narrow beams of a matrix probe, speckle is as coherent through a bone that is a quarter too fast as
+    % through the right one. The inner face's echo is not, so it has a say where it is clear.
+    reason = '';
+    if ~any(diff(given('ElementY', []))) || nnz(surfaces.Found) < 2
+        return
+    end
+    scene = tui.internal.bone.recording(given, rf, inputs.ElementX, inputs.ElementZ, ...
+                                        any(given({'LenseThickness', 'LenseThicknessIndex'}, 0) > 0));
+    solid = tui.internal.bone.scout(inputs, 0, 0, 'NumberOfSurfaces', 1);
+    fit = tui.internal.bone.moveout(scene, solid, surfaces, given('BoneSoundSpeed', []), 0.3);
+    if size(scene.delays, 1) >= 3 && fit.quality >= 0.7 && fit.leverage > 0.002 && fit.spread <= 0.04 && ...
+        abs(log(fit.factor)) > 0.12
+        words = {'slower', 'faster'};
+        reason = sprintf('A %s bone fits the inner face''s echo better. Call imager.calibrate.', ...
+                         words{1 + (fit.factor > 1)});
+    end
 end
 
 function [x, y, z, thickness] = brainPixels(inputs, given, surfaces, rf)
@@ -73,7 +92,8 @@ function [x, y, z, thickness] = brainPixels(inputs, given, surfaces, rf)
         end
     end
     thickness = depths(end) - depths(1);
-    rows = (4:35) * skin / frequency;
+    % A matrix probe is too small to tell one speed from another far below the skull.
+    rows = (4:35 - 16 * ~isempty(y)) * skin / frequency;
     last = min(given('StartTime', 0)) + given('NumberOfSamples', size(rf, 1)) / given('SamplingFrequency', []);
     quiet = depths(end) + depths(1) - double(face);
     z = max(depths(end), min(quiet, double(face) + last * skin / 2 - rows(end))) + rows;

@@ -24,7 +24,8 @@ function fit = moveout(scene, solid, surfaces, speeds, reach)
     end
     [~, ~, places] = unique(at(traces));
     counts = accumarray(places, 1);
-    trials = linspace(-reach, reach, 2 * ceil(reach / 0.05) + 1);
+    % A trial in a volume takes far more rays.
+    trials = linspace(-reach, reach, 2 * ceil(reach / (0.05 + 0.05 * ~isempty(scene.y))) + 1);
     predicted = zeros(numel(trials), numel(traces));
     for k = 1:numel(trials)
         times = predict(exp(trials(k)));

@@ -5,12 +5,16 @@ function [Setup, delays, options, imager, y] = simulationSetup(probe, given)
 
     [inputs, options] = readSettings(probe, given);
     [~, x, z, y] = tui.internal.setup.probeInputs('tui.simulate', inputs);
+    % More elements of a matrix hear the deeper face, which would otherwise outshine the outer one.
+    echoes = tui.internal.field(options, 'SkullEcho', [1, -0.6 / (1 + ~isempty(y))]);
+    options.SkullEcho = tui.internal.numbers('tui.simulate', 'SkullEcho', echoes, ...
+                                             {-1e6, 1e6, 'times a point''s strength', ''}, 2);
     [Setup, delays, imager] = checked(withSkull(inputs, options, x, z, y), numel(x), ~isempty(y));
 end
 
 function [inputs, options] = readSettings(inputs, given)
     options = struct('SkullDepth', [], 'SkullThickness', [], 'SkullRadius', [], 'SkullTilt', [], ...
-                     'SkullEcho', [1, -0.6], 'BoneAttenuation', 0, 'PulseBandwidth', 0.7, 'Noise', 0, ...
+                     'SkullEcho', [], 'BoneAttenuation', 0, 'PulseBandwidth', 0.7, 'Noise', 0, ...
                      'Vessels', [], 'NumberOfFrames', []);
     [changed, options] = tui.internal.setup.settings('tui.simulate', inputs, given, options);
     unsupported = {'LensIndex', 'LenseThicknessIndex', 'LensArrivalTime', 'ReceiveChannel', 'AcquisitionStart', ...
@@ -29,7 +33,6 @@ function [inputs, options] = readSettings(inputs, given)
     end
     inputs = changed;
     check = @(name, varargin) tui.internal.numbers('tui.simulate', name, options.(name), varargin{:});
-    options.SkullEcho = check('SkullEcho', {-1e6, 1e6, 'times a point''s strength', ''}, 2);
     options.BoneAttenuation = check('BoneAttenuation', {0, 1e5, 'dB/m', 'Give the loss as a positive number.'});
     options.PulseBandwidth = check('PulseBandwidth', {0.05, 1, 'times Fc', 'Give a fraction, not per cent.'});
     options.Noise = check('Noise', {0, 10, 'times the largest sample', 'Give a fraction, not decibels.'});

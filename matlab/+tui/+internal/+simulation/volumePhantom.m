@@ -18,6 +18,8 @@ function [hear, mirrors, wavelength] = volumePhantom(imager, x, z, y, options)
     mirrors = struct('shape', {}, 'strength', {}, 'times', {}, 'gains', {}, 'middle', {});
     if isfield(Setup, 'Surfaces')
         scene.faces = tui.internal.faceGrid('tui.simulate', Setup.Surfaces);
+        speeds = given('BoneSoundSpeed', []);
+        scene.contrast = speeds(end) / water;
         % A face echoes through the layers above it alone.
         above = {{'NumberOfSurfaces', 0, 'Surfaces', []}
                  {'NumberOfSurfaces', 1, 'Surfaces', tui.internal.bone.outerFace(Setup.Surfaces)}};
@@ -42,8 +44,9 @@ function face = mirror(scene, k, strength)
     depths = tui.internal.faceDepths(scene.faces, [siteX(:), siteY(:)]);
     points = [siteX(:), siteY(:), depths(:, k)];
     [times, gains, distances] = paths(points, scene);
-    % An echo spreads over its whole path, and not anew from the face.
-    gains = gains .* sqrt(distances / (2 * scene.wavelength) .* reshape(fadeX * fadeY', [], 1));
+    % An echo spreads over its whole path, and not anew from the face. Rays part faster in the bone.
+    spread = max(distances + (depths(:, k) - depths(:, 1)) * (scene.contrast - 1), scene.wavelength);
+    gains = gains .* distances .* sqrt(reshape(fadeX * fadeY', [], 1) ./ (2 * scene.wavelength * spread));
     face = struct('shape', size(siteX), 'strength', strength, 'times', times, 'gains', gains, ...
                   'middle', points(ceil(end / 2), :));
 end
