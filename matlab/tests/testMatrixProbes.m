@@ -106,40 +106,97 @@ function testSurfacesTheirDelayAndTheBonesLoss(testCase)
     verifyLessThan(testCase, support.misfit(record(silent{:}, 'Surfaces', truth), circshift(rf, 2, 1)), 0.01);
 end
 
-function testASimulatedSkullIsFoundMeasuredAndChecked(testCase)
+function testASimulatedSkullIsFoundAndMeasured(testCase)
     support.fullSize(testCase);
-    [probe, point] = deal(tui.probe(0.4e-3, [16, 16], 2e6), [1, -0.5, 13] * 1e-3);
-    [a, b] = ndgrid([-0.15, 0, 0.15]);
-    [rf, Setup, truth] = tui.simulate(probe, point, 'SkullDepth', 3e-3, 'SkullTilt', [0.06, -0.1], ...
-                                      'SkullRadius', [60, 40] * 1e-3, 'BoneSoundSpeed', 2900, ...
+    [probe, point] = deal(tui.probe(0.3e-3, [16, 16], 3e6), [1, -0.5, 13] * 1e-3);
+    [a, b] = ndgrid([-0.12, 0, 0.12]);
+    [rf, Setup, truth] = tui.simulate(probe, point, 'SkullDepth', 3e-3, 'SkullTilt', [0.03, -0.05], ...
+                                      'SkullRadius', [100, 80] * 1e-3, 'BoneSoundSpeed', 2900, ...
                                       'TransmitDelays', tui.planeWaves(probe, [a(:), b(:)]));
     verifyEqual(testCase, interp2(truth.Y, truth.X, truth.Z(:, :, 2), 4e-3, 3e-3), ...
-                (7 + 3 * tan(0.06) - 4 * tan(0.1) + 9 / 120 + 16 / 80) * 1e-3, 'AbsTol', 2e-6);
+                (7 + 3 * tan(0.03) - 4 * tan(0.05) + 9 / 200 + 16 / 160) * 1e-3, 'AbsTol', 2e-6);
     near = (-5:5) * 0.1e-3;
     [x, y, z] = deal(point(1) + near, point(2) + near, point(3) + near);
     imager = tui.Imager(probe, x, z, Setup, 'MediumY', y, 'Backend', support.backend());
     [volume, info] = imager.reconstruct(rf);
-    [X, Y] = ndgrid((-2:2) * 0.75e-3);
+    verifyEqual(testCase, info.Surfaces.Doubt, '');
+    [X, Y] = ndgrid((-2:2) * 0.5e-3);
     errors = tui.internal.faceDepths(info.Surfaces, [X(:), Y(:)]) - tui.internal.faceDepths(truth, [X(:), Y(:)]);
     support.record('simulated faces in a volume, mm rms', 1e3 * sqrt(mean(errors.^2)));
     verifyLessThan(testCase, sqrt(mean(errors.^2)), 0.05e-3);
     verifyEqual(testCase, peakOf(volume, x, y, z), point, 'AbsTol', 0.11e-3);
+    report = imager.calibrate(rf);
+    support.record('simulated bone of 2900 m/s', report.BoneSoundSpeed);
+    verifyEqual(testCase, report.BoneSoundSpeed, 2900, 'AbsTol', 0.03 * 2900);
+end
+
+function testWhatAMatrixProbeCannotMeasure(testCase)
+    support.fullSize(testCase);
+    probe = tui.probe(0.3e-3, [12, 12], 3e6);
+    [a, b] = ndgrid([-0.06, 0, 0.06]);
+    [rf, Setup] = tui.simulate(probe, [0, 0, 12e-3], 'SkullDepth', 4e-3, 'SkullTilt', [0.03, 0.05], ...
+                               'TransmitDelays', tui.planeWaves(probe, [a(:), b(:)]));
+    for row = {2, 'too small'; 1, 'head wave'}'
+        imager = tui.Imager(probe, 0, 0, Setup, 'NumberOfSurfaces', row{1}, 'Backend', support.backend());
+        [id, message, report] = support.warned(@() imager.calibrate(rf));
+        verifyEqual(testCase, {id, report.BoneSoundSpeed, imager.Setup.BoneSoundSpeed}, {'TUI:boneSpeed', NaN, 3200});
+        verifySubstring(testCase, message, row{2});
+    end
+end
+
+function testAFullWaveSkullIsMeasuredAndChecked(testCase)
+    support.fullSize(testCase);
+    data = support.recording(testCase, 'volume_a');
+    % A quarter of the elements, at random.
+    [~, order] = sort(support.noise([1, 1024], 1));
+    some = sort(order(1:256));
+    probe = struct('ElementX', data.element_x(some), 'ElementY', data.element_y(some), 'ElementZ', zeros(1, 256));
+    imager = tui.Imager(probe, 0, 0, 'Fs', data.fs, 'Fc', data.fc, 'StartTime', data.t0, ...
+                        'TransmitDelays', data.tx_delays(:, some), 'WaterSoundSpeed', data.c_skin, ...
+                        'BrainSoundSpeed', data.c_brain, 'Backend', support.backend());
+    rf = data.rf(:, some, :);
+    [id, ~, report] = support.warned(@() imager.calibrate(rf));
+    support.record('volume_a from 256 elements: speed, quality', [report.BoneSoundSpeed, report.Quality]);
+    verifyEqual(testCase, {id, report.Method, imager.Setup.BoneSoundSpeed}, {'', 'moveout', report.BoneSoundSpeed});
+    verifyEqual(testCase, report.BoneSoundSpeed, data.c_bone, 'AbsTol', 0.015 * data.c_bone);
+    [id, ~, verdict] = support.warned(@() imager.check(rf));
+    verifyEqual(testCase, {id, verdict.Trusted}, {'', true});
+    for row = {0.8, 'faster'; 1.25, 'slower'}'
+        imager.set('BoneSoundSpeed', row{1} * data.c_bone);
+        [id, message, verdict] = support.warned(@() imager.check(rf));
+        verifyEqual(testCase, {id, verdict.Trusted}, {'TUI:untrusted', false});
+        verifySubstring(testCase, message, row{2});
+    end
+    % A CT's faces, with a gap.
+    faces = struct('X', data.truth.surface_x, 'Y', data.truth.surface_y, ...
+                   'Z', cat(3, data.truth.outer_z, data.truth.inner_z));
+    faces.Z(1:30, 1:35, 2) = NaN;
+    imager.set('BoneSoundSpeed', data.c_bone, 'Surfaces', faces);
+    [id, ~, verdict] = support.warned(@() imager.check(rf));
+    verifyEqual(testCase, {id, verdict.Trusted}, {'', true});
+end
+
+function testOneRowIsCheckedInAVolume(testCase)
+    support.fullSize(testCase);
+    [s, data] = support.lifelike(testCase, 'skull_curved', -10:5:10);
+    imager = support.imager(s, 'MediumY', [0, 1e-3], 'Surfaces', support.trueFaces(data));
+    [id, ~, verdict] = support.warned(@() imager.check(s.RfData));
+    verifyEqual(testCase, {id, verdict.Trusted}, {'', true});
 end
 
 function testBubblesFillTheirTubeAndEchoAsPoints(testCase)
     rng(1);
     probe = tui.probe(0.5e-3, [2, 2], 3e6);
     ends = [-2, -4, 8; 2, 4, 16] * 1e-3;
-    vessel = struct('Path', ends, 'Radius', 0.4e-3, 'Speed', 0.1, 'Bubbles', 200, 'Strength', [1, 2], ...
-                    'Profile', 'plug');
+    vessel = struct('Path', ends, 'Radius', 0.4e-3, 'Speed', 0.1, 'Bubbles', 200, 'Strength', [1, 2]);
     % The record hears only the vessel's middle, away from its fading ends.
     scene = {'StartTime', 15e-6, 'NumberOfSamples', 40, 'TransmitElement', 4, 'FrameRate', 1e6};
     [rf, ~, ~, bubbles] = tui.simulate(probe, [], scene{:}, 'Vessels', vessel);
     [before, after] = deal(bubbles.Position(bubbles.Frame == 1, :), bubbles.Position(bubbles.Frame == 2, :));
     verifyLessThan(testCase, support.misfit(rf(:, :, :, 2), 2 * tui.simulate(probe, after, scene{:})), 1e-3);
     direction = [1, 2, 2] / 3;
-    verifyEqual(testCase, median(after - before, 1), 1e-7 * direction, 'AbsTol', 1e-12);
     across = (before - ends(1, :)) * null(direction);
+    verifyEqual(testCase, after - before, 1e-7 * (1 - sum(across.^2, 2) / 0.4e-3^2) * direction, 'AbsTol', 1e-12);
     verifyLessThan(testCase, hypot(across(:, 1), across(:, 2)), 0.4e-3);
     % A disc has half its radius as the deviation each way.
     verifyEqual(testCase, std(across), [0.2e-3, 0.2e-3], 'AbsTol', 0.03e-3);
@@ -150,7 +207,7 @@ function testBloodUnderASkullIsInPlaceAndHasItsSpeed(testCase)
     rng(1);
     probe = tui.probe(0.5e-3, [8, 8], 2e6);
     vessel = struct('Path', [-0.5, -2.5, 5; 1.5, 1.5, 9] * 1e-3, 'Radius', 0.2e-3, 'Speed', 0.15, 'Profile', 'plug');
-    [rf, Setup, truth] = tui.simulate(probe, [], 'Vessels', vessel, 'FrameRate', 1000, 'NumberOfFrames', 16, ...
+    [rf, Setup, truth] = tui.simulate(probe, [], 'Vessels', vessel, 'FrameRate', 2000, 'NumberOfFrames', 64, ...
                                       'SkullDepth', 1.5e-3, 'SkullThickness', 2e-3, 'SkullTilt', [0, 0.1], ...
                                       'TransmitDelays', zeros(1, 64));
     [x, y] = deal((-2:0.25:3) * 1e-3, (-3:0.25:2) * 1e-3);

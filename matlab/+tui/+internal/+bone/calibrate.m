@@ -77,6 +77,8 @@ function [fit, speeds, surfaces, reason] = byMoveout(scene, inputs, scout, rf, s
     end
     if ~isempty(reason)
         return
+    elseif fit.cramped
+        reason = 'The probe is too small for a bone at this depth. Use a wider one, or a higher frequency.';
     elseif isnan(fit.factor) || (fit.quality > 0.7 && ~(fit.leverage > 0.002)) || size(scene.delays, 1) < 3
         reason = ['The inner face is not seen from enough angles. Fire single elements, or plane waves over +-10 ', ...
                   'degrees or more.'];

@@ -58,7 +58,7 @@ function reason = byArrivals(inputs, given, surfaces, rf)
     solid = tui.internal.bone.scout(inputs, 0, 0, 'NumberOfSurfaces', 1);
     fit = tui.internal.bone.moveout(scene, solid, surfaces, given('BoneSoundSpeed', []), 0.3);
     if size(scene.delays, 1) >= 3 && fit.quality >= 0.7 && fit.leverage > 0.002 && fit.spread <= 0.04 && ...
-        abs(log(fit.factor)) > 0.12
+        ~fit.cramped && abs(log(fit.factor)) > 0.12
         words = {'slower', 'faster'};
         reason = sprintf('A %s bone fits the inner face''s echo better. Call imager.calibrate.', ...
                          words{1 + (fit.factor > 1)});
@@ -76,6 +76,8 @@ function [x, y, z, thickness] = brainPixels(inputs, given, surfaces, rf)
     under = surfaces.X >= x(1) & surfaces.X <= x(end);
     if tui.internal.setup.isVolume(inputs)
         [x, y] = deal(middle(inputs.ElementX, 10), middle(given('ElementY', 0), 10));
+    end
+    if numel(tui.internal.field(surfaces, 'Y', [])) > 1
         under = under & surfaces.Y' >= y(1) & surfaces.Y' <= y(end);
     end
     faces = reshape(surfaces.Z, [], numel(surfaces.Found));

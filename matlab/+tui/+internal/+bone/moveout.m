@@ -6,7 +6,8 @@ function fit = moveout(scene, solid, surfaces, speeds, reach)
     %   The trials go to a factor of exp(REACH) each way.
     %
     %   FIT has the factor; quality, the agreement at it from 0 for chance to 1; spread, the relative standard error of
-    %   the factor, from four stretches of the face; and leverage, the fall in quality at 10% from it.
+    %   the factor, from four stretches of the face; leverage, the fall in quality at 10% from it; and cramped,
+    %   whether a matrix probe is so small that the waves from its edges pull the factor.
 
     [sites, faces, echoesOf] = sampled(scene, surfaces);
     solid.set('Surfaces', tui.internal.bone.outerFace(surfaces));
@@ -18,7 +19,8 @@ function fit = moveout(scene, solid, surfaces, speeds, reach)
     % Past 43 degrees in the bone the echo fades, and runs into the head wave.
     traces = find(~isnan(at) & slowness * speeds(end) < 0.68 & (times - outer) * scene.frequency > 1.2 & ...
                   scene.signal.heard);
-    fit = struct('factor', NaN, 'quality', 0, 'spread', Inf, 'leverage', 0);
+    fit = struct('factor', NaN, 'quality', 0, 'spread', Inf, 'leverage', 0, ...
+                 'cramped', ~isempty(scene.y) && isCramped(scene, faces, speeds));
     if numel(traces) < 30
         return
     end
@@ -48,6 +50,14 @@ function fit = moveout(scene, solid, surfaces, speeds, reach)
     fit.spread = std(arrayfun(@(k) summit(fine, sum(sums(stretch == k, :), 1)), 1:4)) / 2;
 end
 
+function yes = isCramped(scene, faces, speeds)
+    % In simulations the speed is within 3% if the array spans 1.3 Fresnel zones of the echo, and 12% off at 0.9.
+    depths = median(faces, 1);
+    reach = depths(1) - max(scene.z) + diff(depths) * speeds(end) / scene.skinSpeed;
+    width = max(max(scene.x) - min(scene.x), max(scene.y) - min(scene.y));
+    yes = width^2 < 1.3^2 * 2 * reach * scene.skinSpeed / scene.frequency;
+end
+
 function [place, height] = summit(axis, values)
     [height, k] = max(values);
     place = axis(k);
@@ -66,13 +76,39 @@ function [sites, faces, echoesOf] = sampled(scene, surfaces)
         echoesOf = @(back, points) tui.internal.bone.lineEchoes(scene, back, points);
         return
     end
-    measured = surfaces.Measured(:, :, 2);
-    around = @(seen) min(seen) - 2 * wavelength:wavelength:max(seen) + 2.5 * wavelength;
-    [x, y] = ndgrid(around(surfaces.X(any(measured, 2))), around(surfaces.Y(any(measured, 1))));
-    seen = interp2(surfaces.Y, surfaces.X, double(measured), y, x, 'nearest', 0) > 0;
+    whole = tui.internal.faceGrid('imager.calibrate', surfaces);
+    measured = reshape(surfaces.Measured, size(whole.Z)) & ~any(isnan(whole.Z), 3);
+    for k = 1:2
+        whole.Z(:, :, k) = bridged(whole.Y, bridged(whole.X, whole.Z(:, :, k))')';
+    end
+    [x, rows] = across(scene.x, whole.X, wavelength);
+    [y, columns] = across(scene.y, whole.Y, wavelength);
+    % An echo at the grid's rim may come from beyond it.
+    seen = false(numel(x), numel(y));
+    seen(3:end - 2, 3:end - 2) = measured(rows(3:end - 2), columns(3:end - 2), 2);
+    [x, y] = ndgrid(x, y);
     sites = [x(:), y(:)];
-    faces = tui.internal.faceDepths(surfaces, sites);
+    faces = tui.internal.faceDepths(whole, sites);
     echoesOf = @(back, points) tui.internal.bone.sheetEchoes(scene, back, points, seen);
+end
+
+function depths = bridged(knots, depths)
+    % Supplied faces may have gaps. Each column that has a depth at all is filled, and no echo is read there.
+    for k = find(any(isnan(depths), 1) & ~all(isnan(depths), 1))
+        known = ~isnan(depths(:, k));
+        if nnz(known) == 1
+            depths(:, k) = depths(known, k);
+        else
+            depths(:, k) = interp1(knots(known), depths(known, k), knots, 'linear', 'extrap');
+        end
+    end
+end
+
+function [places, nearest] = across(elements, knots, wavelength)
+    % Places a wavelength apart, over the array and a little more, and the knot that is nearest to each.
+    half = ceil((max(elements) - min(elements)) / 2 / wavelength) + 2;
+    places = (min(elements) + max(elements)) / 2 + (-half:half) * wavelength;
+    [~, nearest] = min(abs(knots - places), [], 1);
 end
 
 function [times, places, slowness] = echoes(echoesOf, solid, speeds, points)
