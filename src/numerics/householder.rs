@@ -4,6 +4,7 @@
 //! reflection, it takes a fraction of the time that faer does at a few hundred rows.
 
 use num_complex::Complex64;
+use pulp::{Arch, Simd, WithSimd};
 
 const LANES: usize = 8;
 /// A column whose squared norm is under this is taken for 0. The matrix's norm is 1 at most.
@@ -19,30 +20,45 @@ struct Rows {
     im: [f64; LANES],
 }
 
+/// Adds two products, each fused. Every set of instructions gives the same bits.
+#[inline(always)]
+fn add_two<S: Simd>(simd: S, sums: &mut [f64; LANES], first: [&[f64; LANES]; 2], second: [&[f64; LANES]; 2]) {
+    let vector = |values: &[f64; LANES], k: usize| S::as_simd_f64s(values).0[k];
+    for (k, sum) in S::as_mut_simd_f64s(sums).0.iter_mut().enumerate() {
+        *sum = simd.mul_add_f64s(vector(first[0], k), vector(first[1], k), *sum);
+        *sum = simd.mul_add_f64s(vector(second[0], k), vector(second[1], k), *sum);
+    }
+}
+
 impl Rows {
     /// Adds `other` times a factor.
     #[inline(always)]
-    fn add(&mut self, other: &Self, Complex64 { re, im }: Complex64) {
-        for k in 0..LANES {
-            self.re[k] = other.im[k].mul_add(-im, other.re[k].mul_add(re, self.re[k]));
-            self.im[k] = other.re[k].mul_add(im, other.im[k].mul_add(re, self.im[k]));
-        }
+    fn add<S: Simd>(&mut self, simd: S, other: &Self, factor: Complex64) {
+        let [re, im, minus_im] = [factor.re, factor.im, -factor.im].map(|part| [part; LANES]);
+        add_two(simd, &mut self.re, [&other.re, &re], [&other.im, &minus_im]);
+        add_two(simd, &mut self.im, [&other.im, &re], [&other.re, &im]);
     }
 
     /// Adds the conjugate of `left` times `right`, row by row.
     #[inline(always)]
-    fn add_products(&mut self, left: &Self, right: &Self) {
-        for k in 0..LANES {
-            self.re[k] = left.im[k].mul_add(right.im[k], left.re[k].mul_add(right.re[k], self.re[k]));
-            self.im[k] = left.im[k].mul_add(-right.re[k], left.re[k].mul_add(right.im[k], self.im[k]));
+    fn add_products<S: Simd>(&mut self, simd: S, left: &Self, right: &Self) {
+        let mut minus_im = [0.0; LANES];
+        for (minus, &im) in S::as_mut_simd_f64s(&mut minus_im).0.iter_mut().zip(S::as_simd_f64s(&left.im).0) {
+            *minus = simd.neg_f64s(im);
         }
+        add_two(simd, &mut self.re, [&left.re, &right.re], [&left.im, &right.im]);
+        add_two(simd, &mut self.im, [&left.re, &right.im], [&minus_im, &right.re]);
     }
 
     /// Sets the rows before `first` to 0.
     #[inline(always)]
-    fn clear_before(&mut self, first: usize) {
-        for k in 0..LANES {
-            (self.re[k], self.im[k]) = if k < first { (0.0, 0.0) } else { (self.re[k], self.im[k]) };
+    fn clear_before<S: Simd>(&mut self, simd: S, first: usize) {
+        const STEP: [f64; 2 * LANES] = [0., 0., 0., 0., 0., 0., 0., 0., 1., 1., 1., 1., 1., 1., 1., 1.];
+        let kept = S::as_simd_f64s(&STEP[LANES - first..][..LANES]).0;
+        for part in [&mut self.re, &mut self.im] {
+            for (part, &kept) in S::as_mut_simd_f64s(part).0.iter_mut().zip(kept) {
+                *part = simd.mul_f64s(*part, kept);
+            }
         }
     }
 
@@ -64,25 +80,19 @@ fn set(column: &mut [Rows], row: usize, value: Complex64) {
 }
 
 #[inline(always)]
-fn dot(left: &[Rows], right: &[Rows]) -> Complex64 {
+fn dot<S: Simd>(simd: S, left: &[Rows], right: &[Rows]) -> Complex64 {
     let mut sums = Rows::default();
     for (left, right) in left.iter().zip(right) {
-        sums.add_products(left, right);
+        sums.add_products(simd, left, right);
     }
     sums.total()
 }
 
 #[inline(always)]
-fn add(to: &mut [Rows], from: &[Rows], factor: Complex64) {
+fn add<S: Simd>(simd: S, to: &mut [Rows], from: &[Rows], factor: Complex64) {
     for (to, from) in to.iter_mut().zip(from) {
-        to.add(from, factor);
+        to.add(simd, from, factor);
     }
-}
-
-/// Runs work that is all inlined with the widest vector instructions. All of them give the same bits.
-#[inline(always)]
-fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
 }
 
 /// A matrix as `H T H'`, where `T` is tridiagonal and `H` a product of reflections `I - v v'`.
@@ -103,18 +113,15 @@ impl Reflected {
             (index + 1..size).for_each(|row| set(column, row, entry(row, index)));
         }
         let mut reflected = Self { diagonal: (0..size).map(|k| entry(k, k).re).collect(), below: Vec::new(), columns };
-        vectorised(
-            #[inline(always)]
-            || reflected.reduce(height),
-        );
+        Arch::new().dispatch(Reducing(&mut reflected));
         reflected
     }
 
     /// A reflection takes `u w' + w u'` from the rest of the matrix. That is put off until the next one reads it.
     #[inline(always)]
-    fn reduce(&mut self, height: usize) {
-        let size = self.diagonal.len();
-        let [mut u, mut w, mut product] = [(); 3].map(|()| vec![Rows::default(); height]);
+    fn reduce<S: Simd>(&mut self, simd: S) {
+        let (size, height) = (self.diagonal.len(), self.diagonal.len().div_ceil(LANES));
+        let [mut u, mut w, mut product, mut upper] = [(); 4].map(|()| vec![Rows::default(); height]);
         for step in 0..size {
             let (v, rest) = self.columns[step * height..].split_at_mut(height);
             let due = |column: usize| [-at(&w, column).conj(), -at(&u, column).conj()];
@@ -123,12 +130,14 @@ impl Reflected {
                 break;
             }
             let top = (step + 1) / LANES;
-            add(&mut v[top..], &u[top..], due(step)[0]);
-            add(&mut v[top..], &w[top..], due(step)[1]);
-            v[top].clear_before((step + 1) % LANES);
-            self.below.push(make_reflection(&mut v[top..], (step + 1) % LANES));
+            add(simd, &mut v[top..], &u[top..], due(step)[0]);
+            add(simd, &mut v[top..], &w[top..], due(step)[1]);
+            v[top].clear_before(simd, (step + 1) % LANES);
+            self.below.push(make_reflection(simd, &mut v[top..], (step + 1) % LANES));
 
+            // The matrix times `v` comes from the lower triangle, and from the upper one with the diagonal.
             product.fill(Rows::default());
+            upper.fill(Rows::default());
             for (index, column) in (step + 1..).zip(rest.chunks_exact_mut(height)) {
                 let ([of_u, of_w], own, first) = (due(index), at(v, index), index / LANES);
                 let mut across = Rows::default();
@@ -138,21 +147,21 @@ impl Reflected {
                     column[first..].iter_mut().zip(&mut product[first..]).zip(vectors)
                 {
                     let mut rows = *entries;
-                    rows.add(u, of_u);
-                    rows.add(w, of_w);
+                    rows.add(simd, u, of_u);
+                    rows.add(simd, w, of_w);
                     if cleared > 0 {
-                        rows.clear_before(std::mem::take(&mut cleared));
+                        rows.clear_before(simd, std::mem::take(&mut cleared));
                     }
                     *entries = rows;
-                    product.add(&rows, own);
-                    across.add_products(&rows, v);
+                    product.add(simd, &rows, own);
+                    across.add_products(simd, &rows, v);
                 }
                 self.diagonal[index] += 2.0 * (at(&u, index) * of_u).re;
-                let whole = at(&product, index) + across.total() + own * self.diagonal[index];
-                set(&mut product, index, whole);
+                set(&mut upper, index, across.total() + own * self.diagonal[index]);
             }
-            let along = dot(v, &product).re;
-            add(&mut product, v, (-0.5 * along).into());
+            add(simd, &mut product, &upper, Complex64::ONE);
+            let along = dot(simd, v, &product).re;
+            add(simd, &mut product, v, (-0.5 * along).into());
             u.copy_from_slice(v);
             std::mem::swap(&mut w, &mut product);
         }
@@ -166,18 +175,7 @@ impl Reflected {
             for (held, vector) in held.chunks_mut(height).zip(&*group) {
                 (0..size).for_each(|row| set(held, row, vector[row]));
             }
-            vectorised(
-                #[inline(always)]
-                || {
-                    for (step, v) in self.columns.chunks(height).enumerate().take(size - 1).rev() {
-                        let top = (step + 1) / LANES;
-                        for held in held.chunks_mut(height).take(group.len()) {
-                            let part = dot(&v[top..], &held[top..]);
-                            add(&mut held[top..], &v[top..], -part);
-                        }
-                    }
-                },
-            );
+            Arch::new().dispatch(Restoring(self, &mut held[..group.len() * height]));
             for (held, vector) in held.chunks(height).zip(group) {
                 (0..size).for_each(|row| vector[row] = at(held, row));
             }
@@ -185,10 +183,43 @@ impl Reflected {
     }
 }
 
+struct Reducing<'a>(&'a mut Reflected);
+
+impl WithSimd for Reducing<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        self.0.reduce(simd);
+    }
+}
+
+/// The reflections, and some columns that they are to turn.
+struct Restoring<'a>(&'a Reflected, &'a mut [Rows]);
+
+impl WithSimd for Restoring<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let (Self(Reflected { diagonal, columns, .. }, held), mut parts) = (self, [Complex64::ZERO; GROUP]);
+        let height = diagonal.len().div_ceil(LANES);
+        for (step, v) in columns.chunks(height).enumerate().take(diagonal.len() - 1).rev() {
+            let top = (step + 1) / LANES;
+            for (part, held) in parts.iter_mut().zip(held.chunks(height)) {
+                *part = dot(simd, &v[top..], &held[top..]);
+            }
+            for (part, held) in parts.iter().zip(held.chunks_mut(height)) {
+                add(simd, &mut held[top..], &v[top..], -part);
+            }
+        }
+    }
+}
+
 /// Turns a column into the `v` that reflects it onto its row `first`, and returns what it has there then.
 #[inline(always)]
-fn make_reflection(column: &mut [Rows], first: usize) -> Complex64 {
-    let (squared, head) = (dot(column, column).re, at(column, first));
+fn make_reflection<S: Simd>(simd: S, column: &mut [Rows], first: usize) -> Complex64 {
+    let (squared, head) = (dot(simd, column, column).re, at(column, first));
     if squared < NOTHING {
         column.fill(Rows::default());
         return Complex64::ZERO;
@@ -196,7 +227,7 @@ fn make_reflection(column: &mut [Rows], first: usize) -> Complex64 {
     let (norm, height) = (squared.sqrt(), head.norm_sqr().sqrt());
     let image = if height * height < NOTHING { Complex64::from(-norm) } else { head * (-norm / height) };
     set(column, first, head - image);
-    let scale = (2.0 / dot(column, column).re).sqrt();
+    let scale = (2.0 / dot(simd, column, column).re).sqrt();
     for rows in column {
         *rows = Rows { re: rows.re.map(|part| part * scale), im: rows.im.map(|part| part * scale) };
     }

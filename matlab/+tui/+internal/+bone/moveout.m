@@ -6,29 +6,28 @@ function fit = moveout(scene, solid, surfaces, speeds, reach)
     %   The trials go to a factor of exp(REACH) each way.
     %
     %   FIT has the factor; quality, the agreement at it from 0 for chance to 1; spread, the relative standard error of
-    %   the factor, from four stretches of the face; and leverage, the fall in quality at 10% from it.
+    %   the factor, from four stretches of the face; leverage, the fall in quality at 10% from it; and cramped,
+    %   whether a matrix probe is so small that the waves from its edges pull the factor.
 
-    wavelength = scene.skinSpeed / scene.frequency;
-    seen = surfaces.X(surfaces.Measured(:, 2));
-    x = (min(seen):wavelength / 4:max(seen))';
-    faces = interp1(surfaces.X, surfaces.Z, x, 'spline');
-    solid.set('Surfaces', struct('X', surfaces.X, 'Z', surfaces.Z(:, 1)));
-    predict = @(factor) echoes(scene, solid, factor * speeds, [x, faces * [1 - factor; factor]]);
+    [sites, faces, echoesOf] = sampled(scene, surfaces);
+    solid.set('Surfaces', tui.internal.bone.outerFace(surfaces));
+    predict = @(factor) echoes(echoesOf, solid, factor * speeds, [sites, faces * [1 - factor; factor]]);
 
     % The same traces and places serve every trial, so that the peak is theirs and not their number's.
     [times, at, slowness] = predict(1);
-    outer = echoes(scene, solid, speeds, [x, faces(:, 1)]);
+    outer = echoes(echoesOf, solid, speeds, [sites, faces(:, 1)]);
     % Past 43 degrees in the bone the echo fades, and runs into the head wave.
-    traces = find(at > 2 & at < numel(x) - 1 & slowness * speeds(end) < 0.68 & ...
-                  (times - outer) * scene.frequency > 1.2 & ...
+    traces = find(~isnan(at) & slowness * speeds(end) < 0.68 & (times - outer) * scene.frequency > 1.2 & ...
                   scene.signal.heard);
-    fit = struct('factor', NaN, 'quality', 0, 'spread', Inf, 'leverage', 0);
+    fit = struct('factor', NaN, 'quality', 0, 'spread', Inf, 'leverage', 0, ...
+                 'cramped', ~isempty(scene.y) && isCramped(scene, faces, speeds));
     if numel(traces) < 30
         return
     end
-    [~, ~, places] = unique(ceil(at(traces) / 4));
+    [~, ~, places] = unique(at(traces));
     counts = accumarray(places, 1);
-    trials = linspace(-reach, reach, 2 * ceil(reach / 0.05) + 1);
+    % A trial in a volume takes far more rays.
+    trials = linspace(-reach, reach, 2 * ceil(reach / (0.05 + 0.05 * ~isempty(scene.y))) + 1);
     predicted = zeros(numel(trials), numel(traces));
     for k = 1:numel(trials)
         times = predict(exp(trials(k)));
@@ -51,6 +50,14 @@ function fit = moveout(scene, solid, surfaces, speeds, reach)
     fit.spread = std(arrayfun(@(k) summit(fine, sum(sums(stretch == k, :), 1)), 1:4)) / 2;
 end
 
+function yes = isCramped(scene, faces, speeds)
+    % In simulations the speed is within 3% if the array spans 1.3 Fresnel zones of the echo, and 12% off at 0.9.
+    depths = median(faces, 1);
+    reach = depths(1) - max(scene.z) + diff(depths) * speeds(end) / scene.skinSpeed;
+    width = max(max(scene.x) - min(scene.x), max(scene.y) - min(scene.y));
+    yes = width^2 < 1.3^2 * 2 * reach * scene.skinSpeed / scene.frequency;
+end
+
 function [place, height] = summit(axis, values)
     [height, k] = max(values);
     place = axis(k);
@@ -59,27 +66,52 @@ function [place, height] = summit(axis, values)
     end
 end
 
-function [times, at, slowness] = echoes(scene, solid, speeds, points)
-    % For each [receiver, transmit]: the least time by way of a row of points, the point that gives it, and the ray's
-    % slowness along the face there. That is Inf for a wave whose edge is what lights the point.
-    solid.set('BoneSoundSpeed', speeds);
-    back = solid.travelTimes(points);
-    [transmits, count] = deal(size(scene.delays, 1), size(points, 1));
-    [times, at, slowness] = deal(zeros(numel(scene.x), transmits));
-    along = hypot(gradient(points(:, 1)), gradient(points(:, 2)));
-    for t = 1:transmits
-        on = find(~isnan(scene.delays(t, :)));
-        [out, first] = min(back(:, on) + scene.delays(t, on), [], 2);
-        slope = abs(gradient(out) ./ along);
-        if numel(on) > 2
-            slope(scene.x(on(first)) == min(scene.x(on)) | scene.x(on(first)) == max(scene.x(on))) = Inf;
-        end
-        both = out + back;
-        [~, at(:, t)] = min(both(2:end - 1, :), [], 1);
-        at(:, t) = at(:, t) + 1;
-        near = both(at(:, t) + (0:numel(scene.x) - 1)' * count + (-1:1));
-        shift = max(-1, min(1, (near(:, 1) - near(:, 3)) ./ (2 * near * [1; -2; 1])));
-        times(:, t) = near(:, 2) - shift .* (near(:, 1) - near(:, 3)) / 4;
-        slowness(:, t) = slope(at(:, t));
+function [sites, faces, echoesOf] = sampled(scene, surfaces)
+    % Rows [x] or [x y] under which the inner face was seen, both faces' depths there, and what finds their echoes.
+    wavelength = scene.skinSpeed / scene.frequency;
+    if isempty(scene.y)
+        seen = surfaces.X(surfaces.Measured(:, 2));
+        sites = (min(seen):wavelength / 4:max(seen))';
+        faces = interp1(surfaces.X, surfaces.Z, sites, 'spline');
+        echoesOf = @(back, points) tui.internal.bone.lineEchoes(scene, back, points);
+        return
     end
+    whole = tui.internal.faceGrid('imager.calibrate', surfaces);
+    measured = reshape(surfaces.Measured, size(whole.Z)) & ~any(isnan(whole.Z), 3);
+    for k = 1:2
+        whole.Z(:, :, k) = bridged(whole.Y, bridged(whole.X, whole.Z(:, :, k))')';
+    end
+    [x, rows] = across(scene.x, whole.X, wavelength);
+    [y, columns] = across(scene.y, whole.Y, wavelength);
+    % An echo at the grid's rim may come from beyond it.
+    seen = false(numel(x), numel(y));
+    seen(3:end - 2, 3:end - 2) = measured(rows(3:end - 2), columns(3:end - 2), 2);
+    [x, y] = ndgrid(x, y);
+    sites = [x(:), y(:)];
+    faces = tui.internal.faceDepths(whole, sites);
+    echoesOf = @(back, points) tui.internal.bone.sheetEchoes(scene, back, points, seen);
+end
+
+function depths = bridged(knots, depths)
+    % Supplied faces may have gaps. Each column that has a depth at all is filled, and no echo is read there.
+    for k = find(any(isnan(depths), 1) & ~all(isnan(depths), 1))
+        known = ~isnan(depths(:, k));
+        if nnz(known) == 1
+            depths(:, k) = depths(known, k);
+        else
+            depths(:, k) = interp1(knots(known), depths(known, k), knots, 'linear', 'extrap');
+        end
+    end
+end
+
+function [places, nearest] = across(elements, knots, wavelength)
+    % Places a wavelength apart, over the array and a little more, and the knot that is nearest to each.
+    half = ceil((max(elements) - min(elements)) / 2 / wavelength) + 2;
+    places = (min(elements) + max(elements)) / 2 + (-half:half) * wavelength;
+    [~, nearest] = min(abs(knots - places), [], 1);
+end
+
+function [times, places, slowness] = echoes(echoesOf, solid, speeds, points)
+    solid.set('BoneSoundSpeed', speeds);
+    [times, places, slowness] = echoesOf(solid.travelTimes(points), points);
 end
