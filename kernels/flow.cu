@@ -159,6 +159,23 @@ __device__ inline void add_exactly(float& total, float& excess, float term) {
     total = next;
 }
 
+// A thread's part of one swath, in its first ROWS. On the DIAGONAL it leaves out what lies wholly above that.
+template <u32 ROWS, bool DIAGONAL>
+__device__ inline void add_products(float2 (&sums)[PATCH][PATCH], const float2 (*values)[SWATH][SIDE + 1], u32 i,
+                                    u32 j) {
+#pragma unroll 4
+    for (u32 k = 0; k < SWATH; ++k) {
+#pragma unroll
+        for (u32 entry = 0; entry < ROWS * PATCH; ++entry) {
+            const u32 m = entry / PATCH, n = entry % PATCH;
+            if (DIAGONAL && n > m) continue;
+            const float2 a = values[0][k][i + m * APART], b = values[1][k][j + n * APART];
+            sums[m][n].x = fmaf(a.x, b.x, fmaf(a.y, b.y, sums[m][n].x));
+            sums[m][n].y = fmaf(a.y, b.x, fmaf(-a.x, b.y, sums[m][n].y));
+        }
+    }
+}
+
 // A square of the covariance over one slab of the pixels. Grid: (square, slab).
 extern "C" __global__ void __launch_bounds__(COVARIANCE_THREADS) covariance_slabs(CovarianceParams p) {
     __shared__ float2 values[2][SWATH][SIDE + 1];
@@ -182,15 +199,12 @@ extern "C" __global__ void __launch_bounds__(COVARIANCE_THREADS) covariance_slab
         }
         __syncthreads();
         float2 sums[PATCH][PATCH] = {};
-#pragma unroll 2
-        for (u32 k = 0; k < SWATH; ++k) {
-#pragma unroll
-            for (u32 entry = 0; entry < PATCH * PATCH; ++entry) {
-                const u32 m = entry / PATCH, n = entry % PATCH;
-                const float2 a = values[0][k][i + m * APART], b = values[1][k][j + n * APART];
-                sums[m][n].x = fmaf(a.x, b.x, fmaf(a.y, b.y, sums[m][n].x));
-                sums[m][n].y = fmaf(a.y, b.x, fmaf(-a.x, b.y, sums[m][n].y));
-            }
+        if (corner.x + APART >= p.frames.count) {
+            add_products<1, false>(sums, values, i, j);
+        } else if (corner.x == corner.y) {
+            add_products<PATCH, true>(sums, values, i, j);
+        } else {
+            add_products<PATCH, false>(sums, values, i, j);
         }
         __syncthreads();
 #pragma unroll
@@ -216,6 +230,7 @@ extern "C" __global__ void __launch_bounds__(SIDE) covariance_rows(CovariancePar
     if (row >= p.frames.count || column > row) return;
     const double2* part = p.partial + (u64(blockIdx.x) * p.slabs * SIDE + blockIdx.y) * SIDE + threadIdx.x;
     double2 sum = {0.0, 0.0};
+#pragma unroll 16
     for (u32 slab = 0; slab < p.slabs; ++slab) {
         sum = {sum.x + part[slab * SIDE * SIDE].x, sum.y + part[slab * SIDE * SIDE].y};
     }

@@ -100,14 +100,17 @@ __device__ inline float rough_sqrt(float value) {
     return value;
 }
 
-// Raises a shared or global word to the warp's greatest value. The whole warp must call it.
+// Raises a shared or global word to the greatest value of the threads that call this. They all name the same word.
+// The driver's compiler does not always rejoin a warp that has branched, so this asks who is there.
 __device__ inline void raise_to(int* word, int value) {
+    const u32 present = __activemask();
 #if __CUDA_ARCH__ >= 800
-    value = __reduce_max_sync(~0u, value);
+    value = __reduce_max_sync(present, value);
 #else
+    if (present != ~0u) return void(atomicMax(word, value));
     for (int distance = 16; distance > 0; distance /= 2) value = max(value, __shfl_xor_sync(~0u, value, distance));
 #endif
-    if (threadIdx.x % 32 == 0) atomicMax(word, value);
+    if (threadIdx.x % 32 == __ffs(present) - 1) atomicMax(word, value);
 }
 
 #endif

@@ -300,7 +300,6 @@ struct Extent {
         reach = max(reach, (span.high >> FRACTION_BITS) - window_start(span));
     }
 
-    // The whole warp must call this.
     __device__ void merge_into(Extent& all) const {
         raise_to(&all.minus_first, minus_first), raise_to(&all.last, last);
         raise_to(&all.minus_low, minus_low), raise_to(&all.high, high);

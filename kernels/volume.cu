@@ -29,7 +29,7 @@ __device__ inline void trace_anchors(const Slab& p) {
     }
 }
 
-// Grid: (tile, run of anchors). Each count of faces has a kernel of its own, in which a warp takes one path.
+// Grid: (tile, run of anchors). Each count of faces has a kernel of its own, with the registers that it needs.
 extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 3) trace_anchors_1(Slab p) { trace_anchors<1>(p); }
 extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 2) trace_anchors_2(Slab p) { trace_anchors<2>(p); }
 extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 2) trace_anchors_3(Slab p) { trace_anchors<3>(p); }
@@ -147,9 +147,9 @@ struct SlabExportParams {
 // The elements' times and weights, as images. Grid: (tile, patch).
 extern "C" __global__ void __launch_bounds__(TILE_PIXELS) export_patches(SlabExportParams p) {
     const Pixel pixel = pixel_of(p.slab);
-    if (!pixel.inside) return;
     const u64 pixels = p.slab.scan.shape.pixels();
     for_each_member(p.slab, pixel, p.slab.patches[blockIdx.y], [&](u32, u32 element, float time, float weight) {
+        if (!pixel.inside) return;
         float* out = p.images + 2 * element * pixels + pixel.row;
         out[0] = time / p.slab.center_hz;
         out[pixels] = weight;

@@ -168,7 +168,7 @@ __device__ inline void cast_all(const Slab& p, const Patch& patch, const Rays& r
     }
 }
 
-// Calls `use(k, element, time, weight)` for each element of a patch. The threads of a warp do so together.
+// Calls `use(k, element, time, weight)` for each element of a patch. Every thread must take part.
 template <typename Use>
 __device__ inline void for_each_member(const Slab& p, const Pixel& pixel, const Patch& patch, Use use) {
     __shared__ float2 found[PATCH_ELEMENTS][TILE_PIXELS];
@@ -178,6 +178,8 @@ __device__ inline void for_each_member(const Slab& p, const Pixel& pixel, const 
     } else {
         cast_all(p, patch, Cell(p, voxel, patch), found);
     }
+    // This rejoins a warp whose voxels lie in several layers.
+    __syncthreads();
 #pragma unroll 2
     for (u32 k = 0; k < patch.count; ++k) {
         const u32 element = p.members[patch.first + k].element;

@@ -1,6 +1,8 @@
 //! A few eigenpairs of a real symmetric tridiagonal matrix, by bisection and inverse iteration. faer finds only all of
 //! them, which takes longer than a GPU needs for the rest of a clutter filter.
 
+use pulp::{Arch, Simd, WithSimd};
+
 /// The matrix. Its norm is 1 at most.
 pub struct Tridiagonal {
     pub diagonal: Vec<f64>,
@@ -14,7 +16,6 @@ const LEAST_PIVOT: f64 = 1e-18;
 const RESIDUAL: f64 = 4e-15;
 const ITERATIONS: usize = 3;
 
-#[inline(always)]
 fn nonzero(pivot: f64) -> f64 {
     if pivot.abs() < LEAST_PIVOT { -LEAST_PIVOT } else { pivot }
 }
@@ -32,10 +33,7 @@ impl Tridiagonal {
     pub fn largest(&self, count: usize, start: impl Fn(usize) -> f64) -> Option<Vec<(f64, Vec<f64>)>> {
         let (size, mut pairs) = (self.diagonal.len(), Vec::<(f64, Vec<f64>)>::new());
         let starts: Vec<f64> = (0..size + count).map(start).collect();
-        let values = pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || self.largest_values(count),
-        );
+        let values = Arch::new().dispatch(Bisection(self, count));
         for value in values {
             let mut vector = starts[pairs.len()..][..size].to_vec();
             (0..ITERATIONS).find(|&iteration| {
@@ -54,31 +52,6 @@ impl Tridiagonal {
             pairs.push((value, vector));
         }
         Some(pairs)
-    }
-
-    /// As many eigenvalues lie above a point as the matrix, shifted by it, has positive pivots. All are bisected at once.
-    #[inline(always)]
-    fn largest_values(&self, count: usize) -> Vec<f64> {
-        const LANES: usize = 8;
-        let (mut points, mut step) = (vec![[0.0; LANES]; count.div_ceil(LANES)], 1.0);
-        while step > LEAST_PIVOT {
-            // The pivots, and how many have been positive.
-            let mut counts = vec![[[1.0; LANES], [0.0; LANES]]; points.len()];
-            for (diagonal, beside) in self.diagonal.iter().zip(&self.beside) {
-                for ([pivots, above], points) in counts.iter_mut().zip(&points) {
-                    for k in 0..LANES {
-                        pivots[k] = nonzero(diagonal - points[k] - beside * beside / pivots[k]);
-                        above[k] += if pivots[k] > 0.0 { 1.0 } else { 0.0 };
-                    }
-                }
-            }
-            let above = counts.iter().flat_map(|[_, above]| above);
-            for (rank, (point, &above)) in points.as_flattened_mut().iter_mut().zip(above).enumerate() {
-                *point += if above > rank as f64 { step } else { -step };
-            }
-            step /= 2.0;
-        }
-        points.as_flattened()[..count].into()
     }
 
     /// Gaussian elimination with partial pivoting, in place of the right-hand side.
@@ -113,6 +86,58 @@ impl Tridiagonal {
             (self.diagonal[row] - value) * vector[row] + coupled(row, row.wrapping_sub(1)) + coupled(row + 1, row + 1)
         };
         (0..vector.len()).map(|row| miss(row).powi(2)).sum::<f64>().sqrt()
+    }
+}
+
+/// Finds so many of the largest eigenvalues, all at once. As many lie under a point as the determinants of the shifted
+/// matrix's corners change their sign, which takes no division.
+struct Bisection<'a>(&'a Tridiagonal, usize);
+
+impl WithSimd for Bisection<'_> {
+    type Output = Vec<f64>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Vec<f64> {
+        /// The rows after which the determinants are scaled, before they can underflow.
+        const RUN: usize = 8;
+        /// Vectors that go down the rows together, since each waits for its own last result.
+        const TOGETHER: usize = 3;
+        let Self(Tridiagonal { diagonal, beside }, count) = self;
+        let rows: Vec<[f64; 2]> =
+            diagonal.iter().zip(beside).map(|(&own, beside)| [own, beside.max(LEAST_PIVOT).powi(2)]).collect();
+        let ([zero, one], lanes) =
+            ([0.0, 1.0].map(|value| simd.splat_f64s(value)), TOGETHER * size_of::<S::f64s>() / 8);
+        let mut values = vec![0.0; count.next_multiple_of(lanes)];
+        for (first, points) in (0..).step_by(lanes).zip(values.chunks_mut(lanes)) {
+            for step in std::iter::successors(Some(1.0), |step| Some(step / 2.0)).take_while(|&step| step > LEAST_PIVOT)
+            {
+                let shifts: [S::f64s; TOGETHER] = S::as_simd_f64s(points).0.try_into().expect("it was cut so");
+                let (mut before, mut last, mut tallies) = ([zero; TOGETHER], [one; TOGETHER], [zero; TOGETHER]);
+                for run in rows.chunks(RUN) {
+                    for &[own, coupling] in run {
+                        for k in 0..TOGETHER {
+                            let carried = simd.mul_f64s(simd.splat_f64s(-coupling), before[k]);
+                            let next =
+                                simd.mul_add_f64s(simd.sub_f64s(simd.splat_f64s(own), shifts[k]), last[k], carried);
+                            let sign = simd.and_f64s(simd.xor_f64s(next, last[k]), simd.splat_f64s(-0.0));
+                            // This counts down by 1 at a change of sign, and otherwise up.
+                            tallies[k] = simd.add_f64s(tallies[k], simd.or_f64s(sign, one));
+                            (before[k], last[k]) = (last[k], next);
+                        }
+                    }
+                    for k in 0..TOGETHER {
+                        let scale = simd.div_f64s(one, simd.add_f64s(simd.abs_f64s(before[k]), simd.abs_f64s(last[k])));
+                        (before[k], last[k]) = (simd.mul_f64s(before[k], scale), simd.mul_f64s(last[k], scale));
+                    }
+                }
+                for ((rank, point), tally) in (first..).zip(&mut *points).zip(bytemuck::cast_slice::<_, f64>(&tallies))
+                {
+                    *point += if (rows.len() as f64 + tally) / 2.0 > rank as f64 { step } else { -step };
+                }
+            }
+        }
+        values.truncate(count);
+        values
     }
 }
 
