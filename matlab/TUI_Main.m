@@ -27,6 +27,7 @@ function varargout = TUI_Main(varargin)
     %     TransmitDelays         s    [transmits, elements], for plane, diverging and focused waves. NaN is off.
     %     TransmitGain                A factor for each transmit, such as 1 and -1 with pulse inversion. Default 1.
     %     ReceiveElements             [transmits, channels]: the element on each column of RfData, or 0 for none.
+    %     ElementY, MediumY      m    A matrix array's y, and a third axis: Image is [Nz, Nx, Ny, frames].
     %     AcceptanceAngle        rad  The half-angle of each element. Default 40 degrees.
     %     OutputType                  'single', 'int32', 'complex', 'power', 'velocity', 'filtered', 'coherence' or
     %                                 'times'.

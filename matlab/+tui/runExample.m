@@ -9,6 +9,7 @@ function varargout = runExample(name)
     %     'functional_run'       An activation map, from a run with a stimulus.
     %     'artery_spectrum'      The spectrum and indices of a pulsing artery.
     %     'super_resolution'     A map of microbubbles' tracks, beside power Doppler.
+    %     'skull_volume'         A volume through a skull, from a matrix probe.
     %     'verasonics_replay'    The external function verasonics_external, on a sample workspace.
     %     'immersion_test'       Holes in a steel part under water.
     %
@@ -18,7 +19,7 @@ function varargout = runExample(name)
     %   See also TUI.IMAGER, TUI.SAMPLE.
 
     names = {'first_image', 'ten_input_loop', 'plane_wave_doppler', 'verasonics_replay', 'immersion_test', ...
-             'functional_run', 'artery_spectrum', 'super_resolution'};
+             'functional_run', 'artery_spectrum', 'super_resolution', 'skull_volume'};
     if nargin == 0
         varargout = {names};
         return

@@ -85,7 +85,7 @@ end
 
 function testTheCodeInTheManual(testCase)
     tidy = {support.drawing(testCase), prepared(testCase)}; %#ok<NASGU>
-    for page = [{'README.md'}, fullfile('docs', {'toolbox.md', 'heads.md', 'flow.md'})]
+    for page = [{'README.md'}, fullfile('docs', {'toolbox.md', 'heads.md', 'flow.md', 'volumes.md'})]
         % A package holds the manual, and a clone has it beside the toolbox.
         files = {tui.internal.toolboxFolder(page{1}), tui.internal.toolboxFolder('..', page{1})};
         files = files(cellfun(@isfile, files));
@@ -171,6 +171,12 @@ function testSuperResolution(testCase)
     support.record('two vessels: dip in density and power, errors across and along in mm, and of speed', ...
                    [dips, 1e3 * [offsets, shift], speeds]);
     verifyLessThan(testCase, [dips(1), 1, abs([offsets, shift, speeds])], [0.25, dips(2), [1, 1, 1] * 1e-4, 0.1, 0.1]);
+end
+
+function testSkullVolume(testCase)
+    tidy = {support.drawing(testCase), prepared(testCase)}; %#ok<NASGU>
+    made = example(testCase, 'skull_volume');
+    verifyLessThan(testCase, made.errors, 0.2e-3);
 end
 
 function testImmersion(testCase)

@@ -184,7 +184,7 @@ function testItKnowsEveryFieldThatTheCallReads(testCase)
     verifyLessThan(testCase, 40, numel(fields));
     s = support.scene(1);
     for field = setdiff(fields, fieldnames(s.Setup)')
-        [id, message] = support.warned(@() support.call(support.with(s, field{1}(1:end - 1), 1)));
+        [id, message] = support.warned(@() support.call(support.with(s, field{1}([1:end - 2, end]), 1)));
         verifyEqual(testCase, {id, tui.internal.inputName(lower(field{1}))}, {'TUI:unknownField', field{1}});
         verifySubstring(testCase, message, ['Setup.', field{1}, ' is absent']);
     end

@@ -1,5 +1,5 @@
 function tests = testVolumeSkulls()
-    % TESTVOLUMESKULLS  Skulls that are found in a volume: a full-wave recording, and the cases that must warn.
+    % TESTVOLUMESKULLS  Skulls that are found in a volume, and the cases that must warn.
     tests = functiontests(localfunctions());
 end
 
@@ -113,4 +113,33 @@ function testRefineFindsADelayAlongTheFace(testCase)
     verifyEqual(testCase, id, '');
     verifyLessThan(testCase, [figures(1), 0.9, 0.9], [0.8, figures(2:3)]);
     verifyEqual(testCase, support.call(support.with(s, 'Surfaces', info.Surfaces)), image);
+end
+
+function testRefinePlacesAHiddenInnerFace(testCase)
+    [s, truth] = recorded(testCase, thinned(), 1:9, 'Refine', true, 'BoneThickness', 2.7e-3, ...
+                          'BoneThicknessRange', [7, 8] * 1e-3);
+    [id, ~, ~, info] = support.warned(@() support.call(s));
+    verifyEqual(testCase, {id, info.Surfaces.Found}, {'TUI:surfaceNotFound', [true, false]});
+    verifyLessThan(testCase, faceErrors(info.Surfaces, truth), 0.15);
+end
+
+function testAnObliqueVesselUnderATiltedSkull(testCase)
+    support.fullSize(testCase);
+    rng(1);
+    [probe, ends] = deal(tui.probe(0.3e-3, [16, 16], 3e6), [-1.8, 1.5, 8; 1.4, -1.3, 14] * 1e-3);
+    waves = tui.planeWaves(probe, [0, 0; -0.12, 0; 0.12, 0; 0, -0.12; 0, 0.12]);
+    vessel = struct('Path', ends, 'Radius', 0.15e-3, 'Speed', 0.2, 'Profile', 'plug', 'Strength', 0.1);
+    [rf, Setup] = tui.simulate(probe, [], 'Vessels', vessel, 'FrameRate', 1500, 'NumberOfFrames', 64, ...
+                               'SkullDepth', 2.5e-3, 'SkullThickness', 3e-3, 'SkullTilt', [0.07, -0.1], ...
+                               'TransmitDelays', waves);
+    [x, z] = deal((-3:0.25:3) * 1e-3, [10, 11, 12] * 1e-3);
+    imager = tui.Imager(probe, x, z, Setup, 'MediumY', x, 'OutputType', 'power', 'Backend', support.backend());
+    [id, ~, power, info] = support.warned(@() imager.reconstruct(rf));
+    verifyEqual(testCase, {id, info.Surfaces.Found}, {'', [true, true]});
+    % The middle of what is over half of each depth's peak.
+    core = double(max(power - max(max(power, [], 2), [], 3) / 2, 0));
+    places = [sum(core, 3) * x', squeeze(sum(core, 2)) * x'] ./ sum(core(:, :), 2);
+    errors = 1e3 * sqrt(sum((places - interp1(ends(:, 3), ends(:, 1:2), z')).^2, 2))';
+    support.record('a vessel''s place at three depths', errors);
+    verifyLessThan(testCase, errors, 0.2);
 end

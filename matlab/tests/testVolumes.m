@@ -213,6 +213,18 @@ function testWhatIsRefused(testCase)
     refuses(support.with(s, 'MediumX', wide, 'MediumY', wide, 'MediumZ', wide), 'TUI:tooLarge', 'voxels');
 end
 
+function testStepsInGivenFacesWarnUnlessTheyAreSmoothed(testCase)
+    s = support.dome(support.volume([8, 7], 'OutputType', 'times', 'MediumZ', 14e-3), 0);
+    exact = support.call(s);
+    s.Setup.Surfaces.Z = round(s.Setup.Surfaces.Z / 0.4e-3) * 0.4e-3;
+    [id, message] = support.warned(@() support.call(s));
+    verifyEqual(testCase, id, 'TUI:doubtfulSurface');
+    verifySubstring(testCase, message, 'SurfaceSmoothing');
+    [id, ~, times] = support.warned(@() support.call(support.with(s, 'SurfaceSmoothing', 3e-3)));
+    verifyEqual(testCase, id, '');
+    verifyLessThan(testCase, sqrt(mean((times(:) - exact(:)).^2)), 20e-9);
+end
+
 function testWarnings(testCase)
     s = support.volume([3, 8]);
     warned = @(s, varargin) support.warned(@() support.call(s, varargin{:}));

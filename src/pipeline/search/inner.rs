@@ -15,7 +15,7 @@ const DECOY_ROWS: f64 = 3.5;
 /// That reverberation stays under this share of the outer echo.
 const OVER_DECOY: f64 = 0.07;
 /// A solid bone's inner echo has a grain of 0.06 at most, and pores give 0.15 or more. A short array's ends make
-/// both faces uneven.
+/// both faces uneven. Over an area the two are 0.03 and 0.25.
 const GRAIN: f64 = 0.1;
 /// Where the outer face is seen in fewer columns, a steep wave's clutter is as grainy as pores are.
 const SQUARELY_LIT: f64 = 0.8;
@@ -100,14 +100,15 @@ impl Inner<'_> {
         if self.is_on_decoy(&face) {
             face.require(level / OVER_DECOY);
         }
-        let doubt = if thickness_m < self.least_resolved_m() && level > OVER_DECOY {
+        let (is_area, is_loud) = (self.band.site.is_area(), level > OVER_DECOY);
+        let is_grainy = face.grain() > GRAIN.max(2.0 * self.outer.grain())
+            && self.outer.coverage() > SQUARELY_LIT.powi(if is_area { 2 } else { 1 });
+        // Over an area, grain tells the top of the pores from a thin bone.
+        let doubt = if thickness_m < self.least_resolved_m() && is_loud && !(is_area && is_grainy) {
             // Overlapping echoes pull each other's peaks, even out of the range.
             face.require(if thickness_m < self.band.range_m[0] { 0.0 } else { f64::INFINITY });
             Some(Doubt::Unresolved { thickness_m })
-        } else if face.grain() > GRAIN.max(2.0 * self.outer.grain())
-            && level > OVER_DECOY
-            && self.outer.coverage() > SQUARELY_LIT.powi(if self.band.site.is_area() { 2 } else { 1 })
-        {
+        } else if is_grainy && is_loud {
             // Under an inner face it is dark. Under the top of a porous layer it is not.
             face.require(DARK / face.over_strength(|k| face.ridge[k].background[1].into()));
             // Such a ridge must also agree with the user's thickness, or else with where the scattering ends.
