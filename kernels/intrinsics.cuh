@@ -1,18 +1,23 @@
 // The instructions that C++ cannot name. Two halves are one u32: the real part low, the imaginary part high.
-// tests/standin/device.h defines the guard, and all of this for the host.
-#ifndef TUI_INTRINSICS
-#define TUI_INTRINSICS
+// tests/standin/device.h defines the guard, and all that is within it for the host.
+#pragma once
 
 #include "scene.cuh"
+
+#ifndef TUI_INTRINSICS
 
 // The shared memory that the launch asked for.
 extern __shared__ __align__(16) u32 launch_shared[];
 
 __device__ inline u32 pack_halves(float low, float high) {
     u32 pair;
+#if __CUDA_ARCH__ >= 800
+    asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(pair) : "f"(low), "f"(high));
+#else
     asm("{.reg .f16 l, h; cvt.rn.f16.f32 l, %1; cvt.rn.f16.f32 h, %2; mov.b32 %0, {l, h};}"
         : "=r"(pair)
         : "f"(low), "f"(high));
+#endif
     return pair;
 }
 
@@ -28,6 +33,18 @@ __device__ inline u32 subtract_halves(u32 a, u32 b) {
     u32 difference;
     asm("sub.rn.f16x2 %0, %1, %2;" : "=r"(difference) : "r"(a), "r"(b));
     return difference;
+}
+
+__device__ inline u32 multiply_halves(u32 a, u32 b) {
+    u32 product;
+    asm("mul.rn.f16x2 %0, %1, %2;" : "=r"(product) : "r"(a), "r"(b));
+    return product;
+}
+
+// 1 - |a| / 256, and 0 where that is less: the weight of linear interpolation at a distance in fixed point.
+__device__ inline u32 tent_halves(u32 a) {
+    asm("{abs.f16x2 %0, %0; fma.rn.sat.f16x2 %0, %0, %1, %2;}" : "+r"(a) : "r"(0x9c009c00), "r"(0x3c003c00));
+    return a;
 }
 
 // sum + a * b, half by half.
@@ -67,7 +84,7 @@ __device__ inline u32 dot_bytes(u32 a, u32 b, u32 sum) {
 // Shared memory is addressed by 32-bit offsets, so that `dot_bytes` can make an address in one instruction.
 __device__ inline u32 shared_address(const void* pointer) { return u32(__cvta_generic_to_shared(pointer)); }
 
-__device__ inline u32 load_shared(u32 address) { return *static_cast<const u32*>(__cvta_shared_to_generic(address)); }
+__device__ inline void* shared_pointer(u32 address) { return __cvta_shared_to_generic(address); }
 
 // Starts to copy 16 bytes into shared memory; zeros unless `wanted`, and then `source` may point anywhere.
 __device__ inline void start_copy(u32 address, const u32* source, bool wanted) {
@@ -75,8 +92,19 @@ __device__ inline void start_copy(u32 address, const u32* source, bool wanted) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(source), "r"(wanted ? 16 : 0)
                  : "memory");
 #else
-    *static_cast<uint4*>(__cvta_shared_to_generic(address)) =
+    *static_cast<uint4*>(shared_pointer(address)) =
         wanted ? *reinterpret_cast<const uint4*>(source) : make_uint4(0, 0, 0, 0);
+#endif
+}
+
+// The same, or nothing.
+__device__ inline void start_copy_if(bool wanted, u32 address, const u32* source) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p cp.async.cg.shared.global [%0], [%1], 16;}" ::"r"(address),
+                 "l"(source), "r"(u32(wanted))
+                 : "memory");
+#else
+    if (wanted) start_copy(address, source, true);
 #endif
 }
 
@@ -100,6 +128,54 @@ __device__ inline float rough_sqrt(float value) {
     return value;
 }
 
+__device__ inline float rough_inverse_sqrt(float value) {
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+}
+
+// These four need every lane of the warp.
+__device__ inline u32 from_lane(u32 value, u32 lane) { return __shfl_sync(~0u, value, lane); }
+
+__device__ inline u32 warp_votes(bool vote) { return __ballot_sync(~0u, vote); }
+
+__device__ inline int warp_least(int value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_min_sync(~0u, value);
+#else
+    for (int distance = 16; distance > 0; distance /= 2) value = min(value, __shfl_xor_sync(~0u, value, distance));
+    return value;
+#endif
+}
+
+// sums[k] += a * b[k], where `a` is 16 x 16 halves, and each `b` is 16 x 8. With g = lane / 4 and t = lane % 4, a lane
+// has:
+//
+//   a      the pairs of columns t, t, t + 4 and t + 4, of the rows g, g + 8, g and g + 8
+//   b      the pairs of rows t and t + 4, of column g
+//   sums   the columns 2 t and 2 t + 1, of row g and then of row g + 8
+template <int COUNT>
+__device__ inline void add_matrix_products(float (&sums)[COUNT][4], const u32 (&a)[4], const u32 (&b)[COUNT][2]) {
+#if __CUDA_ARCH__ >= 800
+#pragma unroll
+    for (int k = 0; k < COUNT; ++k) {
+        asm volatile(
+            "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+            : "+f"(sums[k][0]), "+f"(sums[k][1]), "+f"(sums[k][2]), "+f"(sums[k][3])
+            : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[k][0]), "r"(b[k][1]));
+    }
+#else
+#pragma unroll
+    for (int half = 0; half < 2; ++half) {
+#pragma unroll
+        for (int k = 0; k < COUNT; ++k) {
+            asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+                         : "+f"(sums[k][0]), "+f"(sums[k][1]), "+f"(sums[k][2]), "+f"(sums[k][3])
+                         : "r"(a[2 * half]), "r"(a[2 * half + 1]), "r"(b[k][half]));
+        }
+    }
+#endif
+}
+
 // Raises a shared or global word to the greatest value of the threads that call this. They all name the same word.
 // The driver's compiler does not always rejoin a warp that has branched, so this asks who is there.
 __device__ inline void raise_to(int* word, int value) {
@@ -114,3 +190,9 @@ __device__ inline void raise_to(int* word, int value) {
 }
 
 #endif
+
+__device__ inline u32 swap_halves(u32 pair) { return pair << 16 | pair >> 16; }
+
+__device__ inline u32 load_shared(u32 address) { return *static_cast<const u32*>(shared_pointer(address)); }
+
+__device__ inline void store_shared(u32 address, u32 word) { *static_cast<u32*>(shared_pointer(address)) = word; }

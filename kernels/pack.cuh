@@ -1,8 +1,7 @@
 // Packs times into a table, and finds the delayed transmits' times. src/cpu/pack.rs explains both.
 #pragma once
 
-#include "intrinsics.cuh"
-#include "weights.cuh"
+#include "entries.cuh"
 
 constexpr int PACKED = 16;  // the most sources that a block packs
 
@@ -32,15 +31,14 @@ class Packer {
 
     // `source` is the block's `k`th.
     __device__ void write(int k, u32 source, float time, float weight, float turn = 0.0f) {
-        const int delay = __float2int_rn(
-            fminf(fmaxf((time - p.delay_scale.half_start) * p.delay_scale.per_period, -DELAY_LIMIT), DELAY_LIMIT));
-        const float angle = 4.0f * HALF_PI * (time - rintf(time) + turn);
-        const bool heard = weight != 0.0f;
-        // A weight that is too small for half precision becomes the least that it has, so that its receiver counts.
-        const u32 phasor = max(pack_halves(weight * __cosf(angle), weight * __sinf(angle)), 1u);
-        p.table[(first + source) * TILE_PIXELS + threadIdx.x] = {delay, heard ? phasor : 0};
-        raise_to(&reached[k][0], heard ? -delay : -GREATEST_INT);
-        raise_to(&reached[k][1], heard ? delay : -GREATEST_INT);
+        const Entry entry = packed(p.delay_scale, time, weight, turn);
+        p.table[(first + source) * TILE_PIXELS + threadIdx.x] = entry;
+        note(k, entry);
+    }
+
+    __device__ void note(int k, Entry entry) {
+        raise_to(&reached[k][0], entry.phasor ? -entry.delay : -GREATEST_INT);
+        raise_to(&reached[k][1], entry.phasor ? entry.delay : -GREATEST_INT);
     }
 
     template <typename Source>

@@ -4,17 +4,17 @@
 // window reads global memory instead. Both do the same arithmetic in the same order, so they give the same bits.
 #pragma once
 
+#include "entries.cuh"
 #include "envelope.cuh"
-#include "intrinsics.cuh"
+#include "extent.cuh"
 
 struct SumParams {
-    const Entry* table;
-    const Span* spans;
+    Lookup lookup;
     const Shot* shots;    // [group][GROUP], filled up with shots that have no receivers
     const u32* baseband;  // [frame][trace][stride]
     u32* echoes;          // [frame][group][tile][receiver][pixel] where the receivers are kept, before their phasors
     FinishParams finish;  // where they are summed
-    u32 sources, receivers, traces, stride, last_delay, tiles, frames;
+    u32 traces, stride, last_delay, tiles, frames;
 };
 
 // The low byte of each half of `delays` as a fraction in half precision: the last 8 bits of 4.0 count in 1/256.
@@ -27,8 +27,6 @@ __device__ inline u32 fractions(u32 delays) {
 struct Turn {
     u32 straight, swapped;
 };
-
-__device__ inline u32 swap_halves(u32 pair) { return pair << 16 | pair >> 16; }
 
 // One receiver's sum over a group of transmits, in half precision: the four products of a complex multiplication.
 struct Echo {
@@ -51,12 +49,12 @@ __device__ inline float2 add_product(float2 sum, float2 a, float2 b) {
 }
 
 // What a block works on, and where its results go. Grid: (tile and pair of frames, group).
-template <int GROUP, bool KEEP>
+template <int GROUP, bool KEEP, typename Rays>
 struct Work {
     const SumParams& p;
     const Shot* shots;  // the group's, in shared memory
     u32 tile, frame, group;
-    const Entry* entries;  // this thread's, of source 0
+    const Rays rays;
     const Span* spans;
 
     // Frames of one tile run together and share its table. Folded groups grow with their index, so the longest go
@@ -66,13 +64,12 @@ struct Work {
           shots(shared_shots),
           tile(blockIdx.x / ((params.frames + 1) / 2)),
           frame(blockIdx.x % ((params.frames + 1) / 2) * 2),
-          group(gridDim.y - 1 - blockIdx.y) {
-        entries = p.table + u64(tile) * p.sources * TILE_PIXELS + threadIdx.x;
-        spans = p.spans + u64(tile) * p.sources;
-    }
+          group(gridDim.y - 1 - blockIdx.y),
+          rays(params.lookup, tile, threadIdx.x),
+          spans(params.lookup.spans + u64(tile) * params.lookup.sources) {}
 
     __device__ Entry transmit_entry(int k) const {
-        return shots[k].receivers ? entries[shots[k].source * TILE_PIXELS] : Entry{0, 0};
+        return shots[k].receivers ? rays.of_source(shots[k].source) : Entry{0, 0};
     }
 
     __device__ const u32* trace(u32 index) const { return p.baseband + (u64(frame) * p.traces + index) * p.stride; }
@@ -85,7 +82,7 @@ struct Work {
         if constexpr (!KEEP) {
             sum = add_product(sum, value, unpack_halves(phasor));
         } else if (phasor) {
-            p.echoes[(block(later) * p.receivers + receiver) * TILE_PIXELS + threadIdx.x] =
+            p.echoes[(block(later) * p.lookup.elements + receiver) * TILE_PIXELS + threadIdx.x] =
                 pack_halves(value.x, value.y);
         }
     }
@@ -118,15 +115,15 @@ __device__ inline u32 interpolate(u32 before, u32 after, u32 fraction) {
     return add_product_halves(before, subtract_halves(after, before), fraction);
 }
 
-template <int GROUP, bool KEEP>
-__device__ void sum_from_global(const Work<GROUP, KEEP>& work, int begin, int end) {
+template <int GROUP, bool KEEP, typename Rays>
+__device__ void sum_from_global(const Work<GROUP, KEEP, Rays>& work, int begin, int end) {
     Entry out[GROUP];
 #pragma unroll
     for (int k = 0; k < GROUP; ++k) out[k] = work.transmit_entry(k);
     float2 sum = {0.0f, 0.0f};
 #pragma unroll 1
     for (int receiver = begin; receiver < end; ++receiver) {
-        const Entry back = work.entries[receiver * TILE_PIXELS];
+        const Entry back = work.rays.of_element(receiver);
         if (back.phasor == 0) continue;
         Echo echo;
         // Reading the shots anew, and counting the traces on from the first, keeps a pointer for each transmit out of
@@ -187,8 +184,8 @@ struct Windows {
 //
 // AT_EDGE tests every delay against the record's ends, which few tiles need. Two FRAMES share all the work on
 // delays, which is a third of the instructions.
-template <int WINDOW, bool AT_EDGE, int FRAMES = 1, int GROUP, bool KEEP>
-__device__ void sum_from_shared(const Work<GROUP, KEEP>& work, const Windows& windows) {
+template <int WINDOW, bool AT_EDGE, int FRAMES = 1, int GROUP, bool KEEP, typename Rays>
+__device__ void sum_from_shared(const Work<GROUP, KEEP, Rays>& work, const Windows& windows) {
     constexpr int DEPTH = narrow_depth(GROUP) * NARROW / WINDOW / FRAMES;
     constexpr u32 TRACE_BYTES = 4 * WINDOW, FRAME_BYTES = GROUP * TRACE_BYTES, RECEIVER_BYTES = FRAMES * FRAME_BYTES,
                   STAGE_BYTES = DEPTH * RECEIVER_BYTES;
@@ -235,10 +232,11 @@ __device__ void sum_from_shared(const Work<GROUP, KEEP>& work, const Windows& wi
         commit_copies();
     };
 
-    const Entry* entries = work.entries + windows.begin * TILE_PIXELS;
+    Rays rays = work.rays;
+    rays.skip(windows.begin);
     Entry back[DEPTH];
 #pragma unroll
-    for (int d = 0; d < DEPTH; ++d) back[d] = entries[d * TILE_PIXELS];
+    for (int d = 0; d < DEPTH; ++d) back[d] = rays.of_element(d);
     // threadIdx.y is 0. It keeps the ring out of the uniform registers, from which every sample would have to copy it.
     u32 reading = windows.address + threadIdx.y, waiting = reading + STAGE_BYTES, filling = waiting + STAGE_BYTES;
     fetch(windows.begin, reading);
@@ -247,7 +245,7 @@ __device__ void sum_from_shared(const Work<GROUP, KEEP>& work, const Windows& wi
     // With two frames a stage has few receivers, so two stages share the loop's own work.
 #pragma unroll FRAMES
     for (int first = windows.begin; first < windows.end; first += DEPTH) {
-        entries += DEPTH * TILE_PIXELS;
+        rays.skip(DEPTH);
         await_copies<STAGES - 2>();
         __syncthreads();
         fetch(first + 2 * DEPTH, filling);
@@ -255,7 +253,7 @@ __device__ void sum_from_shared(const Work<GROUP, KEEP>& work, const Windows& wi
         for (int d = 0; d < DEPTH; ++d) {
             const int start = windows.receiver_starts[first + d];
             const Entry entry = {back[d].delay, d == 0 || first + d < windows.end ? back[d].phasor : 0};
-            back[d] = entries[d * TILE_PIXELS];
+            back[d] = rays.of_element(d);
             const u32 both = in_window(entry, start) * 0x10001;
             Echo echoes[FRAMES];
 #pragma unroll
@@ -285,33 +283,11 @@ __device__ void sum_from_shared(const Work<GROUP, KEEP>& work, const Windows& wi
     for (int f = 0; f < FRAMES; ++f) work.store(sums[f], f);
 }
 
-// What has weight in a tile, for one half of the round trip. Every member is a maximum.
-struct Extent {
-    int minus_first, last;  // receivers
-    int minus_low, high;    // delays
-    int reach;              // samples from a window's start
-
-    __device__ void clear() { minus_first = last = minus_low = high = reach = -GREATEST_INT; }
-
-    __device__ void include(int index, Span span) {
-        if (span.low > span.high) return;
-        minus_first = max(minus_first, -index), last = max(last, index);
-        minus_low = max(minus_low, -span.low), high = max(high, span.high);
-        reach = max(reach, (span.high >> FRACTION_BITS) - window_start(span));
-    }
-
-    __device__ void merge_into(Extent& all) const {
-        raise_to(&all.minus_first, minus_first), raise_to(&all.last, last);
-        raise_to(&all.minus_low, minus_low), raise_to(&all.high, high);
-        raise_to(&all.reach, reach);
-    }
-};
-
 // KEEP leaves the receivers unsummed.
-template <int GROUP, bool SHARED, bool KEEP>
+template <int GROUP, bool SHARED, bool KEEP, typename Rays>
 __device__ void sum(const SumParams& p) {
     __shared__ Shot shots[GROUP];
-    Work<GROUP, KEEP> work(p, shots);
+    Work<GROUP, KEEP, Rays> work(p, shots);
     int* starts = reinterpret_cast<int*>(launch_shared);
     __shared__ int transmit_starts[GROUP];
     __shared__ Extent out, back;
@@ -332,13 +308,13 @@ __device__ void sum(const SumParams& p) {
         for (u32 receiver = threadIdx.x; receiver < heard + STAGES * MOST_DEPTH; receiver += RECEIVER_THREADS) {
             const Span span = receiver < heard ? work.spans[receiver] : Span{1, 0};
             starts[receiver] = window_start(span);
-            seen.include(receiver, span);
+            seen.include(receiver, span, window_start(span));
         }
     } else if (transmit < GROUP) {
         const Shot shot = shots[transmit];
         const Span span = shot.receivers ? work.spans[shot.source] : Span{1, 0};
         transmit_starts[transmit] = window_start(span);
-        seen.include(transmit, span);
+        seen.include(transmit, span, window_start(span));
     }
     seen.merge_into(transmit < 0 ? back : out);
     __syncthreads();
@@ -373,10 +349,10 @@ __device__ void sum(const SumParams& p) {
     work.finish();
 }
 
-#define SUM_KERNELS(NAME, GROUP, KEEP)                                                                \
+#define SUM_KERNELS(NAME, GROUP, KEEP, RAYS)                                                          \
     extern "C" __global__ void __launch_bounds__(TILE_PIXELS) NAME##_general_##GROUP(SumParams p) {   \
-        sum<GROUP, false, KEEP>(p);                                                                   \
+        sum<GROUP, false, KEEP, RAYS>(p);                                                             \
     }                                                                                                 \
     extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 3) NAME##_shared_##GROUP(SumParams p) { \
-        sum<GROUP, true, KEEP>(p);                                                                    \
+        sum<GROUP, true, KEEP, RAYS>(p);                                                              \
     }

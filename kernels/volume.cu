@@ -1,4 +1,4 @@
-// The tables of a volume, a slab of tiles at a time. It is a module of its own, which only a volume loads.
+// The tables of a volume, a slab of tiles at a time.
 
 #include "pack.cuh"
 #include "volume.cuh"
@@ -137,6 +137,33 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS) tabulate_fronts(SlabPa
         packer.write(k, elements + begin + k, time, pixel.inside ? weight : 0.0f, wave.turn);
     }
     packer.finish(count, [&](u32 k) { return elements + begin + k; });
+}
+
+struct KeepParams {
+    Lookup lookup;  // of the slab's tiles, in the table that is kept
+    const Entry* slab_table;
+    Entry* kept_table;
+    Span* kept_spans;
+};
+
+// Keeps what straight rays need of a slab: the delayed transmits' entries, and every source's span. The elements' spans
+// come from the arithmetic that the sums use, so that no delay lies outside them. Grid: (tile, run of sources).
+extern "C" __global__ void __launch_bounds__(TILE_PIXELS) keep_straight(KeepParams p) {
+    __shared__ int reached[PACKED][2];
+    const Packing packing = {nullptr, nullptr, nullptr, nullptr, p.kept_spans, {}, p.lookup.sources};
+    Packer packer(packing, reached);
+    const StraightRays rays(p.lookup, blockIdx.x, threadIdx.x);
+    const u32 sources = p.lookup.sources, elements = p.lookup.elements, begin = blockIdx.y * PACKED,
+              count = min(u32(PACKED), sources - begin);
+#pragma unroll 1
+    for (u32 source = begin; source < begin + count; ++source) {
+        if (source >= elements) {
+            p.kept_table[(u64(blockIdx.x) * (sources - elements) + source - elements) * TILE_PIXELS + threadIdx.x] =
+                p.slab_table[(u64(blockIdx.x) * sources + source) * TILE_PIXELS + threadIdx.x];
+        }
+        packer.note(source - begin, rays.of_source(source));
+    }
+    packer.finish(count, [&](u32 k) { return begin + k; });
 }
 
 struct SlabExportParams {

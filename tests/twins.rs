@@ -14,10 +14,7 @@ const PRELUDE: &str = r#"
 #include <cstddef>
 #include <type_traits>
 
-#include "tests/standin/device.h"
-#include "kernels/extras.cu"
-#include "kernels/module.cu"
-#include "kernels/volume.cu"
+#include "tests/standin/all_kernels.h"
 
 using i32 = int;
 using f32 = float;

@@ -21,7 +21,7 @@ function varargout = build()
     end
     % A package holds the source, and a clone holds the toolbox.
     roots = {tui.internal.toolboxFolder('source'), fileparts(tui.internal.toolboxFolder())};
-    roots = roots(cellfun(@(root) isfile(fullfile(root, 'kernels', 'module.cu')), roots));
+    roots = roots(cellfun(@(root) isfile(fullfile(root, 'kernels', 'sum.cu')), roots));
     if isempty(roots)
         error('TUI:build', 'tui.build found no source beside %s. Unpack the whole package, or clone the project.', ...
               tui.internal.toolboxFolder());

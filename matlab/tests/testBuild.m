@@ -20,7 +20,7 @@ function testAFolderOfAnyName(testCase)
     command = support.copyToolbox(testCase, folder);
     source = fullfile(folder, 'source');
     mkdir(fullfile(source, 'kernels'));
-    write(fullfile(source, 'kernels', 'module.cu'), '');
+    write(fullfile(source, 'kernels', 'sum.cu'), '');
     % This cargo's product is the list of its arguments, of which the last is the target's folder.
     write('cargo', strjoin({'#!/bin/sh', '[ "$1" = build ] || exit 0', 'for target; do :; done', ...
                             'mkdir -p "$target/release"', 'printf ''%s\n'' "$@" >"$target/release/libtui.so"'}, ...

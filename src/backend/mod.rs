@@ -76,6 +76,15 @@ pub struct Footprint {
     pub host_bytes: usize,
 }
 
+/// The frames that are loaded at a time.
+#[derive(Clone, Copy, Debug)]
+pub struct Batch {
+    /// The most that there are.
+    pub frames: usize,
+    /// Whether they are summed side by side: all at once, and with only the first to be looked at.
+    pub abreast: bool,
+}
+
 /// What a volume's table is to be made from.
 #[derive(Clone, Copy, Debug, Zeroable)]
 pub struct Aim {
@@ -109,8 +118,13 @@ pub trait Backend: Send {
     /// Charges what follows to `stage`.
     fn mark(&mut self, stage: Stage) -> Result<()>;
 
-    /// Makes room for `batch` loaded frames, and for what `images` frames give. Buffers only grow.
-    fn reserve(&mut self, frames: &Frames, batch: usize, images: usize) -> Result<()>;
+    /// Whether it is quicker to sum many frames through one medium side by side.
+    fn sums_abreast(&self) -> bool {
+        false
+    }
+
+    /// Makes room for a batch, and for what `images` frames give. Buffers only grow.
+    fn reserve(&mut self, frames: &Frames, batch: Batch, images: usize) -> Result<()>;
 
     /// Demodulates some frames into the slots from 0 on.
     fn load(&mut self, frames: &Frames, range: Range<usize>) -> Result<()>;

@@ -50,7 +50,7 @@ pub struct ListedPixel {
 pub enum Tiles {
     /// Squares, which count down first. Each frame brings its [`Column`]s.
     Grid { columns: usize, row_z: Vec<f32> },
-    /// Runs of [`TILE_PIXELS`]. Within a tile, each run of 16 and of 32 is compact too.
+    /// Runs of [`TILE_PIXELS`]. Within a tile, each run of 8, 16 and 32 is compact too.
     List(Vec<ListedPixel>),
 }
 
@@ -98,7 +98,7 @@ fn measures(pixel: &ListedPixel, ends: [[f32; 2]; 2]) -> [f32; 4] {
 
 /// Builds a k-d tree in place: parts the pixels across their widest measure, at a whole number of tiles.
 fn halve(pixels: &mut [ListedPixel], measures: &(impl Fn(&ListedPixel) -> [f32; 4] + Sync)) {
-    const SMALLEST_RUN: usize = 16;
+    const SMALLEST_RUN: usize = 8;
     if pixels.len() <= SMALLEST_RUN {
         return;
     }

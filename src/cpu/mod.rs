@@ -22,7 +22,7 @@ use bytemuck::Zeroable;
 use num_complex::{Complex32, Complex64};
 
 use crate::backend::{
-    Aim, Backend, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resources, Scene, Stage, StageTimes,
+    Aim, Backend, Batch, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resources, Scene, Stage, StageTimes,
     View, ViewId,
 };
 use crate::error::Result;
@@ -186,7 +186,7 @@ impl Backend for Cpu {
         Ok(())
     }
 
-    fn reserve(&mut self, _: &Frames, batch: usize, images: usize) -> Result<()> {
+    fn reserve(&mut self, _: &Frames, Batch { frames: batch, .. }: Batch, images: usize) -> Result<()> {
         let [image, own @ ..] = self.scene.views.each_ref().map(|view| view.tiles.count() * view.kept);
         let (baseband, values) = (batch * sum::frame_length(&self.scene), images * self.image_view().frame_values());
         grow(&mut self.baseband, "baseband", baseband, &self.resources)?;

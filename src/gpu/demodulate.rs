@@ -6,17 +6,19 @@ use num_complex::Complex32;
 
 use super::buffers::{Address, Buffer, Pinned};
 use super::device::Device;
-use super::module::Kernel;
+use super::ensemble::frames_abreast;
+use super::module::Ptx;
 use super::staging::{Transfer, plane_stride};
 use super::stream::{Event, Launch, Stream};
-use crate::backend::Acquisitions;
+use crate::backend::{Acquisitions, Batch, Scene};
 use crate::error::Result;
 use crate::memory;
 use crate::plan::{Frames, Numbers};
 
 const DEMODULATE_THREADS: usize = 128;
-/// Outputs of one phase that a block makes.
-const CHUNK: usize = 4 * DEMODULATE_THREADS;
+/// Outputs of one phase that a block makes, of a frame alone and of each of 8 frames.
+const CHUNK: usize = 512;
+const OCTET_CHUNK: usize = 256;
 
 #[repr(C)]
 struct PeakParams {
@@ -41,10 +43,13 @@ struct DemodulateParams {
     planes: u32,
     stride: u32,
     chunks: u32,
+    frames: u32,
+    abreast: u32,
     up: u32,
     down: u32,
     lead: u32,
     length: u32,
+    pitch: u32,
     holds_ends: u32,
 }
 
@@ -53,15 +58,16 @@ struct DemodulateParams {
 pub struct Baseband {
     /// `[slot][trace][stride]`, as pairs of halves.
     pub samples: Buffer<u32>,
+    /// Frames that are summed side by side, as `[chunk][trace][stride][frame]`. Only a search has one in `samples` too.
+    pub interleaved: Buffer<u32>,
+    /// The frames in a chunk, or 0 if they are not interleaved.
+    pub abreast: usize,
     /// Each slot's largest recorded magnitude, which sets its scale.
     pub peaks: Buffer<f32>,
     pub stride: usize,
 }
 
 pub struct Demodulator {
-    find_peak: Kernel,
-    from_int16: Kernel,
-    from_float: Kernel,
     acquisitions: Buffer<Acquisitions>,
     taps: Buffer<Complex32>,
     rotor: Buffer<Complex32>,
@@ -75,7 +81,13 @@ pub struct Demodulator {
     spilled: bool,
     /// Whether `recorded` holds int16, or else float.
     narrow: bool,
+    interleaves: bool,
     pub baseband: Baseband,
+}
+
+/// Whether the band filter is short enough for 8 frames to share a block's memory.
+pub fn can_interleave(scene: &Scene) -> bool {
+    scene.band.length <= 1024
 }
 
 impl Demodulator {
@@ -85,9 +97,6 @@ impl Demodulator {
         let mut rotor = memory::filled("mixer phases", stride, Complex32::ZERO)?;
         rotor[..scene.band.rotor.len()].copy_from_slice(&scene.band.rotor);
         Ok(Self {
-            find_peak: device.module.kernel("find_peak")?,
-            from_int16: device.module.kernel("demodulate_int16")?,
-            from_float: device.module.kernel("demodulate_float")?,
             acquisitions: device.upload("trace numbers", &scene.traces.acquisitions)?,
             taps: device.upload("filter taps", &scene.band.taps)?,
             rotor: device.upload("mixer phases", &rotor)?,
@@ -98,21 +107,26 @@ impl Demodulator {
             demodulated: Event::new(context, false)?,
             spilled: false,
             narrow: false,
+            interleaves: false,
             baseband: Baseband { stride, ..Baseband::default() },
         })
     }
 
-    pub fn reserve(&mut self, device: &Device, frames: &Frames, batch: usize) -> Result<()> {
+    pub fn reserve(&mut self, device: &Device, frames: &Frames, Batch { frames: batch, abreast }: Batch) -> Result<()> {
         let always_narrow = matches!(frames.real, Numbers::Int8(_) | Numbers::Uint8(_) | Numbers::Int16(_));
         let samples = batch * frames.traces() * device.scene.band.signal.planes() * plane_stride(frames.shape[0]);
         let bytes = samples * if always_narrow { size_of::<i16>() } else { size_of::<f32>() };
         self.spilled &= !always_narrow;
         device.allocator.grow(&mut self.recorded, "RfData", bytes)?;
-        device.allocator.grow(
-            &mut self.baseband.samples,
-            "baseband",
-            batch * device.scene.traces.count() * self.baseband.stride,
-        )?;
+        let padded = |frames: usize| frames.next_multiple_of(frames_abreast(device, frames));
+        let [plain, interleaved] = match abreast {
+            true => [usize::from(device.scene.own_values() > 0), (1..=batch).map(padded).max().unwrap_or(0)],
+            false => [batch, 0],
+        }
+        .map(|frames| frames * device.scene.traces.count() * self.baseband.stride);
+        device.allocator.grow(&mut self.baseband.samples, "baseband", plain)?;
+        device.allocator.grow(&mut self.baseband.interleaved, "baseband", interleaved)?;
+        self.interleaves = abreast;
         device.allocator.grow(&mut self.baseband.peaks, "scales", batch)?;
         device.allocator.grow_pinned(&mut self.staging, "RfData", bytes)
     }
@@ -146,51 +160,68 @@ impl Demodulator {
     }
 
     /// Demodulates the `count` frames that were uploaded last.
-    pub fn demodulate(&self, device: &Device, frames: &Frames, count: usize) -> Result<()> {
-        let (band, baseband) = (&device.scene.band, &self.baseband);
-        let (planes, plane_stride) = (band.signal.planes(), plane_stride(frames.shape[0]));
-        let frame_vectors = frames.traces() * planes * plane_stride / if self.narrow { 8 } else { 4 };
+    pub fn demodulate(&mut self, device: &Device, frames: &Frames, count: usize) -> Result<()> {
+        let frame_samples = frames.traces() * device.scene.band.signal.planes() * plane_stride(frames.shape[0]);
+        let frame_vectors = frame_samples / if self.narrow { 8 } else { 4 };
         let peak = PeakParams {
             samples: self.recorded.at(0),
-            peaks: baseband.peaks.at(0),
+            peaks: self.baseband.peaks.at(0),
             frame_vectors: frame_vectors as u64,
             narrow: self.narrow.into(),
         };
-        let chunks = baseband.stride.div_ceil(band.up).div_ceil(CHUNK);
+        let size = Launch::new([frame_vectors.div_ceil(1024).min(1024), count, 1], 256);
+        // SAFETY: the parameters mirror the kernel's, and `reserve` sized the buffers for these frames.
+        unsafe { device.stream.launch(device.module.kernel(Ptx::DEMODULATE, "find_peak")?, size, &peak) }?;
+        self.baseband.abreast = if self.interleaves { frames_abreast(device, count) } else { 0 };
+        if self.interleaves {
+            self.filter(device, frames, count, self.baseband.abreast)?;
+        }
+        if !self.interleaves || device.scene.own_values() > 0 {
+            self.filter(device, frames, if self.interleaves { 1 } else { count }, 1)?;
+        }
+        device.stream.record(&self.demodulated)
+    }
+
+    /// Makes the baseband of the first `count` frames, with so many `abreast`.
+    fn filter(&self, device: &Device, frames: &Frames, count: usize, abreast: usize) -> Result<()> {
+        let (band, baseband, traces) = (&device.scene.band, &self.baseband, device.scene.traces.count());
+        let (name, target, together, chunk) = match abreast {
+            1 => ("demodulate", &baseband.samples, 1, CHUNK),
+            _ => ("interleave", &baseband.interleaved, 8, OCTET_CHUNK),
+        };
+        assert!(count.next_multiple_of(abreast) * traces * baseband.stride <= target.len());
+        // Frames that begin 4 banks apart do not get in each other's way.
+        let (chunks, pitch) = (baseband.stride.div_ceil(band.up).div_ceil(chunk), (chunk + band.length).next_multiple_of(32) + 4);
         let params = DemodulateParams {
             samples: self.recorded.at(0),
             peaks: baseband.peaks.at(0),
             acquisitions: self.acquisitions.at(0),
             taps: self.taps.at(0),
             rotor: self.rotor.at(0),
-            baseband: baseband.samples.at(0),
+            baseband: target.at(0),
             recorded_traces: frames.traces() as u32,
-            traces: device.scene.traces.count() as u32,
+            traces: traces as u32,
             count: frames.shape[0] as u32,
-            plane_stride: plane_stride as u32,
-            planes: planes as u32,
+            plane_stride: plane_stride(frames.shape[0]) as u32,
+            planes: band.signal.planes() as u32,
             stride: baseband.stride as u32,
             chunks: chunks as u32,
+            frames: count as u32,
+            abreast: abreast as u32,
             up: band.up as u32,
             down: band.down as u32,
             lead: band.lead as u32,
             length: band.length as u32,
+            pitch: pitch as u32,
             holds_ends: device.scene.holds_ends().into(),
         };
         let size = Launch {
-            blocks: [device.scene.traces.count() * chunks, band.up, count],
+            blocks: [traces * chunks, band.up, count.next_multiple_of(abreast) / together],
             threads: DEMODULATE_THREADS,
-            shared_bytes: 4 * (CHUNK + band.length),
+            shared_bytes: 4 * together * pitch,
         };
-        // SAFETY: the parameters mirror the kernels', and `reserve` sized the buffers for these frames.
-        unsafe {
-            device.stream.launch(
-                self.find_peak,
-                Launch::new([frame_vectors.div_ceil(1024).min(1024), count, 1], 256),
-                &peak,
-            )?;
-            device.stream.launch(if self.narrow { self.from_int16 } else { self.from_float }, size, &params)?;
-        }
-        device.stream.record(&self.demodulated)
+        let kernel = device.module.kernel(Ptx::DEMODULATE, &format!("{name}_{}", if self.narrow { "int16" } else { "float" }))?;
+        // SAFETY: the parameters mirror the kernel's, and `reserve` sized the buffers for these frames.
+        unsafe { device.stream.launch(kernel, size, &params) }
     }
 }

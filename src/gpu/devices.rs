@@ -27,6 +27,8 @@ pub struct Properties {
     pub name: String,
     /// Ten times the compute capability.
     pub capability: i32,
+    /// The most shared memory that a block can have.
+    pub shared_bytes: usize,
     strength: i64,
 }
 
@@ -40,6 +42,7 @@ impl Properties {
             name: result::device::get_name(handle).during("cuDeviceGetName")?,
             capability: 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
                 + attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+            shared_bytes: attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as usize,
             strength: i64::from(attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?)
                 * i64::from(attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE)?),
         })

@@ -4,7 +4,7 @@ use num_complex::{Complex32, Complex64};
 
 use super::buffers::{Address, Buffer, Pinned};
 use super::device::Device;
-use super::module::Kernel;
+use super::module::Ptx;
 use super::stream::Launch;
 use crate::backend::{Block, Estimate, Projection, ViewId};
 use crate::error::Result;
@@ -58,11 +58,6 @@ struct CovarianceParams {
 }
 
 pub struct Flow {
-    survey_block: Kernel,
-    estimate_flow: Kernel,
-    mix_images: Kernel,
-    covariance_slabs: Kernel,
-    covariance_rows: Kernel,
     pixels: usize,
     estimates: Buffer<f32>,
     peak: Buffer<i32>,
@@ -80,13 +75,8 @@ fn squares(count: usize) -> usize {
 }
 
 impl Flow {
-    pub fn new(device: &Device) -> Result<Self> {
-        Ok(Self {
-            survey_block: device.module.kernel("survey_block")?,
-            estimate_flow: device.module.kernel("estimate_flow")?,
-            mix_images: device.module.kernel("mix_images")?,
-            covariance_slabs: device.module.kernel("covariance_slabs")?,
-            covariance_rows: device.module.kernel("covariance_rows")?,
+    pub fn new(device: &Device) -> Self {
+        Self {
             pixels: device.scene.view(ViewId::Image).tiles.pixels(),
             estimates: Buffer::default(),
             peak: Buffer::default(),
@@ -95,7 +85,7 @@ impl Flow {
             partial: Buffer::default(),
             matrix: Buffer::default(),
             download: Pinned::default(),
-        })
+        }
     }
 
     pub fn reserve(&mut self, device: &Device, count: usize, vectors: usize, covariance: bool) -> Result<()> {
@@ -128,20 +118,20 @@ impl Flow {
 
     pub fn survey(&self, device: &Device, images: &Buffer<f32>, block: Block) -> Result<()> {
         device.stream.zero(&self.peak)?;
-        self.for_each_pixel(device, self.survey_block, self.stack(images, 0, block.count, block.first), block)
+        self.for_each_pixel(device, "survey_block", self.stack(images, 0, block.count, block.first), block)
     }
 
     pub fn estimate(&self, device: &Device, images: &Buffer<f32>, block: Block) -> Result<()> {
-        self.for_each_pixel(device, self.estimate_flow, self.stack(images, block.filtered, block.count, 0), block)
+        self.for_each_pixel(device, "estimate_flow", self.stack(images, block.filtered, block.count, 0), block)
     }
 
-    fn for_each_pixel(&self, device: &Device, kernel: Kernel, frames: Stack, block: Block) -> Result<()> {
+    fn for_each_pixel(&self, device: &Device, kernel: &str, frames: Stack, block: Block) -> Result<()> {
         assert!(Estimate::COUNT * self.pixels <= self.estimates.len());
         let share = (block.recorded.max(1) as f32).recip();
         let params = EstimateParams { frames, estimates: self.estimates.at(0), peak: self.peak.at(0), share };
         let size = Launch::new([self.pixels.div_ceil(FLOW_THREADS), 1, 1], FLOW_THREADS);
         // SAFETY: the parameters mirror those of both kernels, and the lengths were just checked.
-        unsafe { device.stream.launch(kernel, size, &params) }
+        unsafe { device.stream.launch(device.module.kernel(Ptx::FLOW, kernel)?, size, &params) }
     }
 
     pub fn fetch(&mut self, device: &Device, estimate: Estimate) -> Result<&[f32]> {
@@ -162,9 +152,9 @@ impl Flow {
                 slabs: slabs as u32,
             };
             let sizes = [Launch::new([launched, slabs, 1], COVARIANCE_THREADS), Launch::new([launched, SIDE, 1], SIDE)];
-            for (kernel, size) in [self.covariance_slabs, self.covariance_rows].into_iter().zip(sizes) {
+            for (kernel, size) in ["covariance_slabs", "covariance_rows"].into_iter().zip(sizes) {
                 // SAFETY: the parameters mirror those of both kernels, and the lengths were just checked.
-                unsafe { device.stream.launch(kernel, size, &params) }?;
+                unsafe { device.stream.launch(device.module.kernel(Ptx::FLOW, kernel)?, size, &params) }?;
             }
         }
         let mut matrix = memory::reserved("the covariance", count * count)?;
@@ -204,7 +194,7 @@ impl Flow {
         let params = MixParams { from, base, to, weights: self.weights.at(0), groups: groups as u32 };
         let size = Launch::new([self.pixels.div_ceil(FLOW_THREADS) * groups, 1, 1], FLOW_THREADS);
         // SAFETY: the parameters mirror the kernel's, and `stack` and `write` have checked the lengths.
-        unsafe { device.stream.launch(self.mix_images, size, &params) }
+        unsafe { device.stream.launch(device.module.kernel(Ptx::FLOW, "mix_images")?, size, &params) }
     }
 }
 

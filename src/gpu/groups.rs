@@ -7,14 +7,16 @@ use bytemuck::Zeroable;
 use super::buffers::{Address, Buffer};
 use super::demodulate::Baseband;
 use super::device::Device;
-use super::module::Kernel;
+use super::module::Ptx;
 use super::stream::Launch;
-use super::table::{READ_AHEAD, Scan, Tabled};
+use super::table::{Lookup, READ_AHEAD, Scan, Tabled};
 use crate::backend::{Shot, TILE_PIXELS, View};
 use crate::error::Result;
 
-/// The transmits in a block that kernels are compiled for: those that sum the receivers, and those that keep them.
+/// The transmits in a block that kernels are compiled for: those that sum the receivers, those that do so along straight
+/// rays, and those that keep them.
 const SUMMING_GROUPS: &[usize] = &[2, 5, 8, 11, 16];
+const STRAIGHT_GROUPS: &[usize] = &[2, 5, 9];
 const KEEPING_GROUPS: &[usize] = &[2, 11, 16];
 /// What a receiver costs a block apart from its samples, in samples.
 const RECEIVER_COST: usize = 4;
@@ -35,14 +37,11 @@ pub struct FinishParams {
 
 #[repr(C)]
 struct SumParams {
-    table: Address,
-    spans: Address,
+    lookup: Lookup,
     shots: Address,
     baseband: Address,
     echoes: Address,
     finish: FinishParams,
-    sources: u32,
-    receivers: u32,
     traces: u32,
     stride: u32,
     last_delay: u32,
@@ -68,6 +67,23 @@ impl Task<'_> {
         assert!(self.slots.end <= self.baseband.peaks.len());
         [self.baseband.peaks.at(self.slots.start), self.images.at(self.first_image * values)]
     }
+
+    /// For images of so many `groups`.
+    pub fn finish_params(&self, partial: Address, groups: usize) -> FinishParams {
+        let (view, [peaks, images]) = (self.view, self.peaks_and_images());
+        FinishParams {
+            partial,
+            peaks,
+            images,
+            scan: self.tabled.scan,
+            first_tile: self.tabled.tiles.start as u32,
+            tiles: self.tabled.tiles.len() as u32,
+            kept: view.kept as u32,
+            groups: groups as u32,
+            planes: view.planes as u32,
+            gain_exponent: view.gain_exponent,
+        }
+    }
 }
 
 /// Where the groups' results go.
@@ -79,7 +95,7 @@ pub enum Results<'a> {
 }
 
 pub struct Groups {
-    kernel: Kernel,
+    kernel: (Ptx, String),
     keeps_receivers: bool,
     shots: Buffer<Shot>,
     /// How many there are. A transmit that is kept has a group to itself.
@@ -89,10 +105,14 @@ pub struct Groups {
 }
 
 impl Groups {
-    pub fn new(device: &Device, view: &View) -> Result<Self> {
+    pub fn new(device: &Device, view: &View, is_straight: bool) -> Result<Self> {
         let (shots, keeps_receivers) = (&device.scene.traces.shots, view.needs_receivers());
         let summed = if view.reduction.keeps_transmits { 1 } else { shots.len() };
-        let sizes = if keeps_receivers { KEEPING_GROUPS } else { SUMMING_GROUPS };
+        let (ptx, name, sizes) = match (keeps_receivers, is_straight) {
+            (true, _) => (Ptx::RECEIVERS, "hear", KEEPING_GROUPS),
+            (false, true) => (Ptx::SUM, "straight", STRAIGHT_GROUPS),
+            (false, false) => (Ptx::SUM, "sum", SUMMING_GROUPS),
+        };
         // A block sums all of its group if one of them lights the tile, and few focused beams do.
         let sizes = if device.scene.plan.sequence.is_focused && !keeps_receivers { &sizes[..2] } else { sizes };
         let cost = |size: &usize| summed.div_ceil(*size) * (size + RECEIVER_COST);
@@ -100,34 +120,13 @@ impl Groups {
         let filled = |group: &[Shot]| [group, &vec![Shot::zeroed(); size - group.len()]].concat();
         let grouped: Vec<Shot> = shots.chunks(size.min(summed)).flat_map(filled).collect();
         let kind = if device.resources.tuning.general_sum { "general" } else { "shared" };
-        let kernel = if keeps_receivers {
-            device.module.extra_kernel(&format!("hear_{kind}_{size}"))?
-        } else {
-            device.module.kernel(&format!("sum_{kind}_{size}"))?
-        };
         Ok(Self {
-            kernel,
+            kernel: (ptx, format!("{name}_{kind}_{size}")),
             keeps_receivers,
             shots: device.upload("transmits", &grouped)?,
             count: grouped.len() / size,
             per_image: summed.div_ceil(size),
         })
-    }
-
-    pub fn finish_params(&self, task: &Task, partial: Address) -> FinishParams {
-        let (view, [peaks, images]) = (task.view, task.peaks_and_images());
-        FinishParams {
-            partial,
-            peaks,
-            images,
-            scan: task.tabled.scan,
-            first_tile: task.tabled.tiles.start as u32,
-            tiles: task.tabled.tiles.len() as u32,
-            kept: view.kept as u32,
-            groups: self.per_image as u32,
-            planes: view.planes as u32,
-            gain_exponent: view.gain_exponent,
-        }
     }
 
     /// Sums each group over some of the table's tiles. A group whose sums are a whole image finishes that too.
@@ -141,16 +140,13 @@ impl Groups {
             _ => panic!("the results do not fit the kernel"),
         };
         assert!(task.slots.end * frame_samples <= task.baseband.samples.len());
-        assert!(tiles.end * scene.sources() <= task.tabled.table.spans.len());
+        assert!(tiles.end <= task.tabled.tiles.len());
         let params = SumParams {
-            table: task.tabled.table.entries.at(tiles.start * scene.sources() * TILE_PIXELS),
-            spans: task.tabled.table.spans.at(tiles.start * scene.sources()),
+            lookup: task.tabled.lookup(device, task.view, tiles.start),
             shots: self.shots.at(0),
             baseband: task.baseband.samples.at(task.slots.start * frame_samples),
             echoes,
-            finish: self.finish_params(task, partial),
-            sources: scene.sources() as u32,
-            receivers: receivers as u32,
+            finish: task.finish_params(partial, self.per_image),
             traces: scene.traces.count() as u32,
             stride: task.baseband.stride as u32,
             last_delay: scene.last_delay(),
@@ -163,6 +159,6 @@ impl Groups {
             shared_bytes: 4 * (receivers + READ_AHEAD),
         };
         // SAFETY: the parameters mirror the kernel's, and the lengths were just checked.
-        unsafe { device.stream.launch(self.kernel, size, &params) }
+        unsafe { device.stream.launch(device.module.kernel(self.kernel.0, &self.kernel.1)?, size, &params) }
     }
 }

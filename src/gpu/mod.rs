@@ -11,6 +11,7 @@ mod context;
 mod demodulate;
 mod device;
 mod devices;
+mod ensemble;
 mod errors;
 mod flow;
 mod groups;
@@ -18,6 +19,7 @@ mod look;
 mod module;
 mod receivers;
 mod staging;
+mod straight;
 mod stream;
 mod sum;
 mod table;
@@ -33,7 +35,7 @@ use num_complex::Complex64;
 pub use devices::{Choice, Devices, GpuInfo, choose, devices};
 
 use crate::backend::{
-    Backend, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resources, Scene, Stage, StageTimes,
+    Backend, Batch, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resources, Scene, Stage, StageTimes,
     ViewId,
 };
 use crate::error::Result;
@@ -62,6 +64,8 @@ pub struct Gpu {
     demodulator: demodulate::Demodulator,
     times: Times,
     summation: Summation,
+    /// It sums in the place of `summation`, where the frames are interleaved.
+    ensemble: Option<ensemble::EnsembleSummer>,
     looker: look::Looker,
     flow: flow::Flow,
     images: Buffer<f32>,
@@ -83,14 +87,16 @@ impl Gpu {
             _ if view.needs_receivers() => Summation::ByReceiver(receivers::Receivers::new(&device, view)?),
             _ => Summation::Summed(sum::Summer::new(&device, view)?),
         };
+        let is_for_ensembles = matches!(summation, Summation::Summed(_)) && demodulate::can_interleave(&device.scene);
         Ok(Self {
+            ensemble: is_for_ensembles.then(|| ensemble::EnsembleSummer::new(&device)).transpose()?,
             entered: None,
             clock: clock::Clock::default(),
             times: Times::new(&device)?,
             demodulator: demodulate::Demodulator::new(&device)?,
             summation,
             looker: look::Looker::new(&device)?,
-            flow: flow::Flow::new(&device)?,
+            flow: flow::Flow::new(&device),
             images: Buffer::default(),
             download: Pinned::default(),
             device,
@@ -131,14 +137,19 @@ impl Backend for Gpu {
         self.clock.mark(stage, &self.device.stream, &self.device.module.context)
     }
 
-    fn reserve(&mut self, frames: &Frames, batch: usize, images: usize) -> Result<()> {
+    fn sums_abreast(&self) -> bool {
+        self.ensemble.is_some()
+    }
+
+    fn reserve(&mut self, frames: &Frames, batch: Batch, images: usize) -> Result<()> {
         let (device, view) = (&self.device, self.device.scene.view(ViewId::Image));
-        let fetched = if matches!(device.scene.plan.product, Product::Power | Product::Velocity) { 0 } else { batch };
+        let fetched = if matches!(device.scene.plan.product, Product::Power | Product::Velocity) { 0 } else { batch.frames };
         device.allocator.grow(&mut self.images, "images", images * view.frame_values())?;
         self.demodulator.reserve(device, frames, batch)?;
         match &mut self.summation {
-            Summation::Summed(summer) => summer.reserve(device, batch * slab_tiles(&device.scene, ViewId::Image))?,
-            Summation::ByReceiver(receivers) => receivers.reserve(device, view, batch)?,
+            _ if batch.abreast => self.ensemble.as_mut().expect("it sums abreast").reserve(device, batch.frames)?,
+            Summation::Summed(summer) => summer.reserve(device, batch.frames * slab_tiles(&device.scene, ViewId::Image))?,
+            Summation::ByReceiver(receivers) => receivers.reserve(device, view, batch.frames)?,
             Summation::None => {}
         }
         device.allocator.grow_pinned(&mut self.download, "images", fetched * view.frame_values() * size_of::<f32>())
@@ -175,9 +186,9 @@ impl Backend for Gpu {
         device.allocator.grow_pinned(&mut self.download, "travel times", sources * size_of::<[i32; 2]>())?;
         let tiles =
             slabs(&device.scene, ViewId::Image).find(|tiles| tiles.contains(&tile)).expect("it is in the image");
-        let first = (tile - tiles.start) * sources;
-        let spans = &self.times.tabled(device, ViewId::Image, tiles)?.table.spans;
-        Ok(device.stream.read(spans, first..first + sources, &mut self.download)?.to_vec())
+        let tabled = self.times.tabled(device, ViewId::Image, tiles)?;
+        let first = tabled.place(tile - tabled.tiles.start) * sources;
+        Ok(device.stream.read(&tabled.table.spans, first..first + sources, &mut self.download)?.to_vec())
     }
 
     fn export_times(&mut self, columns: &[Column], layering: &Layering) -> Result<()> {
@@ -200,6 +211,7 @@ impl Backend for Gpu {
             };
             mark(Stage::Summation)?;
             match &self.summation {
+                _ if task.baseband.abreast > 0 => self.ensemble.as_ref().expect("it sums abreast").sum(device, &task)?,
                 Summation::Summed(summer) => summer.sum(device, &task)?,
                 Summation::ByReceiver(receivers) => receivers.sum(device, &task)?,
                 Summation::None => unreachable!("times are not summed"),

@@ -1,38 +1,54 @@
-//! The kernels, loaded once for each GPU that has a session.
+//! The kernels, each loaded when a session on its GPU first wants it.
+//!
+//! The driver compiles all the PTX that it is given, which takes seconds for a whole file. So it gets one kernel at a time.
 
 use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use cudarc::driver::{result, sys};
-use once_cell::sync::OnceCell;
 
 use super::context::{Context, Owned};
 use super::errors::Checked;
 use crate::error::Result;
 
+/// What one `.cu` file compiles to, for compute capability 7.5 and for 8.0.
+#[derive(Clone, Copy)]
+pub struct Ptx(&'static [&'static str; 2]);
+
 macro_rules! ptx {
-    ($name:literal) => {
-        concat!(include_str!(concat!("../../kernels/ptx/", $name, ".ptx")), "\0")
+    ($($constant:ident = $name:literal),*) => {
+        impl Ptx {
+            $(pub const $constant: Self = {
+                static TEXTS: [&str; 2] = [
+                    include_str!(concat!("../../kernels/ptx/", $name, "_75.ptx")),
+                    include_str!(concat!("../../kernels/ptx/", $name, "_80.ptx")),
+                ];
+                Self(&TEXTS)
+            };)*
+        }
     };
 }
 
-/// The kernels that every session needs, those that few do, and those of volumes.
-const COMPUTE_75: [&str; 3] = [ptx!("module_75"), ptx!("extras_75"), ptx!("volume_75")];
-const COMPUTE_80: [&str; 3] = [ptx!("module_80"), ptx!("extras_80"), ptx!("volume_80")];
+ptx! {
+    DEMODULATE = "demodulate",
+    ENSEMBLE = "ensemble",
+    EXPORT = "export",
+    FLOW = "flow",
+    RECEIVERS = "receivers",
+    SUM = "sum",
+    TRAVEL = "travel",
+    VOLUME = "volume"
+}
 
-/// The modules that are loaded, by ordinal and `oldest_ptx`. Loading one takes longer than the rest of an upload.
+/// By ordinal and `oldest_ptx`. Sessions share them, since loading a kernel takes longer than the rest of an upload.
 static LOADED: Mutex<BTreeMap<(usize, bool), Weak<Module>>> = Mutex::new(BTreeMap::new());
 
 pub struct Module {
-    module: Owned<sys::CUmodule>,
-    extras: Deferred,
-    volume: Deferred,
+    kernels: Mutex<BTreeMap<String, (Kernel, Owned<sys::CUmodule>)>>,
+    is_oldest: bool,
     pub context: Arc<Context>,
 }
-
-/// PTX that is loaded when the first of its kernels is wanted.
-type Deferred = (&'static str, OnceCell<Owned<sys::CUmodule>>);
 
 /// A kernel. Its holder must keep the module.
 #[derive(Clone, Copy)]
@@ -51,45 +67,71 @@ impl Module {
             return Ok(module);
         }
         let context = Context::retain(ordinal)?;
-        let [ptx, deferred @ ..] =
-            if oldest_ptx || context.properties.capability < 80 { COMPUTE_75 } else { COMPUTE_80 };
-        let _entered = context.enter()?;
-        let [extras, volume] = deferred.map(|ptx| (ptx, OnceCell::new()));
-        let module = Arc::new(Self { module: load(&context, ptx)?, extras, volume, context });
+        let is_oldest = oldest_ptx || context.properties.capability < 80;
+        let module = Arc::new(Self { kernels: Mutex::default(), is_oldest, context });
         loaded.insert(key, Arc::downgrade(&module));
         Ok(module)
     }
 
-    /// A kernel of `kernels/module.cu`.
-    pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        find(&self.module, name)
+    /// The context must be current.
+    pub fn kernel(&self, ptx: Ptx, name: &str) -> Result<Kernel> {
+        self.kernel_with_shared(ptx, name, 0)
     }
 
-    /// A kernel of `kernels/extras.cu`.
-    pub fn extra_kernel(&self, name: &str) -> Result<Kernel> {
-        self.deferred(&self.extras, name)
-    }
-
-    /// A kernel of `kernels/volume.cu`.
-    pub fn volume_kernel(&self, name: &str) -> Result<Kernel> {
-        self.deferred(&self.volume, name)
-    }
-
-    fn deferred(&self, (ptx, module): &Deferred, name: &str) -> Result<Kernel> {
-        find(module.get_or_try_init(|| load(&self.context, ptx))?, name)
+    /// One that may ask for so much shared memory, which must be the same each time.
+    pub fn kernel_with_shared(&self, ptx: Ptx, name: &str, shared_bytes: usize) -> Result<Kernel> {
+        let mut kernels = self.kernels.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&(kernel, _)) = kernels.get(name) {
+            return Ok(kernel);
+        }
+        let text = |text: &str| CString::new(text).expect("PTX has no zero");
+        let code = text(&with_one_kernel(ptx.0[usize::from(!self.is_oldest)], name));
+        // SAFETY: the text ends in a zero, `unload` frees what `load_data` makes, and the function is that module's.
+        unsafe {
+            let module = result::module::load_data(code.as_ptr().cast()).during("cuModuleLoadData")?;
+            let module = Owned::new(&self.context, module, result::module::unload);
+            let function = result::module::get_function(module.handle, text(name)).during("cuModuleGetFunction")?;
+            if shared_bytes > 0 {
+                let most = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+                sys::cuFuncSetAttribute(function, most, shared_bytes as i32).result().during("cuFuncSetAttribute")?;
+            }
+            kernels.insert(name.into(), (Kernel(function), module));
+            Ok(Kernel(function))
+        }
     }
 }
 
-fn load(context: &Arc<Context>, ptx: &'static str) -> Result<Owned<sys::CUmodule>> {
-    // SAFETY: the text ends in a zero, and `unload` frees what `load_data` makes.
-    unsafe {
-        let module = result::module::load_data(ptx.as_ptr().cast()).during("cuModuleLoadData")?;
-        Ok(Owned::new(context, module, result::module::unload))
+/// PTX without its other kernels. Each ends with a brace on a line of its own.
+fn with_one_kernel(ptx: &str, name: &str) -> String {
+    const BEGIN: &str = ".visible .entry ";
+    let mut parts = ptx.split(BEGIN);
+    let mut kept = String::from(parts.next().unwrap_or_default());
+    for part in parts {
+        if part.strip_prefix(name).is_some_and(|rest| rest.starts_with('(')) {
+            kept.extend([BEGIN, part]);
+        } else {
+            kept += part.rsplit_once("\n}\n").map_or("", |(_, after)| after);
+        }
     }
+    kept
 }
 
-fn find(module: &Owned<sys::CUmodule>, name: &str) -> Result<Kernel> {
-    let name = CString::new(name).expect("no kernel's name has a zero");
-    // SAFETY: the module is loaded.
-    unsafe { result::module::get_function(module.handle, name) }.map(Kernel).during("cuModuleGetFunction")
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kernel_is_loaded_whole_and_alone() {
+        let files = [Ptx::DEMODULATE, Ptx::ENSEMBLE, Ptx::EXPORT, Ptx::FLOW, Ptx::RECEIVERS, Ptx::SUM, Ptx::TRAVEL, Ptx::VOLUME];
+        for ptx in files.into_iter().flat_map(|file| *file.0) {
+            // A function that is not inlined would lie between the kernels, and be cut out with one.
+            assert!(!ptx.contains(".func"));
+            for name in ptx.split(".entry ").skip(1).map(|part| part.split_once('(').unwrap().0) {
+                let alone = with_one_kernel(ptx, name);
+                assert!(alone.contains(".target sm_") && alone.contains(&format!(".entry {name}(")));
+                assert_eq!(alone.matches(".entry").count(), 1);
+                assert_eq!(alone.matches('{').count(), alone.matches('}').count(), "{name}");
+            }
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use super::buffers::{Address, Buffer};
 use super::device::Device;
 use super::groups::{Groups, Results, Task};
-use super::module::Kernel;
+use super::module::{Kernel, Ptx};
 use super::stream::Launch;
 use super::table::Scan;
 use crate::backend::{Rule, TILE_PIXELS, View};
@@ -57,8 +57,8 @@ impl Receivers {
             _ => ("weigh_receivers", 0),
         };
         Ok(Self {
-            groups: Groups::new(device, view)?,
-            kernel: device.module.extra_kernel(name)?,
+            groups: Groups::new(device, view, false)?,
+            kernel: device.module.kernel(Ptx::RECEIVERS, name)?,
             element_order: device.upload("elements", &device.scene.element_order)?,
             subarray_lengths: device.upload("subarrays", &lengths)?,
             echoes: Buffer::default(),

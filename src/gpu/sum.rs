@@ -3,14 +3,14 @@
 use super::buffers::Buffer;
 use super::device::Device;
 use super::groups::{Groups, Results, Task};
-use super::module::Kernel;
+use super::module::Ptx;
+use super::straight::is_straight;
 use super::stream::Launch;
 use crate::backend::{TILE_PIXELS, View};
 use crate::error::Result;
 
 pub struct Summer {
     groups: Groups,
-    finish: Kernel,
     partial: Buffer<[f32; 2]>,
 }
 
@@ -18,8 +18,7 @@ impl Summer {
     /// It serves every view that has the reduction of `view`.
     pub fn new(device: &Device, view: &View) -> Result<Self> {
         Ok(Self {
-            groups: Groups::new(device, view)?,
-            finish: device.module.kernel("finish")?,
+            groups: Groups::new(device, view, is_straight(&device.scene))?,
             partial: Buffer::default(),
         })
     }
@@ -33,12 +32,18 @@ impl Summer {
         let (view, tiles) = (task.view, task.tabled.tiles.len());
         assert!(view.kept * self.groups.per_image == self.groups.count);
         self.groups.sum(device, task, 0..tiles, Results::Sums(&self.partial))?;
-        if self.groups.per_image == 1 {
-            return Ok(());
-        }
-        let params = self.groups.finish_params(task, self.partial.at(0));
-        let size = Launch::new([tiles, view.kept, task.slots.len()], TILE_PIXELS);
-        // SAFETY: the parameters mirror the kernel's, which reads what the groups have just written.
-        unsafe { device.stream.launch(self.finish, size, &params) }
+        finish(device, task, &self.partial, self.groups.per_image)
     }
+}
+
+/// Adds up the partial images that so many `groups` have just made for each image. One alone has finished its own.
+pub fn finish(device: &Device, task: &Task, partial: &Buffer<[f32; 2]>, groups: usize) -> Result<()> {
+    if groups == 1 {
+        return Ok(());
+    }
+    let blocks = [task.tabled.tiles.len(), task.view.kept, task.slots.len()];
+    assert!(blocks.iter().product::<usize>() * groups * TILE_PIXELS <= partial.len());
+    let (kernel, params) = (device.module.kernel(Ptx::SUM, "finish")?, task.finish_params(partial.at(0), groups));
+    // SAFETY: the parameters mirror the kernel's, and the length was just checked.
+    unsafe { device.stream.launch(kernel, Launch::new(blocks, TILE_PIXELS), &params) }
 }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::buffers::{Address, Buffer};
 use super::device::Device;
-use crate::backend::{Column, DelayScale, ListedPixel, Shape, TILE_PIXELS, Tiles, View, ViewId, Wave};
+use super::straight::Straight;
+use crate::backend::{Aperture, Column, DelayScale, ListedPixel, Shape, TILE_PIXELS, Tiles, View, ViewId, Wave};
 use crate::error::Result;
 
 /// The summation reads ahead of a tile's last receiver, by this many sources and window starts at most.
@@ -28,6 +29,20 @@ pub struct Packing {
     spans: Address,
     delay_scale: DelayScale,
     sources: u32,
+}
+
+#[repr(C)]
+pub struct Lookup {
+    table: Address,
+    spans: Address,
+    emitters: Address,
+    voxels: Address,
+    aperture: Aperture,
+    delay_scale: DelayScale,
+    slowness: f32,
+    sources: u32,
+    elements: u32,
+    voxel_count: u32,
 }
 
 pub struct Pixels {
@@ -57,6 +72,7 @@ impl Pixels {
     }
 }
 
+#[derive(Default)]
 pub struct Table {
     /// `[tile][source][pixel]`.
     pub entries: Buffer<[u32; 2]>,
@@ -80,8 +96,38 @@ impl Table {
 /// A table that has been made for some of a view's tiles.
 pub struct Tabled<'a> {
     pub table: &'a Table,
+    /// If there is one the table is its own, which has all of the view's tiles and none of the elements' entries.
+    pub straight: Option<&'a Straight>,
     pub scan: Scan,
     pub tiles: Range<usize>,
+}
+
+impl Tabled<'_> {
+    /// The table's place of the `tile`th of these tiles.
+    pub fn place(&self, tile: usize) -> usize {
+        if self.straight.is_some() { self.tiles.start + tile } else { tile }
+    }
+
+    /// The entries of these tiles, from the `first` on.
+    pub fn lookup(&self, device: &Device, view: &View, first: usize) -> Lookup {
+        let (scene, tile) = (&device.scene, self.place(first));
+        let tabled = if self.straight.is_some() { scene.waves.len() } else { scene.sources() };
+        let end = self.place(self.tiles.len());
+        assert!(end * scene.sources() <= self.table.spans.len() && end * tabled * TILE_PIXELS <= self.table.entries.len());
+        let passed = (self.tiles.start + first) * TILE_PIXELS;
+        Lookup {
+            table: self.table.entries.at(tile * tabled * TILE_PIXELS),
+            spans: self.table.spans.at(tile * scene.sources()),
+            emitters: self.straight.map_or(0, |straight| straight.emitters.at(0)),
+            voxels: self.straight.map_or(0, |_| self.scan.listed + (passed * size_of::<ListedPixel>()) as Address),
+            aperture: view.aperture,
+            delay_scale: scene.delay_scale,
+            slowness: self.straight.map_or(0.0, |straight| straight.slowness),
+            sources: scene.sources() as u32,
+            elements: scene.elements.len() as u32,
+            voxel_count: self.straight.map_or(0, |_| view.tiles.pixels() - passed) as u32,
+        }
+    }
 }
 
 /// What the times are made of in any medium: the delayed transmits, and what the user gives.
@@ -117,6 +163,11 @@ impl Sources {
     /// The weights, seconds and shares of weight that a view is given.
     pub fn given(&self, id: ViewId) -> [Address; 3] {
         self.given.each_ref().map(|buffer| if id == ViewId::Image { buffer.at(0) } else { 0 })
+    }
+
+    /// Frees what only the making of tables needs.
+    pub fn end_packing(&mut self) {
+        self.element_times = Buffer::default();
     }
 
     pub fn packing(&self, device: &Device, table: &Table) -> Packing {

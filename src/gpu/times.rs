@@ -32,10 +32,9 @@ impl Times {
 
     pub fn make_table(&mut self, device: &Device, id: ViewId, columns: &[Column], layering: &Layering) -> Result<()> {
         match self {
-            Self::Plane(travel) => return travel.make_table(device, id, columns, layering),
-            Self::Volume(slabs) => slabs.aim(id, Aim::new(columns, layering)),
+            Self::Plane(travel) => travel.make_table(device, id, columns, layering),
+            Self::Volume(slabs) => slabs.aim(device, id, Aim::new(columns, layering)),
         }
-        Ok(())
     }
 
     /// The table of one of a view's slabs. A plane is one slab.

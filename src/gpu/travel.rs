@@ -2,7 +2,7 @@
 
 use super::buffers::{Address, Buffer};
 use super::device::Device;
-use super::module::Kernel;
+use super::module::Ptx;
 use super::stream::Launch;
 use super::table::{Packing, Pixels, Scan, Sources, Table, Tabled};
 use crate::backend::{Aperture, Column, Element, LEVELS, Lattice, Layering, Node, TILE_PIXELS, ViewId};
@@ -63,10 +63,6 @@ struct SurfaceBuffers {
 }
 
 pub struct Travel {
-    arrive: Kernel,
-    tabulate_elements: Kernel,
-    tabulate_anisotropic: Kernel,
-    tabulate_waves: Kernel,
     elements: Buffer<Element>,
     lens_delays: Buffer<[f32; 2]>,
     pub sources: Sources,
@@ -92,10 +88,6 @@ impl Travel {
             pixels: scene.views.iter().map(|view| Pixels::new(device, view)).collect::<Result<_>>()?,
             surfaces: (0..scene.levels).map(surface).collect::<Result<_>>()?,
             sources: Sources::new(device, scene.table_tiles().max().unwrap_or(0))?,
-            arrive: device.module.kernel("arrive")?,
-            tabulate_elements: device.module.kernel("tabulate_elements")?,
-            tabulate_anisotropic: device.module.kernel("tabulate_anisotropic")?,
-            tabulate_waves: device.module.kernel("tabulate_waves")?,
             elements: device.upload("elements", &scene.elements)?,
             lens_delays: device.upload("LensArrivalTime", &scene.lens_delays)?,
         })
@@ -103,7 +95,7 @@ impl Travel {
 
     pub fn tabled(&self, device: &Device, id: ViewId) -> Tabled<'_> {
         let tiles = 0..device.scene.view(id).tiles.count();
-        Tabled { table: &self.tables[id as usize], scan: self.pixels[id as usize].scan(), tiles }
+        Tabled { table: &self.tables[id as usize], straight: None, scan: self.pixels[id as usize].scan(), tiles }
     }
 
     fn surface(&self, level: usize) -> Surface {
@@ -129,7 +121,7 @@ impl Travel {
         };
         let blocks = [nodes.len().div_ceil(128), device.scene.elements.len().next_multiple_of(BATCH), 1];
         // SAFETY: the parameters mirror the kernel's, and `new` sized the buffers from the same lattice.
-        unsafe { device.stream.launch(self.arrive, Launch::new(blocks, 128), &params) }
+        unsafe { device.stream.launch(device.module.kernel(Ptx::TRAVEL, "arrive")?, Launch::new(blocks, 128), &params) }
     }
 
     /// Sends a view's columns up, and says where its times come from. No pixel is under a surface that has no buffers.
@@ -164,13 +156,13 @@ impl Travel {
             packing: self.sources.packing(device, table),
         };
         let of_elements =
-            if layering.anisotropy == [0.0; 2] { self.tabulate_elements } else { self.tabulate_anisotropic };
+            if layering.anisotropy == [0.0; 2] { "tabulate_elements" } else { "tabulate_anisotropic" };
         for (kernel, blocks) in
-            [(of_elements, scene.elements.len().div_ceil(BATCH)), (self.tabulate_waves, scene.waves.len())]
+            [(of_elements, scene.elements.len().div_ceil(BATCH)), ("tabulate_waves", scene.waves.len())]
         {
             if blocks > 0 {
                 // SAFETY: the parameters mirror the kernels', and `new` sized the buffers for this view.
-                unsafe { device.stream.launch(kernel, Launch::new([tiles, blocks, 1], TILE_PIXELS), &params) }?;
+                unsafe { device.stream.launch(device.module.kernel(Ptx::TRAVEL, kernel)?, Launch::new([tiles, blocks, 1], TILE_PIXELS), &params) }?;
             }
         }
         Ok(())
@@ -189,6 +181,6 @@ impl Travel {
         let params = ExportParams { times: self.times(device, id, columns, layering)?, images: images.at(0) };
         let size = Launch::new([tiles.count(), elements.div_ceil(BATCH), 1], TILE_PIXELS);
         // SAFETY: the parameters mirror the kernel's, and the images' length was just checked.
-        unsafe { device.stream.launch(device.module.extra_kernel("export_times")?, size, &params) }
+        unsafe { device.stream.launch(device.module.kernel(Ptx::EXPORT, "export_times")?, size, &params) }
     }
 }

@@ -6,7 +6,8 @@ use bytemuck::Zeroable;
 
 use super::buffers::{Address, Buffer};
 use super::device::Device;
-use super::module::Kernel;
+use super::module::Ptx;
+use super::straight::{Straight, is_straight};
 use super::stream::Launch;
 use super::table::{Packing, Pixels, Scan, Sources, Table, Tabled};
 use crate::backend::{
@@ -16,6 +17,10 @@ use crate::error::Result;
 
 /// A slab takes this much at most: with 1,024 elements, enough tiles to fill a large GPU. No voxel's value depends on it.
 const SLAB_BYTES: usize = 1400 << 20;
+/// One that is made only once, for straight rays.
+const PASSING_SLAB_BYTES: usize = 256 << 20;
+/// With straight rays, a slab has this many tiles for all groups of transmits, to bound their partial images.
+const STRAIGHT_BLOCKS: usize = 8192;
 const ANCHOR_PLANES: usize = 6;
 const TRACED_ANCHORS: usize = 4;
 const WAVE_RUN: usize = 10;
@@ -64,10 +69,6 @@ struct SlabExportParams {
 }
 
 pub struct Slabs {
-    /// For voxels under one face, and so on.
-    trace_anchors: Vec<Kernel>,
-    tabulate_patches: Kernel,
-    tabulate_fronts: Kernel,
     anchors: Buffer<Anchor>,
     patches: Buffer<Patch>,
     members: Buffer<Member>,
@@ -82,6 +83,8 @@ pub struct Slabs {
     table: Table,
     /// The tiles that the table has, so that a view which fits is not made again for each frame.
     held: Option<(ViewId, Range<usize>)>,
+    /// It takes the place of `table`.
+    straight: Option<Straight>,
 }
 
 fn volume(scene: &Scene) -> &Volume {
@@ -94,26 +97,40 @@ fn anchored_values(scene: &Scene) -> usize {
 }
 
 /// The most tiles of a view that are tabled at a time.
-pub fn slab_tiles(scene: &Scene, id: ViewId) -> usize {
-    let tiles = scene.view(id).tiles.count();
-    if scene.volume.is_none() || tiles == 0 {
-        return tiles;
-    }
+fn tabled_tiles(scene: &Scene, id: ViewId) -> usize {
     let times = if scene.waves.is_empty() { 0 } else { scene.elements.len() };
     let bytes = (8 * scene.sources() + 4 * times) * TILE_PIXELS + 4 * anchored_values(scene);
-    tiles.div_ceil(tiles.div_ceil(SLAB_BYTES / bytes))
+    evenly(scene, id, if is_straight(scene) { PASSING_SLAB_BYTES } else { SLAB_BYTES } / bytes)
+}
+
+/// The most that are summed at a time.
+pub fn slab_tiles(scene: &Scene, id: ViewId) -> usize {
+    match scene.volume {
+        None => scene.view(id).tiles.count(),
+        Some(_) if is_straight(scene) => evenly(scene, id, STRAIGHT_BLOCKS.div_ceil(scene.traces.shots.len().div_ceil(9).max(scene.view(id).kept))),
+        Some(_) => tabled_tiles(scene, id),
+    }
+}
+
+/// The length of even runs of a view's tiles, which have `most` at most.
+fn evenly(scene: &Scene, id: ViewId, most: usize) -> usize {
+    let tiles = scene.view(id).tiles.count();
+    tiles.div_ceil(tiles.div_ceil(most).max(1))
 }
 
 /// A view's tiles, a slab at a time.
 pub fn slabs(scene: &Scene, id: ViewId) -> impl Iterator<Item = Range<usize>> + use<> {
-    let (tiles, length) = (scene.view(id).tiles.count(), slab_tiles(scene, id).max(1));
+    runs(scene.view(id).tiles.count(), slab_tiles(scene, id).max(1))
+}
+
+fn runs(tiles: usize, length: usize) -> impl Iterator<Item = Range<usize>> {
     (0..tiles).step_by(length).map(move |first| first..tiles.min(first + length))
 }
 
 impl Slabs {
     pub fn new(device: &Device) -> Result<Self> {
         let (scene, volume, allocator) = (&device.scene, volume(&device.scene), &device.allocator);
-        let lengths = [ViewId::Image, ViewId::Outer, ViewId::Inner, ViewId::Brain].map(|id| slab_tiles(scene, id));
+        let lengths = [ViewId::Image, ViewId::Outer, ViewId::Inner, ViewId::Brain].map(|id| tabled_tiles(scene, id));
         let tabled = scene.table_tiles().zip(lengths).map(|(summed, slab)| summed.min(slab)).max().unwrap_or(0);
         Ok(Self {
             table: Table::new(device, tabled)?,
@@ -124,11 +141,6 @@ impl Slabs {
             faces: (0..scene.levels)
                 .map(|_| allocator.buffer("a surface", volume.knots.count()))
                 .collect::<Result<_>>()?,
-            trace_anchors: (1..=scene.levels)
-                .map(|faces| device.module.volume_kernel(&format!("trace_anchors_{faces}")))
-                .collect::<Result<_>>()?,
-            tabulate_patches: device.module.volume_kernel("tabulate_patches")?,
-            tabulate_fronts: device.module.volume_kernel("tabulate_fronts")?,
             anchors: device.upload("elements", &volume.anchors)?,
             patches: device.upload("elements", &volume.patches)?,
             members: device.upload("elements", &volume.members)?,
@@ -137,6 +149,7 @@ impl Slabs {
             steering: device.upload("TransmitDelays", &volume.steering)?,
             aims: Zeroable::zeroed(),
             held: None,
+            straight: None,
         })
     }
 
@@ -145,8 +158,20 @@ impl Slabs {
         device.stream.write(&self.faces[level], knots)
     }
 
-    pub fn aim(&mut self, id: ViewId, aim: Aim) {
+    pub fn aim(&mut self, device: &Device, id: ViewId, aim: Aim) -> Result<()> {
         (self.aims[id as usize], self.held) = (aim, None);
+        if !is_straight(&device.scene) {
+            return Ok(());
+        }
+        assert!(self.straight.is_none(), "one medium is aimed at once");
+        let straight = Straight::new(device, aim.layering.slowness[0])?;
+        for tiles in runs(device.scene.view(id).tiles.count(), tabled_tiles(&device.scene, id)) {
+            straight.keep(device, &self.tabled(device, id, tiles)?)?;
+        }
+        device.stream.synchronize()?;
+        (self.straight, self.table) = (Some(straight), Table::default());
+        self.sources.end_packing();
+        Ok(())
     }
 
     /// Traces the anchors' rays to some tiles, and says where their times come from.
@@ -174,7 +199,8 @@ impl Slabs {
             z_offset: aim.column.z_offset,
             center_hz: scene.plan.sampling.center_hz as f32,
         };
-        for &kernel in &self.trace_anchors[..aim.layering.surfaces as usize] {
+        for faces in 1..=aim.layering.surfaces {
+            let kernel = device.module.kernel(Ptx::VOLUME, &format!("trace_anchors_{faces}"))?;
             let size = Launch::new([tiles.len(), volume.anchors.len().div_ceil(TRACED_ANCHORS), 1], TILE_PIXELS);
             // SAFETY: the parameter mirrors the kernel's, and the lengths were just checked.
             unsafe { device.stream.launch(kernel, size, &slab) }?;
@@ -185,7 +211,7 @@ impl Slabs {
     /// Makes the table of one of a view's [`slabs`].
     pub fn tabled(&mut self, device: &Device, id: ViewId, tiles: Range<usize>) -> Result<Tabled<'_>> {
         let (scene, wanted) = (&device.scene, Some((id, tiles.clone())));
-        if self.held.take() != wanted {
+        if self.straight.is_none() && self.held.take() != wanted {
             assert!(tiles.len() * scene.sources() <= self.table.spans.len());
             let params = SlabParams {
                 slab: self.trace(device, id, &self.aims[id as usize], &tiles)?,
@@ -196,20 +222,25 @@ impl Slabs {
                 wave_count: scene.waves.len() as u32,
             };
             let launches = [
-                (self.tabulate_patches, self.patches.len()),
-                (self.tabulate_fronts, scene.waves.len().div_ceil(WAVE_RUN)),
+                ("tabulate_patches", self.patches.len()),
+                ("tabulate_fronts", scene.waves.len().div_ceil(WAVE_RUN)),
             ];
-            for (kernel, blocks) in launches.into_iter().filter(|&(_, blocks)| blocks > 0) {
+            for (name, blocks) in launches.into_iter().filter(|&(_, blocks)| blocks > 0) {
+                let kernel = device.module.kernel(Ptx::VOLUME, name)?;
                 // SAFETY: the parameters mirror the kernels', and the lengths were just checked.
                 unsafe { device.stream.launch(kernel, Launch::new([tiles.len(), blocks, 1], TILE_PIXELS), &params) }?;
             }
         }
         self.held = wanted;
-        Ok(Tabled { table: &self.table, scan: self.pixels[id as usize].scan(), tiles })
+        let scan = self.pixels[id as usize].scan();
+        Ok(match &self.straight {
+            Some(straight) => straight.tabled(scan, tiles),
+            None => Tabled { table: &self.table, straight: None, scan, tiles },
+        })
     }
 
     pub fn export(&self, device: &Device, id: ViewId, aim: &Aim, images: &Buffer<f32>) -> Result<()> {
-        let (scene, kernel) = (&device.scene, device.module.volume_kernel("export_patches")?);
+        let (scene, kernel) = (&device.scene, device.module.kernel(Ptx::VOLUME, "export_patches")?);
         assert!(2 * scene.elements.len() * scene.view(id).tiles.pixels() <= images.len());
         for tiles in slabs(scene, id) {
             let params = SlabExportParams { slab: self.trace(device, id, aim, &tiles)?, images: images.at(0) };

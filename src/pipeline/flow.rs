@@ -22,7 +22,7 @@ pub fn make(run: &mut Run, ensemble: &Ensemble, image: &mut Image) -> Result<()>
     let bone_for_each_block = run.bone_changes() && !run.bone_moves();
     // Blocks that overlap share their sums, unless each has a bone of its own.
     let shares_sums = count > 1 && blocks.step < length && !bone_for_each_block;
-    let (batch, filtered) = (run.batch_frames().min(length), if shares_sums { length } else { 0 });
+    let (batch, filtered) = (run.batch(length), if shares_sums { length } else { 0 });
     run.backend.reserve(frames, batch, filtered + length)?;
     run.backend.reserve_flow(length, ensemble.vectors(length), ensemble.singular_values().is_some())?;
     let planes = |wanted: bool, what| wanted.then(|| memory::reserved(what, count * pixels)).transpose();
@@ -44,7 +44,7 @@ pub fn make(run: &mut Run, ensemble: &Ensemble, image: &mut Image) -> Result<()>
             run.placing = Some(index);
         }
         let fresh = if shares_sums { summed..own.end } else { own.clone() };
-        sum(run, fresh, |frame| block.image_of(frame - own.start), &recorded, [batch, length])?;
+        sum(run, fresh, |frame| block.image_of(frame - own.start), &recorded, [batch.frames, length])?;
         summed = own.end;
 
         run.backend.mark(Stage::Doppler)?;
@@ -58,7 +58,7 @@ pub fn make(run: &mut Run, ensemble: &Ensemble, image: &mut Image) -> Result<()>
             memory::push("singular values", run.findings.singular_values.get_or_insert_default(), values)?;
         }
         if plan.product == Product::Filtered {
-            deliver_frames(run, &blocks, index, block, batch, image)?;
+            deliver_frames(run, &blocks, index, block, batch.frames, image)?;
         } else {
             deliver_estimate(run, ensemble, index, block, image)?;
             if count > 1 {

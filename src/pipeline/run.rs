@@ -1,6 +1,6 @@
 //! One call's way through the stages: frames, surfaces and sums.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::clipping;
 use super::layers::Layers;
@@ -8,7 +8,7 @@ use super::output::Image;
 use super::refine::Refiner;
 use super::search::Search;
 use super::units::Units;
-use crate::backend::{Backend, Layering, Resources, Scene, Stage, StageTimes, TILE_PIXELS, ViewId};
+use crate::backend::{Backend, Batch, Layering, Resources, Scene, Stage, StageTimes, TILE_PIXELS, ViewId};
 use crate::error::{Result, Warning};
 use crate::memory;
 use crate::plan::{Doubt, Ensemble, Frames, Skull, Weights};
@@ -19,6 +19,10 @@ const BATCH_FRAMES: usize = 16;
 const BATCH_BYTES: usize = 48 << 20;
 /// A volume's table is made anew for each batch.
 const VOLUME_BATCH_BYTES: usize = 512 << 20;
+/// The same for frames that are summed side by side.
+const ABREAST_FRAMES: RangeInclusive<usize> = 16..=64;
+const ABREAST_BYTES: usize = 768 << 20;
+const VOLUME_ABREAST_BYTES: usize = 1536 << 20;
 
 /// What a run found, besides its image.
 #[derive(Default)]
@@ -72,10 +76,10 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// An image for each frame, or for each of its kept transmits or receivers.
     pub fn frames(&mut self, image: &mut Image) -> Result<()> {
-        let (frames, batch) = (self.request.frames, self.batch_frames());
-        self.backend.reserve(frames, batch, batch)?;
+        let (frames, batch) = (self.request.frames, self.batch(self.request.frames.count));
+        self.backend.reserve(frames, batch, batch.frames)?;
         let mut unfetched = None;
-        for range in batches(frames.count, batch) {
+        for range in batches(frames.count, batch.frames) {
             // The device sums the last batch while the host stages this one.
             self.backend.load(frames, range.clone())?;
             if let Some(earlier) = unfetched.replace(range.clone()) {
@@ -94,7 +98,7 @@ impl<'a> Run<'a> {
         if self.request.detailed {
             self.findings.weights = Some(memory::reserved("weights", frames.count * elements * pixels)?);
         }
-        self.backend.reserve(frames, 1, 1)?;
+        self.backend.reserve(frames, Batch { frames: 1, abreast: false }, 1)?;
         for frame in 0..frames.count {
             if frame == 0 || self.bone_moves() {
                 if self.refiner.is_some() || self.search.is_some() && self.request.supplied.is_empty() {
@@ -116,14 +120,21 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    pub fn batch_frames(&self) -> usize {
+    /// For runs of `count` frames. Frames abreast round differently, so only the plan and that count choose them.
+    pub fn batch(&self, count: usize) -> Batch {
         let (scene, view) = (self.scene, self.scene.view(ViewId::Image));
         let [samples, receivers, transmits] = scene.plan.frame_shape();
         let samples = samples.max(scene.band.rotor.len()) * receivers.max(scene.elements.len()) * transmits;
         let sums = view.tiles.count() * TILE_PIXELS * transmits.div_ceil(16).max(view.kept);
         let bytes = if scene.volume.is_some() { VOLUME_BATCH_BYTES } else { BATCH_BYTES };
+        // Side by side, a frame is held as it was recorded, as baseband and as images.
+        let abreast_bytes = if scene.volume.is_some() { VOLUME_ABREAST_BYTES } else { ABREAST_BYTES };
+        let room = abreast_bytes / (8 * samples + 4 * view.frame_values()) / 8 * 8;
+        if count.min(room) >= *ABREAST_FRAMES.start() && self.backend.sums_abreast() && !self.bone_moves() {
+            return Batch { frames: count.min(room).min(*ABREAST_FRAMES.end()), abreast: true };
+        }
         // The GPU sums frames in pairs.
-        (bytes / (4 * samples + 8 * sums) / 2 * 2).clamp(1, BATCH_FRAMES).min(self.request.frames.count)
+        Batch { frames: (bytes / (4 * samples + 8 * sums) / 2 * 2).clamp(1, BATCH_FRAMES).min(count), abreast: false }
     }
 
     /// Whether each frame has a bone of its own. Flow finds one for a whole block, so that its jitter cannot look like

@@ -1,5 +1,6 @@
 // Enough of CUDA C++ to compile the real kernels for the host. It stands in for kernels/intrinsics.cuh too.
 // Blocks run one after another, and a block's threads are fibers that take turns at each barrier.
+// The lanes of a warp meet in the same way, for the instructions that they share.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 
 #define __device__
 #define __global__
@@ -35,6 +37,8 @@ struct dim3 {
 
 inline dim3 threadIdx, blockIdx, gridDim;
 void __syncthreads();
+// Waits for the other lanes. The last one to come runs `together` first.
+void meet_warp(void (*together)());
 
 using std::abs;
 using std::fma;
@@ -57,7 +61,7 @@ inline void atomicMax(int* word, int value) { *word = max(*word, value); }
 
 #define TUI_INTRINSICS
 
-constexpr unsigned LAUNCH_SHARED_BYTES = 48 << 10;
+constexpr unsigned LAUNCH_SHARED_BYTES = 99 << 10;
 alignas(16) inline u32 launch_shared[LAUNCH_SHARED_BYTES / 4];
 
 inline u32 pack_halves(float low, float high) {
@@ -70,6 +74,15 @@ inline float2 unpack_halves(u32 pair) {
 
 inline u32 subtract_halves(u32 a, u32 b) {
     return pack_halves(unpack_halves(a).x - unpack_halves(b).x, unpack_halves(a).y - unpack_halves(b).y);
+}
+
+inline u32 multiply_halves(u32 a, u32 b) {
+    return pack_halves(unpack_halves(a).x * unpack_halves(b).x, unpack_halves(a).y * unpack_halves(b).y);
+}
+
+inline u32 tent_halves(u32 a) {
+    auto tent = [](float distance) { return max(1.0f - abs(distance) / 256.0f, 0.0f); };
+    return pack_halves(tent(unpack_halves(a).x), tent(unpack_halves(a).y));
 }
 
 inline u32 add_product_halves(u32 sum, u32 a, u32 b) {
@@ -89,11 +102,14 @@ inline u32 dot_bytes(u32 a, u32 b, u32 sum) {
 
 // Shared memory is static data, so all of it is within 2 GB of any part.
 inline u32 shared_address(const void* pointer) { return u32(intptr_t(pointer) - intptr_t(launch_shared)); }
-inline u32* shared_pointer(u32 address) { return reinterpret_cast<u32*>(intptr_t(launch_shared) + int32_t(address)); }
-inline u32 load_shared(u32 address) { return *shared_pointer(address); }
+inline void* shared_pointer(u32 address) { return reinterpret_cast<void*>(intptr_t(launch_shared) + int32_t(address)); }
 
 inline void start_copy(u32 address, const u32* source, bool wanted) {
     *reinterpret_cast<uint4*>(shared_pointer(address)) = wanted ? *reinterpret_cast<const uint4*>(source) : uint4{};
+}
+
+inline void start_copy_if(bool wanted, u32 address, const u32* source) {
+    if (wanted) start_copy(address, source, true);
 }
 
 inline void commit_copies() {}
@@ -101,3 +117,48 @@ template <int PENDING>
 void await_copies() {}
 inline float rough_sqrt(float value) { return std::sqrt(value); }
 inline void raise_to(int* word, int value) { atomicMax(word, value); }
+inline float rough_inverse_sqrt(float value) { return 1.0f / std::sqrt(value); }
+
+// Every lane's value. One warp runs at a time, and a lane reads this before it next waits.
+inline const u32* of_all_lanes(u32 value) {
+    static u32 given[32], all[32];
+    given[threadIdx.x % 32] = value;
+    meet_warp([] { std::memcpy(all, given, sizeof all); });
+    return all;
+}
+
+inline u32 from_lane(u32 value, u32 lane) { return of_all_lanes(value)[lane]; }
+
+inline u32 warp_votes(bool vote) {
+    const u32* votes = of_all_lanes(u32(vote) << threadIdx.x % 32);
+    return std::reduce(votes, votes + 32);
+}
+
+inline int warp_least(int value) {
+    const int* values = reinterpret_cast<const int*>(of_all_lanes(value));
+    return *std::min_element(values, values + 32);
+}
+
+template <int COUNT>
+void add_matrix_products(float (&sums)[COUNT][4], const u32 (&a)[4], const u32 (&b)[COUNT][2]) {
+    static float left[16][16], right[16][8 * COUNT], product[16][8 * COUNT];
+    const u32 g = threadIdx.x % 32 / 4, t = threadIdx.x % 4;
+    for (int k = 0; k < 4; ++k) {
+        const float2 pair = unpack_halves(a[k]);
+        std::memcpy(&left[g + k % 2 * 8][2 * t + k / 2 * 8], &pair, sizeof pair);
+    }
+    for (int k = 0; k < 2 * COUNT; ++k) {
+        const float2 pair = unpack_halves(b[k / 2][k % 2]);
+        right[2 * t + k % 2 * 8][k / 2 * 8 + g] = pair.x, right[2 * t + k % 2 * 8 + 1][k / 2 * 8 + g] = pair.y;
+    }
+    meet_warp([] {
+        for (int row = 0; row < 16; ++row) {
+            float own[8 * COUNT] = {};
+            for (int k = 0; k < 16; ++k) {
+                for (int column = 0; column < 8 * COUNT; ++column) own[column] += left[row][k] * right[k][column];
+            }
+            std::memcpy(product[row], own, sizeof own);
+        }
+    });
+    for (int k = 0; k < 4 * COUNT; ++k) sums[k / 4][k % 4] += product[g + k % 4 / 2 * 8][k / 4 * 8 + 2 * t + k % 2];
+}

@@ -207,9 +207,12 @@ int cuDeviceGet(int* device, int ordinal) {
 int cuDeviceGetName(char* name, int length, int device) { ANYWHERE(snprintf(name, length, "Stand-in %d", device + 1)); }
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
-    enum { MAJOR = 75, MINOR = 76 };
+    enum { MAJOR = 75, MINOR = 76, MOST_SHARED = 97 };
     const int capability = devices[device].capability;
-    ANYWHERE(*value = attribute == MAJOR ? capability / 10 : attribute == MINOR ? capability % 10 : capability);
+    ANYWHERE(*value = attribute == MOST_SHARED ? (capability < 80 ? 64 : 99) << 10
+                      : attribute == MAJOR     ? capability / 10
+                      : attribute == MINOR     ? capability % 10
+                                               : capability);
 }
 
 int cuDevicePrimaryCtxRetain(Device** context, int device) {
@@ -260,6 +263,7 @@ int cuPointerGetAttribute(uint64_t* id, int, char* address) {
 int cuModuleGetFunction(const Kernel** kernel, char* module, const char* name) {
     IN_CONTEXT(NEED(MODULE, module); if (!(*kernel = find_kernel(name))) return NOT_FOUND);
 }
+int cuFuncSetAttribute(const Kernel*, int, int) { IN_CONTEXT(); }
 
 int cuMemcpyHtoDAsync_v2(char* to, const void* from, size_t bytes, char* stream) {
     IN_CONTEXT(NEED(STREAM, stream); NEED(MEMORY, to, bytes); memcpy(to, from, bytes));

@@ -10,11 +10,7 @@
 #include <map>
 #include <string>
 
-#include "device.h"
-
-#include "../../kernels/extras.cu"
-#include "../../kernels/module.cu"
-#include "../../kernels/volume.cu"
+#include "all_kernels.h"
 
 struct Kernel {
     void (*thread)(const void* params);
@@ -31,10 +27,13 @@ constexpr Kernel kernel_of() {
 
 #define KERNEL(name) {#name, kernel_of<name>()}
 #define SUMS(name, group) KERNEL(name##_general_##group), KERNEL(name##_shared_##group)
+#define ENSEMBLES(octets) KERNEL(ensemble_tabled_##octets), KERNEL(ensemble_straight_##octets)
 const std::map<std::string, Kernel> KERNELS = {
     KERNEL(find_peak),
     KERNEL(demodulate_int16),
     KERNEL(demodulate_float),
+    KERNEL(interleave_int16),
+    KERNEL(interleave_float),
     KERNEL(arrive),
     KERNEL(tabulate_elements),
     KERNEL(tabulate_anisotropic),
@@ -45,12 +44,21 @@ const std::map<std::string, Kernel> KERNELS = {
     KERNEL(trace_anchors_3),
     KERNEL(tabulate_patches),
     KERNEL(tabulate_fronts),
+    KERNEL(keep_straight),
     KERNEL(export_patches),
     SUMS(sum, 2),
     SUMS(sum, 5),
     SUMS(sum, 8),
     SUMS(sum, 11),
     SUMS(sum, 16),
+    SUMS(straight, 2),
+    SUMS(straight, 5),
+    SUMS(straight, 9),
+    ENSEMBLES(2),
+    ENSEMBLES(3),
+    ENSEMBLES(4),
+    ENSEMBLES(5),
+    ENSEMBLES(8),
     SUMS(hear, 2),
     SUMS(hear, 11),
     SUMS(hear, 16),
@@ -78,6 +86,9 @@ Fiber fibers[MOST_THREADS];
 jmp_buf scheduler;
 const Kernel* running;
 const void* running_params;
+// The lanes that wait for their warp, and whether they have all met.
+unsigned lanes_waiting;
+bool have_met;
 
 void fiber_main() {
     for (;;) {
@@ -104,9 +115,14 @@ void run_block(unsigned threads, unsigned shared_bytes) {
     for (unsigned thread = 0; thread < threads; ++thread) fibers[thread].done = false;
     for (bool waiting = true; waiting;) {
         waiting = false;
-        for (threadIdx.x = 0; threadIdx.x < threads; ++threadIdx.x) {
-            if (!fibers[threadIdx.x].done) resume(fibers[threadIdx.x]);
-            waiting |= !fibers[threadIdx.x].done;
+        for (unsigned first = 0; first < threads; first += have_met ? 0 : 32) {
+            have_met = false;
+            for (threadIdx.x = first; threadIdx.x < min(first + 32, threads); ++threadIdx.x) {
+                if (!fibers[threadIdx.x].done) resume(fibers[threadIdx.x]);
+                waiting |= !fibers[threadIdx.x].done;
+            }
+            // A GPU would hang, or worse.
+            if (lanes_waiting > 0) std::abort();
         }
     }
 }
@@ -115,6 +131,11 @@ void run_block(unsigned threads, unsigned shared_bytes) {
 
 [[gnu::noinline]] void __syncthreads() {
     if (!_setjmp(fibers[threadIdx.x].place)) _longjmp(scheduler, 1);
+}
+
+void meet_warp(void (*together)()) {
+    if (++lanes_waiting == 32) together(), lanes_waiting = 0, have_met = true;
+    __syncthreads();
 }
 
 const Kernel* find_kernel(const char* name) {

@@ -1,0 +1,314 @@
+// Delay-and-sum of many frames through one medium, on tensor cores.
+//
+// For one trace, interpolating and turning is a product of matrices, whose weights serve every frame:
+//
+//   [ 8 pixels, real and imaginary ] x [ 8 samples, real and imaginary ]  times  [ 8 samples ] x [ 8 frames ]
+//
+// A block is one tile, one group of transmits and up to 64 frames. Each lane finds one pixel's delay. Its warp then
+// takes windows of 8 samples until every delay is covered, and multiplies for each octet of pixels that reaches in.
+// Every frame has the same weights and its own sums, so no frame's bits depend on the others or on their number.
+
+#include "entries.cuh"
+#include "envelope.cuh"
+#include "extent.cuh"
+
+constexpr int WINDOW_ROWS = 8;
+constexpr int ONE_ROW = 1 << FRACTION_BITS;
+constexpr int UNHEARD = 1 << 30;  // the delay of a pixel that takes nothing from a trace
+constexpr int RING_STAGES = 3;
+constexpr int WARPS = TILE_PIXELS / 32;
+// The product of two small weights must stay within half precision, so it is made 2 to this power greater.
+constexpr int WEIGHT_EXPONENT = 14;
+
+struct EnsembleParams {
+    Lookup lookup;
+    const Shot* shots;
+    const u32* baseband;  // [chunk][trace][sample][frame of the chunk]
+    FinishParams finish;
+    u32 shot_count, group_shots, traces, stride, last_delay, frames, chunks;
+    u32 ring_bytes;  // 0 to read global memory alone
+};
+
+// One pixel's share of a trace.
+struct Tap {
+    int delay;
+    u32 phasor;  // conjugated
+    int least;   // of the warp's delays
+};
+
+// A transmit's entry, ready to be joined with each receiver's.
+struct Outward {
+    int delay;
+    u32 by_real, by_imaginary;
+
+    __device__ explicit Outward(Entry entry) : delay(entry.phasor ? entry.delay : UNHEARD) {
+        const float2 phasor = unpack_halves(entry.phasor);
+        const float x = phasor.x * (1 << WEIGHT_EXPONENT), y = phasor.y * (1 << WEIGHT_EXPONENT);
+        by_real = pack_halves(x, -y), by_imaginary = pack_halves(-y, -x);
+    }
+
+    __device__ Tap and_back(Entry back, u32 last_delay) const {
+        const int both = delay + back.delay;
+        const u32 part = multiply_halves(spread_half(back.phasor, false), by_real);
+        const int heard = back.phasor != 0 && u32(both) <= last_delay ? both : UNHEARD;
+        return {heard, add_product_halves(part, spread_half(back.phasor, true), by_imaginary), warp_least(heard)};
+    }
+};
+
+// A warp's 32 pixels in so many OCTETS of frames.
+template <int OCTETS>
+struct Sums {
+    float values[4][OCTETS][4] = {};
+
+    // Adds one trace. `load(row, octet)` gives this lane's frame of a sample. It may be anything finite where no pixel
+    // reaches.
+    template <typename Load>
+    __device__ void add(Tap tap, Load load) {
+        const u32 lane = threadIdx.x % 32, column = lane % 4;
+        const u32 rows = pack_halves(column * ONE_ROW, (column + 4) * ONE_ROW);
+        int start = tap.least >> FRACTION_BITS;
+#pragma unroll 1
+        while (start < UNHEARD / ONE_ROW) {
+            u32 samples[OCTETS][2];
+#pragma unroll
+            for (int octet = 0; octet < OCTETS; ++octet)
+                samples[octet][0] = load(start + column, octet), samples[octet][1] = load(start + column + 4, octet);
+            const int within = tap.delay - start * ONE_ROW;
+            const u32 reaching = warp_votes(within > -ONE_ROW && within < WINDOW_ROWS * ONE_ROW);
+            // Half precision is exact within the window, and no more is needed.
+            const u32 place = pack_halves(float(within), float(within));
+            u32 weights[4][4];
+#pragma unroll
+            for (int pixels = 0; pixels < 4; ++pixels) {
+                const u32 tents = tent_halves(subtract_halves(from_lane(place, pixels * 8 + lane / 4), rows));
+                const u32 real = from_lane(tap.phasor, pixels * 8 + lane / 4),
+                          imaginary = swap_halves(real) ^ 0x00008000;
+#pragma unroll
+                for (int k = 0; k < 4; ++k)
+                    weights[pixels][k] = multiply_halves(k % 2 ? imaginary : real, spread_half(tents, k / 2));
+            }
+            const bool goes_on = within > (WINDOW_ROWS - 1) * ONE_ROW;
+            start = max(warp_least(goes_on ? tap.delay : UNHEARD) >> FRACTION_BITS, start + WINDOW_ROWS);
+#pragma unroll
+            for (int pixels = 0; pixels < 4; ++pixels) {
+                if (reaching & 0xffu << pixels * 8) add_matrix_products(values[pixels], weights[pixels], samples);
+            }
+        }
+    }
+};
+
+// A lane's pixel in its tile. The octets of a grid are 4 columns by 2 rows, whose delays lie closest.
+__device__ inline u32 ensemble_pixel(const Scan& scan, u32 thread) {
+    return scan.listed ? thread : (thread & ~0xe) | (thread & 0x6) << 1 | (thread & 0x8) >> 2;
+}
+
+// Grid: (tile and chunk of frames, group).
+template <int OCTETS, typename Rays>
+class Ensemble {
+    static constexpr int FRAMES = 8 * OCTETS;
+    static_assert(OCTETS % 2 || (OCTETS & (OCTETS - 1)) == 0);
+    // An odd number of octets keeps four rows in different banks.
+    static constexpr int ROW_BYTES = 32 * (OCTETS | 1);
+    // A trace's slot in shared memory: its record, the address that its sample 0 would have, and the rows.
+    static constexpr int ORIGIN_AT = Rays::RECORD_BYTES, ROWS_AT = ORIGIN_AT + 32;
+
+    const EnsembleParams& p;
+    const u32 tile, chunk, pixel;
+    const Rays rays;
+    const Span* const spans;
+    Sums<OCTETS> sums;
+
+    __device__ const u32* trace(u32 index) const {
+        return p.baseband + (u64(chunk) * p.traces + index) * p.stride * FRAMES;
+    }
+
+    __device__ void from_global(const Shot& shot, const Outward& out, int begin, int end) {
+#pragma unroll 1
+        for (int receiver = begin; receiver < end; ++receiver) {
+            const u32* samples = trace(shot.first_trace + receiver) + threadIdx.x % 32 / 4;
+            sums.add(out.and_back(rays.of_element(receiver), p.last_delay),
+                     [&](u32 row, int octet) { return __ldg(samples + min(row, p.stride - 1) * FRAMES + 8 * octet); });
+        }
+    }
+
+    // Starts to fill a slot. This thread is the `part`th of the `parts` that do.
+    __device__ void fetch(const Shot& shot, Span out, int receiver, Span back, u32 slot, int part, int parts) const {
+        const u32* record = reinterpret_cast<const u32*>(Rays::records(p.lookup, tile, receiver));
+#pragma unroll 1
+        for (int piece = part; piece < Rays::RECORD_BYTES / 16; piece += parts)
+            start_copy(slot + 16 * piece, record + 4 * piece, true);
+        if (back.low > back.high) return;
+        const int first = max(out.low + back.low, 0) >> FRACTION_BITS,
+                  last = min(((out.high + back.high) >> FRACTION_BITS) + 1, int(p.stride) - 1);
+        if (part == 0) store_shared(slot + ORIGIN_AT, slot + ROWS_AT - first * ROW_BYTES);
+        // A row that is padded has a power of two of pieces, so `parts` is a whole number of rows.
+        auto place = [](u32 piece) { return 16 * piece + (OCTETS % 2 ? 0 : piece / (2 * OCTETS) * 32); };
+        const u32* source = trace(shot.first_trace + receiver) + first * FRAMES + 4 * part;
+        u32 target = slot + ROWS_AT + place(part);
+#pragma unroll 1
+        for (int left = (last + 1 - first) * 2 * OCTETS - part; left > 0; left -= 4 * parts) {
+#pragma unroll
+            for (int k = 0; k < 4; ++k, source += 4 * parts, target += place(parts))
+                start_copy_if(left > k * parts, target, source);
+        }
+    }
+
+    // Adds the traces of some slots that follow each other: `count`, and no more than the rays take at once.
+    __device__ void add_slots(const Outward& out, u32 slot, int slot_bytes, int count) {
+        constexpr int AT_ONCE = Rays::AT_ONCE;
+        typename Rays::Record records[AT_ONCE];
+        u32 origins[AT_ONCE];
+#pragma unroll
+        for (int k = 0; k < AT_ONCE; ++k) {
+            const u32 own = slot + min(k, count - 1) * slot_bytes;
+            records[k] = static_cast<const typename Rays::Record*>(shared_pointer(own))[Rays::record_of(pixel)];
+            origins[k] = load_shared(own + ORIGIN_AT) + (threadIdx.x & 0x1c);
+        }
+        Entry entries[AT_ONCE];
+        rays.of_records(records, entries);
+        Tap taps[AT_ONCE];
+#pragma unroll
+        for (int k = 0; k < AT_ONCE; ++k) taps[k] = out.and_back(entries[k], p.last_delay);
+#pragma unroll
+        for (int k = 0; k < AT_ONCE; ++k) {
+            if (k >= count) break;
+            sums.add(taps[k],
+                     [&](u32 row, int octet) { return load_shared(origins[k] + row * ROW_BYTES + 32 * octet); });
+        }
+    }
+
+    // Shared memory is a ring of stages, each with the slots of `1 << shift` receivers. The block sums from one stage
+    // while the copies into the others are under way.
+    __device__ void from_shared(const Shot& shot, const Outward& out, int begin, int end, int slot_bytes, int shift) {
+        const int depth = 1 << shift, parts = TILE_PIXELS >> shift;
+        const int own = threadIdx.x / parts, part = threadIdx.x % parts;
+        const u32 ring = shared_address(launch_shared), stage_bytes = depth * slot_bytes;
+        const Span out_span = spans[shot.source];
+        Span next_span = spans[min(begin + own, end - 1)];
+        auto fetch_stage = [&](int first, u32 stage) {
+            if (first + own < end) fetch(shot, out_span, first + own, next_span, stage + own * slot_bytes, part, parts);
+            commit_copies();
+            next_span = spans[min(first + depth + own, end - 1)];
+        };
+        u32 reading = ring, waiting = reading + stage_bytes, filling = waiting + stage_bytes;
+        fetch_stage(begin, reading);
+        fetch_stage(begin + depth, waiting);
+#pragma unroll 1
+        for (int first = begin; first < end; first += depth) {
+            await_copies<RING_STAGES - 2>();
+            __syncthreads();
+            fetch_stage(first + 2 * depth, filling);
+#pragma unroll 1
+            for (int k = 0; k < min(depth, end - first); k += Rays::AT_ONCE)
+                add_slots(out, reading + k * slot_bytes, slot_bytes, min(depth, end - first) - k);
+            const u32 read = reading;
+            reading = waiting, waiting = filling, filling = read;
+        }
+        __syncthreads();
+    }
+
+    // The sums pass through shared memory, 16 frames at a time, so that each thread has one pixel again.
+    __device__ void store() const {
+        float2(*passed)[TILE_PIXELS] = reinterpret_cast<float2(*)[TILE_PIXELS]>(launch_shared);
+        const u32 lane = threadIdx.x % 32;
+        constexpr float UNDO = 1.0f / (1 << WEIGHT_EXPONENT);
+#pragma unroll
+        for (int octet = 0; octet < OCTETS; ++octet) {
+#pragma unroll
+            for (int pixels = 0; pixels < 4; ++pixels) {
+                const u32 own = ensemble_pixel(p.finish.scan, threadIdx.x - lane + pixels * 8 + lane / 4);
+                const float* sum = sums.values[pixels][octet];
+                passed[octet % 2 * 8 + lane % 4 * 2][own] = {sum[0] * UNDO, sum[2] * UNDO};
+                passed[octet % 2 * 8 + lane % 4 * 2 + 1][own] = {sum[1] * UNDO, sum[3] * UNDO};
+            }
+            if (octet % 2 == 0 && octet + 1 < OCTETS) continue;
+            __syncthreads();
+            store_frames(passed, octet / 2 * 16);
+            __syncthreads();
+        }
+    }
+
+    __device__ void store_frames(const float2 (*passed)[TILE_PIXELS], u32 first) const {
+        const Pixel own(p.finish.scan, p.finish.first_tile + tile, threadIdx.x);
+#pragma unroll 1
+        for (u32 k = first; k < min(min(first + 16, u32(FRAMES)), p.frames - chunk * FRAMES); ++k) {
+            const u32 frame = chunk * FRAMES + k;
+            if (p.finish.groups == 1) {
+                store_sum(p.finish, own, blockIdx.y, frame, passed[k % 16][threadIdx.x]);
+            } else {
+                const u64 block = (u64(frame) * gridDim.y + blockIdx.y) * p.finish.tiles + tile;
+                p.finish.partial[block * TILE_PIXELS + threadIdx.x] = passed[k % 16][threadIdx.x];
+            }
+        }
+    }
+
+  public:
+    __device__ explicit Ensemble(const EnsembleParams& params)
+        : p(params),
+          tile(blockIdx.x / params.chunks),
+          chunk(blockIdx.x % params.chunks),
+          pixel(ensemble_pixel(params.finish.scan, threadIdx.x)),
+          rays(params.lookup, tile, pixel),
+          spans(params.lookup.spans + u64(tile) * params.lookup.sources) {}
+
+    __device__ void run() {
+        __shared__ Extent back;
+        if (threadIdx.x == 0) back.clear();
+        __syncthreads();
+        Extent seen;
+        seen.clear();
+#pragma unroll 1
+        for (u32 receiver = threadIdx.x; receiver < p.lookup.elements; receiver += TILE_PIXELS)
+            seen.include(receiver, spans[receiver], spans[receiver].low >> FRACTION_BITS);
+        seen.merge_into(back);
+        __syncthreads();
+
+        const u32 first_shot = blockIdx.y * p.group_shots, end_shot = min(first_shot + p.group_shots, p.shot_count);
+        auto is_heard = [&](Span out) {
+            return out.low <= out.high && back.last >= 0 && out.high + back.high >= 0 &&
+                   out.low - back.minus_low <= int(p.last_delay);
+        };
+        int reach = 0;
+#pragma unroll 1
+        for (u32 index = first_shot; index < end_shot; ++index) {
+            const Span out = spans[p.shots[index].source];
+            if (is_heard(out)) reach = max(reach, (out.high >> FRACTION_BITS) - (out.low >> FRACTION_BITS));
+        }
+        // One for the carry of the two fractions, one for the sample after, and a whole window from there.
+        const int rows = min(reach + max(back.reach, 0) + 2, int(p.stride)) + WINDOW_ROWS;
+        const int slot_bytes = ROWS_AT + rows * ROW_BYTES, room = p.ring_bytes / RING_STAGES / slot_bytes;
+        const int shift = room >= WARPS ? 3 : room >= 4 ? 2 : room >= 2 ? 1 : 0;
+        // The rows that no copy reaches are multiplied too, by 0.
+#pragma unroll 1
+        for (int word = threadIdx.x; room > 0 && word < (RING_STAGES * slot_bytes << shift) / 16; word += TILE_PIXELS)
+            reinterpret_cast<uint4*>(launch_shared)[word] = make_uint4(0, 0, 0, 0);
+        __syncthreads();
+
+#pragma unroll 1
+        for (u32 index = first_shot; index < end_shot; ++index) {
+            const Shot shot = p.shots[index];
+            const int begin = -back.minus_first, end = min(back.last + 1, int(shot.receivers));
+            if (!is_heard(spans[shot.source]) || begin >= end) continue;
+            const Outward out(rays.of_source(shot.source));
+            room > 0 ? from_shared(shot, out, begin, end, slot_bytes, shift) : from_global(shot, out, begin, end);
+        }
+        store();
+    }
+};
+
+// Up to 32 frames leave registers for a second block on each multiprocessor.
+#define ENSEMBLE_KERNELS(OCTETS)                                                  \
+    extern "C" __global__ void __launch_bounds__(TILE_PIXELS, OCTETS > 4 ? 1 : 2) \
+        ensemble_tabled_##OCTETS(EnsembleParams p) {                              \
+        Ensemble<OCTETS, TabledRays>(p).run();                                    \
+    }                                                                             \
+    extern "C" __global__ void __launch_bounds__(TILE_PIXELS, OCTETS > 4 ? 1 : 2) \
+        ensemble_straight_##OCTETS(EnsembleParams p) {                            \
+        Ensemble<OCTETS, StraightRays>(p).run();                                  \
+    }
+
+ENSEMBLE_KERNELS(2)
+ENSEMBLE_KERNELS(3)
+ENSEMBLE_KERNELS(4)
+ENSEMBLE_KERNELS(5)
+ENSEMBLE_KERNELS(8)

@@ -1,0 +1,81 @@
+function tests = testEnsembles()
+    % TESTENSEMBLES  Many frames through one medium, which a GPU sums side by side on its tensor cores.
+    tests = functiontests(localfunctions());
+end
+
+function teardown(~)
+    TUI_Main('release');
+end
+
+function s = repeated(s, count)
+    % Each frame has a scale of its own.
+    shape = [size(s.RfData, 1), size(s.RfData, 2), size(s.RfData, 3), count];
+    s = support.with(s, 'OutputType', 'complex', ...
+                     'RfData', support.noise(shape, 2) .* reshape(9.^mod(1:count, 3), 1, 1, 1, []));
+end
+
+function verifyAsAlone(testCase, label, s, count)
+    s = repeated(s, count);
+    images = reshape(support.call(s), [], count);
+    misfits = zeros(1, 3);
+    frames = [1, 10, count];
+    for k = 1:3
+        alone = support.frame(s.RfData(:, :, :, frames(k)));
+        misfits(k) = support.misfit(images(:, frames(k)), alone(:));
+        verifyEqual(testCase, images(:, frames(k)) == 0, alone(:) == 0);
+    end
+    support.record([label, ': frames in an ensemble against each alone'], misfits);
+    verifyLessThan(testCase, misfits, 1e-3);
+end
+
+function s = steered(varargin)
+    s = support.waves(support.scene(9, varargin{:}), 1);
+end
+
+function testEveryLengthOfChunk(testCase)
+    for count = [16, 17, 30, 33, 67]
+        verifyAsAlone(testCase, sprintf('%d frames', count), steered('MediumX', (-2:2) * 0.2e-3), count);
+    end
+end
+
+function testEveryKindOfTransmit(testCase)
+    verifyAsAlone(testCase, 'folded elements', support.scene(7, 'Window', 'hann'), 17);
+    verifyAsAlone(testCase, 'kept transmits', steered('Keep', 'transmits', 'MediumX', 1e-3), 17);
+    beams = -(((1:9) - [4; 6]).^2) * 9e-9;
+    verifyAsAlone(testCase, 'beams', support.scene(9, 'TransmitDelays', beams - min(beams(:))), 17);
+end
+
+function testEveryKindOfPixel(testCase)
+    % These pass both ends of the record, and then lie too far apart for shared memory.
+    verifyAsAlone(testCase, 'record''s ends', steered('StartTime', 4e-6, 'MediumZ', (1:70) * 0.37e-3), 17);
+    verifyAsAlone(testCase, 'coarse pixels', steered('MediumZ', (1:17) * 1.2e-3, 'MediumX', (-1:1) * 5e-3), 40);
+    [x, z] = tui.sector((3:29) * 0.4e-3, linspace(-0.5, 0.5, 11));
+    verifyAsAlone(testCase, 'a sector', steered('MediumX', x, 'MediumZ', z), 17);
+    verifyAsAlone(testCase, 'resampled', steered('SamplingFrequency', 7e6, 'MediumX', 0), 17);
+end
+
+function testEveryMedium(testCase)
+    verifyAsAlone(testCase, 'a skull', support.waves(support.layered(9), 1), 17);
+    verifyAsAlone(testCase, 'a volume', support.volume([4, 3], 'Window', 'tukey'), 17);
+    verifyAsAlone(testCase, 'a volume of 64 frames', support.volume(7), 64);
+    verifyAsAlone(testCase, 'a volume under a skull', support.dome(support.volume([4, 3]), 0), 17);
+end
+
+function testFaintWeightsKeepTheirPrecision(testCase)
+    % The product of two of them is under the range of half precision.
+    s = support.scene(5, 'MediumX', (0:2) * 0.2e-3);
+    s.Dir = 2e-4 * ones(3, 37, 5);
+    s.Dir(1, 1, :) = 1;
+    s = repeated(s, 16);
+    [images, alone] = deal(support.call(s), support.frame(s.RfData(:, :, :, 2)));
+    verifyLessThan(testCase, support.misfit(images(2:end, :, 2), alone(2:end, :)), 1e-3);
+end
+
+function testAFramesBitsDoNotDependOnTheOthers(testCase)
+    s = repeated(steered('MediumX', (-2:2) * 0.2e-3), 70);
+    images = support.call(s);
+    verifyEqual(testCase, support.frame(s.RfData), images);
+    for frames = {70:-1:50, 3:18, 30:69}
+        verifyEqual(testCase, support.frame(s.RfData(:, :, :, frames{1})), images(:, :, frames{1}));
+    end
+end

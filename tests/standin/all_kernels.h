@@ -1,0 +1,13 @@
+// Every kernel, compiled for the host.
+#pragma once
+
+#include "device.h"
+
+#include "../../kernels/demodulate.cu"
+#include "../../kernels/ensemble.cu"
+#include "../../kernels/export.cu"
+#include "../../kernels/flow.cu"
+#include "../../kernels/receivers.cu"
+#include "../../kernels/sum.cu"
+#include "../../kernels/travel.cu"
+#include "../../kernels/volume.cu"
