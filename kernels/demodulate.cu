@@ -37,10 +37,10 @@ struct DemodulateParams {
     const u32* peaks;
     const Acquisitions* acquisitions;
     const float4* taps;
-    const float2* rotor;  // zero past the baseband's end
+    const float4* rotor;  // [phase][rotor_pitch], two in each; zero past the baseband's end
     u32* baseband;        // [frame / abreast][trace][stride][frame % abreast]
     u32 recorded_traces, traces, count, plane_stride, planes, stride, chunks;
-    u32 frames, abreast;
+    u32 frames, abreast, rotor_pitch;
     u32 up, down, lead, length;
     u32 pitch;       // of a frame's inputs in shared memory
     u32 holds_ends;  // whether a trace's end samples go on beyond it, or else zeros
@@ -70,38 +70,85 @@ __device__ inline void filter(float2 (&sums)[RUN], const float4* window, const f
     }
 }
 
-// A block makes OUTPUTS of one trace in so many FRAMES. Past the last frame it repeats that one.
+// The recorded traces that add into one of baseband, in a block's frames. Past the last frame they repeat that one.
+template <typename Sample, int FRAMES>
+class Recorded {
+    const DemodulateParams& p;
+    const Acquisitions source;
+    const Sample* frames[FRAMES];
+    float scales[FRAMES];
+
+  public:
+    __device__ Recorded(const DemodulateParams& params, u32 trace) : p(params), source(params.acquisitions[trace]) {
+#pragma unroll
+        for (int k = 0; k < FRAMES; ++k) {
+            const u32 frame = min(blockIdx.z * FRAMES + k, p.frames - 1);
+            frames[k] =
+                static_cast<const Sample*>(p.samples) + u64(frame) * p.recorded_traces * p.planes * p.plane_stride;
+            scales[k] = __int_as_float((127 + scale_exponent(p.peaks[frame])) << 23);
+        }
+    }
+
+    __device__ bool is_pair() const { return source.gains[1] != 0.0f; }
+
+    // Puts `count` samples of a plane into shared memory: from `first` on, and `down` apart.
+    template <bool PAIR, int ROUNDS>
+    __device__ void load(float* inputs, u32 plane, int first, u32 count) const {
+        const u64 own = (u64(source.traces[0]) * p.planes + plane) * p.plane_stride,
+                  partner = (u64(source.traces[1]) * p.planes + plane) * p.plane_stride;
+#pragma unroll 1
+        for (u32 begin = threadIdx.x; begin < count; begin += ROUNDS * DEMODULATE_THREADS) {
+            // All of these loads are under way before the first is used.
+            Sample values[ROUNDS][FRAMES][2];
+#pragma unroll
+            for (int round = 0; round < ROUNDS; ++round) {
+                const u32 k = min(begin + round * DEMODULATE_THREADS, count - 1);
+                const u32 index = min(max(first + int(k * p.down), 0), int(p.count) - 1);
+#pragma unroll
+                for (int frame = 0; frame < FRAMES; ++frame) {
+                    values[round][frame][0] = __ldg(frames[frame] + (own + index));
+                    values[round][frame][1] = PAIR ? __ldg(frames[frame] + (partner + index)) : 0;
+                }
+            }
+#pragma unroll
+            for (int round = 0; round < ROUNDS; ++round) {
+                const u32 k = begin + round * DEMODULATE_THREADS;
+                if (k >= count) break;
+                const bool counts = u32(first + int(k * p.down)) < p.count || p.holds_ends;
+#pragma unroll
+                for (int frame = 0; frame < FRAMES; ++frame) {
+                    const float other =
+                        PAIR ? float(values[round][frame][1]) * (source.gains[1] * scales[frame]) : 0.0f;
+                    const float value = fmaf(float(values[round][frame][0]), source.gains[0] * scales[frame], other);
+                    inputs[frame * p.pitch + k] = counts ? value : 0.0f;
+                }
+            }
+        }
+    }
+};
+
+// A block makes OUTPUTS of one trace in so many FRAMES. Neighbouring threads have one place of several frames.
 // Grid: (trace and chunk, phase, frame / FRAMES).
 template <typename Sample, int FRAMES, int OUTPUTS>
 __device__ void demodulate(const DemodulateParams& p) {
-    constexpr int RUN = FRAMES * OUTPUTS / DEMODULATE_THREADS, LOADERS = DEMODULATE_THREADS / FRAMES;
+    constexpr int RUN = FRAMES * OUTPUTS / DEMODULATE_THREADS, ROUNDS = OUTPUTS / DEMODULATE_THREADS + 1;
     float* inputs = reinterpret_cast<float*>(launch_shared);
     const u32 trace = blockIdx.x / p.chunks, first = blockIdx.x % p.chunks * OUTPUTS, phase = blockIdx.y;
-    const Acquisitions source = p.acquisitions[trace];
-
-    // Neighbouring threads load one frame's samples, and then filter one place of several frames.
-    const u32 loaded = min(blockIdx.z * FRAMES + threadIdx.x / LOADERS, p.frames - 1);
-    const Sample* samples =
-        static_cast<const Sample*>(p.samples) + u64(loaded) * p.recorded_traces * p.planes * p.plane_stride;
-    const float scale = __int_as_float((127 + scale_exponent(p.peaks[loaded])) << 23);
-    const float own_scale = source.gains[0] * scale, partner_scale = source.gains[1] * scale;
-    float* row = inputs + threadIdx.x / LOADERS * p.pitch;
     const u32 offset = threadIdx.x / FRAMES * RUN;
 
     float2 sums[RUN] = {};
     const float4* taps = p.taps + phase * p.planes * p.down * (p.length / 2);
+#pragma unroll 1
     for (u32 plane = 0; plane < p.planes; ++plane) {
-        const Sample* own = samples + (u64(source.traces[0]) * p.planes + plane) * p.plane_stride;
-        const Sample* partner = samples + (u64(source.traces[1]) * p.planes + plane) * p.plane_stride;
+#pragma unroll 1
         for (u32 stream = 0; stream < p.down; ++stream, taps += p.length / 2) {
             if (plane + stream > 0) __syncthreads();
-#pragma unroll 6
-            for (u32 k = threadIdx.x % LOADERS; k < OUTPUTS + p.length; k += LOADERS) {
-                const int wanted = int((first + k) * p.down + stream - p.lead);
-                const int index = min(max(wanted, 0), int(p.count) - 1);
-                const float other = source.gains[1] != 0.0f ? float(partner[index]) * partner_scale : 0.0f;
-                const float value = fmaf(float(own[index]), own_scale, other);
-                row[k] = index == wanted || p.holds_ends ? value : 0.0f;
+            const Recorded<Sample, FRAMES> recorded(p, opaque(trace));
+            const int wanted = first * p.down + stream - p.lead;
+            if (recorded.is_pair()) {
+                recorded.template load<true, FRAMES == 1 ? ROUNDS : 1>(inputs, plane, wanted, OUTPUTS + p.length);
+            } else {
+                recorded.template load<false, ROUNDS>(inputs, plane, wanted, OUTPUTS + p.length);
             }
             __syncthreads();
             filter(sums, reinterpret_cast<const float4*>(inputs + threadIdx.x % FRAMES * p.pitch + offset), taps,
@@ -110,29 +157,33 @@ __device__ void demodulate(const DemodulateParams& p) {
     }
 
     const u32 frame = blockIdx.z * FRAMES + threadIdx.x % FRAMES, abreast = FRAMES == 1 ? 1 : p.abreast;
-    u32* out = p.baseband + (u64(frame / abreast) * p.traces + trace) * p.stride * abreast + frame % abreast;
-    const u32 start = (first + offset) * p.up + phase;
-    auto mixed = [&](int k) {
-        const float2 turn = p.rotor[start + k * p.up], sum = sums[k];
-        return pack_halves(fmaf(sum.x, turn.x, -sum.y * turn.y), fmaf(sum.x, turn.y, sum.y * turn.x));
-    };
+    const u32 start = (first + offset) * p.up + phase, step = p.up * abreast;
+    u32* out = p.baseband + ((u64(frame / abreast) * p.traces + trace) * p.stride + start) * abreast + frame % abreast;
+    const float4* rotor = p.rotor + (phase * p.rotor_pitch + first + offset) / 2;
+    u32 mixed[RUN];
+#pragma unroll
+    for (int k = 0; k < RUN; k += 2) {
+        const float4 turn = __ldg(rotor + k / 2);
+        const float2 a = sums[k], b = sums[k + 1];
+        mixed[k] = pack_halves(fmaf(a.x, turn.x, -a.y * turn.y), fmaf(a.x, turn.y, a.y * turn.x));
+        mixed[k + 1] = pack_halves(fmaf(b.x, turn.z, -b.y * turn.w), fmaf(b.x, turn.w, b.y * turn.z));
+    }
     if (FRAMES == 1 && p.up == 1) {
-        if (start < p.stride)
-            *reinterpret_cast<uint4*>(out + start) = make_uint4(mixed(0), mixed(1), mixed(2), mixed(3));
+        if (start < p.stride) *reinterpret_cast<uint4*>(out) = make_uint4(mixed[0], mixed[1], mixed[2], mixed[3]);
         return;
     }
 #pragma unroll
     for (int k = 0; k < RUN; ++k) {
-        if (start + k * p.up < p.stride) out[(start + k * p.up) * abreast] = mixed(k);
+        if (start + k * p.up < p.stride) out[k * step] = mixed[k];
     }
 }
 
-#define DEMODULATE_KERNELS(NAME, SAMPLE)                                                                     \
-    extern "C" __global__ void __launch_bounds__(DEMODULATE_THREADS) demodulate_##NAME(DemodulateParams p) { \
-        demodulate<SAMPLE, 1, CHUNK>(p);                                                                     \
-    }                                                                                                        \
-    extern "C" __global__ void __launch_bounds__(DEMODULATE_THREADS) interleave_##NAME(DemodulateParams p) { \
-        demodulate<SAMPLE, 8, OCTET_CHUNK>(p);                                                               \
+#define DEMODULATE_KERNELS(NAME, SAMPLE)                                                                        \
+    extern "C" __global__ void __launch_bounds__(DEMODULATE_THREADS) demodulate_##NAME(DemodulateParams p) {    \
+        demodulate<SAMPLE, 1, CHUNK>(p);                                                                        \
+    }                                                                                                           \
+    extern "C" __global__ void __launch_bounds__(DEMODULATE_THREADS, 5) interleave_##NAME(DemodulateParams p) { \
+        demodulate<SAMPLE, 8, OCTET_CHUNK>(p);                                                                  \
     }
 
 DEMODULATE_KERNELS(int16, short)

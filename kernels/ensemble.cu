@@ -5,7 +5,7 @@
 //   [ 8 pixels, real and imaginary ] x [ 8 samples, real and imaginary ]  times  [ 8 samples ] x [ 8 frames ]
 //
 // A block is one tile, one group of transmits and up to 64 frames. Each lane finds one pixel's delay. Its warp then
-// takes windows of 8 samples until every delay is covered, and multiplies for each octet of pixels that reaches in.
+// takes windows of 8 samples until every delay is covered.
 // Every frame has the same weights and its own sums, so no frame's bits depend on the others or on their number.
 
 #include "entries.cuh"
@@ -15,6 +15,7 @@
 constexpr int WINDOW_ROWS = 8;
 constexpr int ONE_ROW = 1 << FRACTION_BITS;
 constexpr int UNHEARD = 1 << 30;  // the delay of a pixel that takes nothing from a trace
+constexpr int DONE = UNHEARD / ONE_ROW;
 constexpr int RING_STAGES = 3;
 constexpr int WARPS = TILE_PIXELS / 32;
 // The product of two small weights must stay within half precision, so it is made 2 to this power greater.
@@ -33,7 +34,7 @@ struct EnsembleParams {
 struct Tap {
     int delay;
     u32 phasor;  // conjugated
-    int least;   // of the warp's delays
+    int start;   // of the warp's next window, in samples; DONE if there is none
 };
 
 // A transmit's entry, ready to be joined with each receiver's.
@@ -51,7 +52,8 @@ struct Outward {
         const int both = delay + back.delay;
         const u32 part = multiply_halves(spread_half(back.phasor, false), by_real);
         const int heard = back.phasor != 0 && u32(both) <= last_delay ? both : UNHEARD;
-        return {heard, add_product_halves(part, spread_half(back.phasor, true), by_imaginary), warp_least(heard)};
+        return {heard, add_product_halves(part, spread_half(back.phasor, true), by_imaginary),
+                warp_least(heard >> FRACTION_BITS)};
     }
 };
 
@@ -60,40 +62,33 @@ template <int OCTETS>
 struct Sums {
     float values[4][OCTETS][4] = {};
 
-    // Adds one trace. `load(row, octet)` gives this lane's frame of a sample. It may be anything finite where no pixel
-    // reaches.
+    // Adds one window of a trace, and gives the start of the next. `load(row, octet)` is this lane's frame of a sample.
+    // It may be anything finite where no pixel reaches.
     template <typename Load>
-    __device__ void add(Tap tap, Load load) {
+    __device__ int add(Tap tap, Load load) {
         const u32 lane = threadIdx.x % 32, column = lane % 4;
-        const u32 rows = pack_halves(column * ONE_ROW, (column + 4) * ONE_ROW);
-        int start = tap.least >> FRACTION_BITS;
-#pragma unroll 1
-        while (start < UNHEARD / ONE_ROW) {
-            u32 samples[OCTETS][2];
+        const int within = tap.delay - tap.start * ONE_ROW;
+        // Half precision is exact within the window, and no more is needed.
+        const u32 place = pack_halves(float(within), float(within)),
+                  rows = pack_halves(column * ONE_ROW, (column + 4) * ONE_ROW);
+        u32 weights[4][4];
 #pragma unroll
-            for (int octet = 0; octet < OCTETS; ++octet)
-                samples[octet][0] = load(start + column, octet), samples[octet][1] = load(start + column + 4, octet);
-            const int within = tap.delay - start * ONE_ROW;
-            const u32 reaching = warp_votes(within > -ONE_ROW && within < WINDOW_ROWS * ONE_ROW);
-            // Half precision is exact within the window, and no more is needed.
-            const u32 place = pack_halves(float(within), float(within));
-            u32 weights[4][4];
+        for (int pixels = 0; pixels < 4; ++pixels) {
+            const u32 tents = tent_halves(subtract_halves(from_lane(place, pixels * 8 + lane / 4), rows));
+            const u32 real = from_lane(tap.phasor, pixels * 8 + lane / 4), imaginary = swap_halves(real) ^ 0x00008000;
 #pragma unroll
-            for (int pixels = 0; pixels < 4; ++pixels) {
-                const u32 tents = tent_halves(subtract_halves(from_lane(place, pixels * 8 + lane / 4), rows));
-                const u32 real = from_lane(tap.phasor, pixels * 8 + lane / 4),
-                          imaginary = swap_halves(real) ^ 0x00008000;
-#pragma unroll
-                for (int k = 0; k < 4; ++k)
-                    weights[pixels][k] = multiply_halves(k % 2 ? imaginary : real, spread_half(tents, k / 2));
-            }
-            const bool goes_on = within > (WINDOW_ROWS - 1) * ONE_ROW;
-            start = max(warp_least(goes_on ? tap.delay : UNHEARD) >> FRACTION_BITS, start + WINDOW_ROWS);
-#pragma unroll
-            for (int pixels = 0; pixels < 4; ++pixels) {
-                if (reaching & 0xffu << pixels * 8) add_matrix_products(values[pixels], weights[pixels], samples);
-            }
+            for (int k = 0; k < 4; ++k)
+                weights[pixels][k] = multiply_halves(k % 2 ? imaginary : real, spread_half(tents, k / 2));
         }
+        const int next = warp_least(within > (WINDOW_ROWS - 1) * ONE_ROW ? tap.delay >> FRACTION_BITS : DONE);
+        // Skipping the pixels that do not reach in would cost more in branches than it saves.
+        u32 samples[OCTETS][2];
+#pragma unroll
+        for (int octet = 0; octet < OCTETS; ++octet)
+            samples[octet][0] = load(tap.start + column, octet),
+            samples[octet][1] = load(tap.start + column + 4, octet);
+        add_matrix_products(values, weights, samples);
+        return max(next, tap.start + WINDOW_ROWS);
     }
 };
 
@@ -126,8 +121,12 @@ class Ensemble {
 #pragma unroll 1
         for (int receiver = begin; receiver < end; ++receiver) {
             const u32* samples = trace(shot.first_trace + receiver) + threadIdx.x % 32 / 4;
-            sums.add(out.and_back(rays.of_element(receiver), p.last_delay),
-                     [&](u32 row, int octet) { return __ldg(samples + min(row, p.stride - 1) * FRAMES + 8 * octet); });
+            auto load = [&](u32 row, int octet) {
+                return __ldg(samples + min(row, p.stride - 1) * FRAMES + 8 * octet);
+            };
+            Tap tap = out.and_back(rays.of_element(receiver), p.last_delay);
+#pragma unroll 1
+            while (tap.start < DONE) tap.start = sums.add(tap, load);
         }
     }
 
@@ -153,27 +152,30 @@ class Ensemble {
         }
     }
 
-    // Adds the traces of some slots that follow each other: `count`, and no more than the rays take at once.
-    __device__ void add_slots(const Outward& out, u32 slot, int slot_bytes, int count) {
-        constexpr int AT_ONCE = Rays::AT_ONCE;
-        typename Rays::Record records[AT_ONCE];
-        u32 origins[AT_ONCE];
-#pragma unroll
-        for (int k = 0; k < AT_ONCE; ++k) {
-            const u32 own = slot + min(k, count - 1) * slot_bytes;
-            records[k] = static_cast<const typename Rays::Record*>(shared_pointer(own))[Rays::record_of(pixel)];
-            origins[k] = load_shared(own + ORIGIN_AT) + (threadIdx.x & 0x1c);
-        }
-        Entry entries[AT_ONCE];
-        rays.of_records(records, entries);
-        Tap taps[AT_ONCE];
-#pragma unroll
-        for (int k = 0; k < AT_ONCE; ++k) taps[k] = out.and_back(entries[k], p.last_delay);
-#pragma unroll
-        for (int k = 0; k < AT_ONCE; ++k) {
-            if (k >= count) break;
-            sums.add(taps[k],
-                     [&](u32 row, int octet) { return load_shared(origins[k] + row * ROW_BYTES + 32 * octet); });
+    // Adds the traces of the slots from `slot` to `last`. The inner loop is one window and has no branch, so that the
+    // next trace's delays are found while the tensor cores work.
+    template <bool WINDOW>
+    __device__ void add_slots(const Outward& out, u32 slot, u32 last, int slot_bytes) {
+        auto tap_of = [&](u32 own) {
+            const auto* records = static_cast<const typename Rays::Record*>(shared_pointer(own));
+            return out.and_back(rays.template of_record<WINDOW>(records[Rays::record_of(pixel)]), p.last_delay);
+        };
+#pragma unroll 1
+        for (; slot <= last; slot += slot_bytes) {
+            Tap tap = tap_of(slot);
+            u32 origin = load_shared(slot + ORIGIN_AT);
+#pragma unroll 1
+            while (tap.start < DONE) {
+                const u32 next_slot = min(slot + slot_bytes, last), next_origin = load_shared(next_slot + ORIGIN_AT);
+                const Tap next = tap_of(next_slot);
+                tap.start = sums.add(tap, [&](u32 row, int octet) {
+                    return load_shared(origin + (threadIdx.x & 0x1c) + row * ROW_BYTES + 32 * octet);
+                });
+                const bool moves_on = (tap.start >= DONE) & (slot < last);
+                tap = {moves_on ? next.delay : tap.delay, moves_on ? next.phasor : tap.phasor,
+                       moves_on ? next.start : tap.start};
+                slot = moves_on ? next_slot : slot, origin = moves_on ? next_origin : origin;
+            }
         }
     }
 
@@ -198,9 +200,9 @@ class Ensemble {
             await_copies<RING_STAGES - 2>();
             __syncthreads();
             fetch_stage(first + 2 * depth, filling);
-#pragma unroll 1
-            for (int k = 0; k < min(depth, end - first); k += Rays::AT_ONCE)
-                add_slots(out, reading + k * slot_bytes, slot_bytes, min(depth, end - first) - k);
+            const u32 last = reading + (min(depth, end - first) - 1) * slot_bytes;
+            rays.has_window() ? add_slots<true>(out, reading, last, slot_bytes)
+                              : add_slots<false>(out, reading, last, slot_bytes);
             const u32 read = reading;
             reading = waiting, waiting = filling, filling = read;
         }
@@ -210,6 +212,8 @@ class Ensemble {
     // The sums pass through shared memory, 16 frames at a time, so that each thread has one pixel again.
     __device__ void store() const {
         float2(*passed)[TILE_PIXELS] = reinterpret_cast<float2(*)[TILE_PIXELS]>(launch_shared);
+        __shared__ u32 peaks[FRAMES];
+        if (threadIdx.x < FRAMES) peaks[threadIdx.x] = p.finish.peaks[min(chunk * FRAMES + threadIdx.x, p.frames - 1)];
         const u32 lane = threadIdx.x % 32;
         constexpr float UNDO = 1.0f / (1 << WEIGHT_EXPONENT);
 #pragma unroll
@@ -223,18 +227,18 @@ class Ensemble {
             }
             if (octet % 2 == 0 && octet + 1 < OCTETS) continue;
             __syncthreads();
-            store_frames(passed, octet / 2 * 16);
+            store_frames(passed, peaks, octet / 2 * 16);
             __syncthreads();
         }
     }
 
-    __device__ void store_frames(const float2 (*passed)[TILE_PIXELS], u32 first) const {
+    __device__ void store_frames(const float2 (*passed)[TILE_PIXELS], const u32* peaks, u32 first) const {
         const Pixel own(p.finish.scan, p.finish.first_tile + tile, threadIdx.x);
 #pragma unroll 1
         for (u32 k = first; k < min(min(first + 16, u32(FRAMES)), p.frames - chunk * FRAMES); ++k) {
             const u32 frame = chunk * FRAMES + k;
             if (p.finish.groups == 1) {
-                store_sum(p.finish, own, blockIdx.y, frame, passed[k % 16][threadIdx.x]);
+                store_sum(p.finish, own, blockIdx.y, frame, peaks[k], passed[k % 16][threadIdx.x]);
             } else {
                 const u64 block = (u64(frame) * gridDim.y + blockIdx.y) * p.finish.tiles + tile;
                 p.finish.partial[block * TILE_PIXELS + threadIdx.x] = passed[k % 16][threadIdx.x];

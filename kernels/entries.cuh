@@ -13,6 +13,17 @@ __device__ inline Entry packed(DelayScale scale, float time, float weight, float
     return {delay, weight != 0.0f ? phasor : 0};
 }
 
+// The angle of a squared sine, within 1e-6, in few instructions and no branch: Abramowitz and Stegun's 4.4.46.
+__device__ inline float rough_angle(float squared_sine) {
+    constexpr float TERMS[8] = {-0.0012624911f, 0.0066700901f, -0.0170881256f, 0.0308918810f,
+                                -0.0501743046f, 0.0889789874f, -0.2145988016f, 1.5707963050f};
+    const float sine = rough_sqrt(fminf(fmaxf(squared_sine, 0.0f), 1.0f));
+    float sum = TERMS[0];
+#pragma unroll
+    for (int k = 1; k < 8; ++k) sum = fmaf(sum, sine, TERMS[k]);
+    return fmaf(-rough_sqrt(fmaxf(1.0f - sine, 0.0f)), sum, HALF_PI);
+}
+
 // An element of a volume whose rays are straight.
 struct alignas(16) Emitter {
     float place[4], normal[4];
@@ -37,7 +48,6 @@ class TabledRays {
   public:
     using Record = Entry;
     static constexpr int RECORD_BYTES = sizeof(Entry) * TILE_PIXELS;  // of a whole tile
-    static constexpr int AT_ONCE = 2;                                 // the records that are worth taking together
 
     __device__ TabledRays(const Lookup& p, u32 tile, u32 pixel)
         : entries(p.table + u64(tile) * p.sources * TILE_PIXELS + pixel) {}
@@ -50,10 +60,11 @@ class TabledRays {
     // From now on, elements are counted from so many later.
     __device__ void skip(u32 count) { entries += count * TILE_PIXELS; }
 
-    template <int COUNT>
-    __device__ void of_records(const Record (&records)[COUNT], Entry (&found)[COUNT]) const {
-#pragma unroll
-        for (int k = 0; k < COUNT; ++k) found[k] = records[k];
+    __device__ bool has_window() const { return false; }
+
+    template <bool WINDOW>
+    __device__ Entry of_record(Entry record) const {
+        return record;
     }
 
     __device__ Entry of_element(u32 element) const { return entries[element * TILE_PIXELS]; }
@@ -70,7 +81,6 @@ class StraightRays {
   public:
     using Record = Emitter;
     static constexpr int RECORD_BYTES = sizeof(Emitter);
-    static constexpr int AT_ONCE = 4;
 
     __device__ StraightRays(const Lookup& lookup, u32 tile, u32 pixel)
         : p(lookup),
@@ -83,37 +93,23 @@ class StraightRays {
 
     __device__ void skip(u32 count) { emitters += count; }
 
-    // Several at once hide each other's latency.
-    template <int COUNT>
-    __device__ void of_records(const Emitter (&from)[COUNT], Entry (&found)[COUNT]) const {
-        float times[COUNT], squared_sines[COUNT], weights[COUNT];
-#pragma unroll
-        for (int k = 0; k < COUNT; ++k) {
-            const float *place = from[k].place, *normal = from[k].normal;
-            const float x = voxel.x - place[0], y = voxel.y - place[1], z = voxel.z - place[2];
-            const float square = fmaf(x, x, fmaf(y, y, z * z));
-            const float inverse = rough_inverse_sqrt(fmaxf(square, SHORTEST_LEG * SHORTEST_LEG));
-            const float length = square * inverse, limit = p.aperture.sine_limit;
-            const float cosine = fmaf(x, normal[0], fmaf(y, normal[1], z * normal[2])) * inverse;
-            // A voxel on the element has a sine of 0.
-            times[k] = p.slowness * length, squared_sines[k] = fmaf(-cosine, cosine, length * inverse);
-            weights[k] = (cosine >= -1e-6f) & (squared_sines[k] <= limit * limit) ? 1.0f : 0.0f;
-        }
-        if (p.aperture.window != RECTANGULAR) {
-#pragma unroll
-            for (int k = 0; k < COUNT; ++k)
-                weights[k] *= window_at(p.aperture, rough_sqrt(fmaxf(squared_sines[k], 0.0f)));
-        }
-#pragma unroll
-        for (int k = 0; k < COUNT; ++k) found[k] = packed(p.delay_scale, times[k], weights[k]);
+    __device__ bool has_window() const { return p.aperture.window != RECTANGULAR; }
+
+    // Without WINDOW there must be none.
+    template <bool WINDOW>
+    __device__ Entry of_record(const Emitter from) const {
+        const float x = voxel.x - from.place[0], y = voxel.y - from.place[1], z = voxel.z - from.place[2];
+        const float square = fmaf(x, x, fmaf(y, y, z * z));
+        const float inverse = rough_inverse_sqrt(fmaxf(square, SHORTEST_LEG * SHORTEST_LEG)), length = square * inverse;
+        const float cosine = fmaf(x, from.normal[0], fmaf(y, from.normal[1], z * from.normal[2])) * inverse;
+        // A voxel on the element has a sine of 0.
+        const float squared_sine = fmaf(-cosine, cosine, length * inverse);
+        const bool accepted = (cosine >= -1e-6f) & (squared_sine <= p.aperture.sine_limit * p.aperture.sine_limit);
+        const float weight = WINDOW && has_window() ? window_of_angle(p.aperture, rough_angle(squared_sine)) : 1.0f;
+        return packed(p.delay_scale, p.slowness * length, accepted ? weight : 0.0f);
     }
 
-    __device__ Entry of_element(u32 element) const {
-        const Emitter from[1] = {emitters[element]};
-        Entry found[1];
-        of_records(from, found);
-        return found[0];
-    }
+    __device__ Entry of_element(u32 element) const { return of_record<true>(emitters[element]); }
 
     __device__ Entry of_source(u32 source) const {
         return source < p.elements ? of_element(source) : waves[(source - p.elements) * TILE_PIXELS];

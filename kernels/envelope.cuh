@@ -13,11 +13,11 @@ struct FinishParams {
     int gain_exponent;
 };
 
-__device__ inline void store_sum(const FinishParams& p, const Pixel& pixel, u32 kept, u32 frame, float2 sum) {
+__device__ inline void store_sum(const FinishParams& p, const Pixel& pixel, u32 kept, u32 frame, u32 peak, float2 sum) {
     if (!pixel.inside) return;
     const u64 image = u64(frame) * p.kept + kept, pixels = p.scan.shape.pixels();
     store_pixel(p.images + image * p.planes * pixels + pixel.index(p.scan.shape), pixels, p.planes, sum,
-                p.gain_exponent - scale_exponent(p.peaks[frame]));
+                p.gain_exponent - scale_exponent(peak));
 }
 
 // `groups` is `p.groups`, which a caller may know when it is compiled.
@@ -29,5 +29,5 @@ __device__ inline void finish_pixel(const FinishParams& p, u32 groups, u32 tile,
         sum.x += part.x;
         sum.y += part.y;
     }
-    store_sum(p, Pixel(p.scan, p.first_tile + tile, threadIdx.x), kept, frame, sum);
+    store_sum(p, Pixel(p.scan, p.first_tile + tile, threadIdx.x), kept, frame, p.peaks[frame], sum);
 }

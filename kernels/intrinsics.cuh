@@ -133,10 +133,8 @@ __device__ inline float rough_inverse_sqrt(float value) {
     return value;
 }
 
-// These four need every lane of the warp.
+// These three need every lane of the warp.
 __device__ inline u32 from_lane(u32 value, u32 lane) { return __shfl_sync(~0u, value, lane); }
-
-__device__ inline u32 warp_votes(bool vote) { return __ballot_sync(~0u, vote); }
 
 __device__ inline int warp_least(int value) {
 #if __CUDA_ARCH__ >= 800
@@ -147,33 +145,32 @@ __device__ inline int warp_least(int value) {
 #endif
 }
 
-// sums[k] += a * b[k], where `a` is 16 x 16 halves, and each `b` is 16 x 8. With g = lane / 4 and t = lane % 4, a lane
-// has:
+// sums[j][k] += a[j] * b[k], for 16 x 16 halves in each `a` and 16 x 8 in each `b`. With g = lane / 4 and t = lane % 4,
+// a lane has:
 //
 //   a      the pairs of columns t, t, t + 4 and t + 4, of the rows g, g + 8, g and g + 8
 //   b      the pairs of rows t and t + 4, of column g
 //   sums   the columns 2 t and 2 t + 1, of row g and then of row g + 8
 template <int COUNT>
-__device__ inline void add_matrix_products(float (&sums)[COUNT][4], const u32 (&a)[4], const u32 (&b)[COUNT][2]) {
-#if __CUDA_ARCH__ >= 800
+__device__ inline void add_matrix_products(float (&sums)[4][COUNT][4], const u32 (&a)[4][4], const u32 (&b)[COUNT][2]) {
 #pragma unroll
-    for (int k = 0; k < COUNT; ++k) {
+    for (int index = 0; index < 4 * COUNT; ++index) {
+        const int j = index / COUNT, k = index % COUNT;
+        float (&sum)[4] = sums[j][k];
+#if __CUDA_ARCH__ >= 800
         asm volatile(
             "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-            : "+f"(sums[k][0]), "+f"(sums[k][1]), "+f"(sums[k][2]), "+f"(sums[k][3])
-            : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[k][0]), "r"(b[k][1]));
-    }
+            : "+f"(sum[0]), "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3])
+            : "r"(a[j][0]), "r"(a[j][1]), "r"(a[j][2]), "r"(a[j][3]), "r"(b[k][0]), "r"(b[k][1]));
 #else
 #pragma unroll
-    for (int half = 0; half < 2; ++half) {
-#pragma unroll
-        for (int k = 0; k < COUNT; ++k) {
+        for (int half = 0; half < 2; ++half) {
             asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-                         : "+f"(sums[k][0]), "+f"(sums[k][1]), "+f"(sums[k][2]), "+f"(sums[k][3])
-                         : "r"(a[2 * half]), "r"(a[2 * half + 1]), "r"(b[k][half]));
+                         : "+f"(sum[0]), "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3])
+                         : "r"(a[j][2 * half]), "r"(a[j][2 * half + 1]), "r"(b[k][half]));
         }
-    }
 #endif
+    }
 }
 
 // Raises a shared or global word to the greatest value of the threads that call this. They all name the same word.

@@ -3,9 +3,9 @@
 #include "capon.cuh"
 #include "sum.cuh"
 
-SUM_KERNELS(hear, 2, true, TabledRays)
-SUM_KERNELS(hear, 11, true, TabledRays)
-SUM_KERNELS(hear, 16, true, TabledRays)
+SUM_KERNELS(hear, 2, true, true, TabledRays)
+SUM_KERNELS(hear, 11, true, true, TabledRays)
+SUM_KERNELS(hear, 16, true, true, TabledRays)
 
 enum Rule : u32 { SUM, KEEP, COHERENCE, COHERENCE_WEIGHTED, DMAS, MINIMUM_VARIANCE };
 

@@ -2,14 +2,18 @@
 
 #include "sum.cuh"
 
-SUM_KERNELS(sum, 2, false, TabledRays)
-SUM_KERNELS(sum, 5, false, TabledRays)
-SUM_KERNELS(sum, 8, false, TabledRays)
-SUM_KERNELS(sum, 11, false, TabledRays)
-SUM_KERNELS(sum, 16, false, TabledRays)
-SUM_KERNELS(straight, 2, false, StraightRays)
-SUM_KERNELS(straight, 5, false, StraightRays)
-SUM_KERNELS(straight, 9, false, StraightRays)
+#define TABLED_KERNELS(GROUP)                         \
+    SUM_KERNELS(sum, GROUP, false, false, TabledRays) \
+    SHARED_KERNEL(sum_pairs, GROUP, true, false, TabledRays)
+
+TABLED_KERNELS(2)
+TABLED_KERNELS(5)
+TABLED_KERNELS(8)
+TABLED_KERNELS(11)
+TABLED_KERNELS(16)
+SUM_KERNELS(straight, 2, false, false, StraightRays)
+SUM_KERNELS(straight, 5, false, false, StraightRays)
+SUM_KERNELS(straight, 9, false, false, StraightRays)
 
 // For images of several groups. Grid: (tile, kept, frame).
 extern "C" __global__ void __launch_bounds__(TILE_PIXELS) finish(FinishParams p) {

@@ -283,8 +283,8 @@ __device__ void sum_from_shared(const Work<GROUP, KEEP, Rays>& work, const Windo
     for (int f = 0; f < FRAMES; ++f) work.store(sums[f], f);
 }
 
-// KEEP leaves the receivers unsummed.
-template <int GROUP, bool SHARED, bool KEEP, typename Rays>
+// KEEP leaves the receivers unsummed. PAIRS is quicker for several frames, but takes the driver longer to compile.
+template <int GROUP, bool SHARED, bool PAIRS, bool KEEP, typename Rays>
 __device__ void sum(const SumParams& p) {
     __shared__ Shot shots[GROUP];
     Work<GROUP, KEEP, Rays> work(p, shots);
@@ -329,7 +329,7 @@ __device__ void sum(const SumParams& p) {
     const Windows windows = {shared_address(samples), starts, transmit_starts, width, -back.minus_first, back.last + 1};
 
     const u32 end_frame = min(work.frame + 2, p.frames);
-    if (SHARED && !silent && !at_edge && width <= NARROW && end_frame - work.frame == 2) {
+    if (PAIRS && !silent && !at_edge && width <= NARROW && end_frame - work.frame == 2) {
         sum_from_shared<NARROW, false, 2>(work, windows);
         return work.finish();
     }
@@ -349,10 +349,13 @@ __device__ void sum(const SumParams& p) {
     work.finish();
 }
 
-#define SUM_KERNELS(NAME, GROUP, KEEP, RAYS)                                                          \
-    extern "C" __global__ void __launch_bounds__(TILE_PIXELS) NAME##_general_##GROUP(SumParams p) {   \
-        sum<GROUP, false, KEEP, RAYS>(p);                                                             \
-    }                                                                                                 \
-    extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 3) NAME##_shared_##GROUP(SumParams p) { \
-        sum<GROUP, true, KEEP, RAYS>(p);                                                              \
+#define SHARED_KERNEL(NAME, GROUP, PAIRS, KEEP, RAYS)                                          \
+    extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 3) NAME##_##GROUP(SumParams p) { \
+        sum<GROUP, true, PAIRS, KEEP, RAYS>(p);                                                \
     }
+
+#define SUM_KERNELS(NAME, GROUP, PAIRS, KEEP, RAYS)                                                 \
+    extern "C" __global__ void __launch_bounds__(TILE_PIXELS) NAME##_general_##GROUP(SumParams p) { \
+        sum<GROUP, false, false, KEEP, RAYS>(p);                                                    \
+    }                                                                                               \
+    SHARED_KERNEL(NAME##_shared, GROUP, PAIRS, KEEP, RAYS)

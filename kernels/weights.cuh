@@ -10,9 +10,13 @@ __device__ inline float fade(float u) {
 }
 
 // A Tukey or Hann window.
-__device__ inline float window_at(Aperture aperture, float sine) {
-    const float u = __fdividef(asinf(fminf(sine, 1.0f)), aperture.angle);
+__device__ inline float window_of_angle(Aperture aperture, float angle) {
+    const float u = __fdividef(angle, aperture.angle);
     return fade(aperture.window == HANN ? u : 4.0f * u - 3.0f);
+}
+
+__device__ inline float window_at(Aperture aperture, float sine) {
+    return window_of_angle(aperture, asinf(fminf(sine, 1.0f)));
 }
 
 __device__ inline float taper(Aperture aperture, float sine) {

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from work import ARRAYS, CENTER_HZ, SAMPLING_HZ, SPEED_M_S, Array, Run, Timing, median_wall_s, to_baseband
+from work import ARRAYS, SPEED_M_S, Array, Run, Timing, median_wall_s, to_baseband
 
 
 def time_ultraspy(run: Run) -> Timing:
@@ -24,8 +24,8 @@ def time_ultraspy(run: Run) -> Timing:
         "received_thetas": 0 * probe[0],
         "delays": 0 * emitted[0] if single else run.delays_s,
         "transmissions_idx": list(range(transmits)),
-        "sampling_freq": SAMPLING_HZ,
-        "central_freq": CENTER_HZ,
+        "sampling_freq": run.sampling_hz,
+        "central_freq": run.center_hz,
         "sound_speed": SPEED_M_S,
         "t0": 0.0,
         "f_number": 1e-3,
@@ -38,7 +38,7 @@ def time_ultraspy(run: Run) -> Timing:
     inputs, images = run.inputs(), []
 
     def whole(k: int, scan: object) -> Array:
-        iq = to_baseband(np, inputs[k % ARRAYS][0]).astype(np.complex64)
+        iq = to_baseband(np, run, inputs[k % ARRAYS][0]).astype(np.complex64)
         return np.asarray(np.abs(beamformer.beamform(iq, scan))).T
 
     whole(0, GridScan(run.x_m[:2], run.z_m[:2], on_gpu=False))  # Numba compiles here.

@@ -1,7 +1,6 @@
 """Times ffdas and mach at their best settings, and the bus."""
 
 import itertools
-import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -9,25 +8,30 @@ from typing import Any
 import cupy as cp
 import numpy as np
 
-from work import ARRAYS, CENTER_HZ, SAMPLING_HZ, SPEED_M_S, Array, Run, Timing, median_wall_s, to_baseband, to_image
+from work import SPEED_M_S, Run, Timing, median_s, median_wall_s, to_baseband, to_image
 
 PIXEL_ORDERS = ((1, 256), (352, 1), (4, 4), (8, 4), (4, 8), (8, 8), (16, 16))
 """Tiles of rows by columns. The first two are plain rows and plain columns."""
+VOXEL_ORDERS = ((1, 1, 64), (32, 1, 1), (1, 8, 8), (2, 4, 4), (4, 4, 4), (8, 8, 8))
+"""The same, along z, x and y."""
+TRIAL_PIXELS = 1 << 17
+"""Settings are tried on so many pixels from the middle of the order, and the best on all."""
 
 
 def median_device_s(action: Callable[[int], object], repeats: int) -> float:
     """The median seconds between two events around `action(k)`, after one run to warm up."""
-    action(0)
-    seconds = []
-    for k in range(repeats):
+
+    def seconds_of(k: int) -> float:
         start, end = cp.cuda.Event(), cp.cuda.Event()
         cp.cuda.Device().synchronize()
         start.record()
         action(k)
         end.record()
         end.synchronize()
-        seconds.append(cp.cuda.get_elapsed_time(start, end) * 1e-3)
-    return float(statistics.median(seconds))
+        return float(cp.cuda.get_elapsed_time(start, end)) * 1e-3
+
+    action(0)
+    return median_s(seconds_of, repeats)
 
 
 def pinned_copy_s(size: int) -> float:
@@ -40,92 +44,110 @@ def pinned_copy_s(size: int) -> float:
 class Geometry:
     """A workload's pixels in one order, on the GPU, in metres and seconds."""
 
-    order: Array
+    label: str
+    order: Any
     elements: Any
     pixels: Any
     times: Any
     weights: Any
 
     @classmethod
-    def of(cls, run: Run, tables: tuple[Array, Array], tile: tuple[int, int]) -> "Geometry":
-        """Lay the pixels out tile by tile."""
-        (rows, columns), (down, across) = run.image.shape, tile
-        order = np.arange(rows * columns).reshape(rows // down, down, -1, across).transpose(0, 2, 1, 3).ravel()
-        x, z = (axis.ravel()[order] for axis in np.meshgrid(run.x_m, run.z_m))
-        times, weights = (table.reshape(len(table), -1)[:, order] for table in tables)
-        arrays = (np.outer(run.element_x_m, [1, 0, 0]), np.stack([x, 0 * x, z], axis=1), times, weights)
-        return cls(order, *(cp.asarray(np.ascontiguousarray(array, np.float32)) for array in arrays))
+    def of(cls, run: Run) -> "Geometry":
+        """In the image's own order."""
+        tables = run.volume_tables(cp) if run.image.ndim == 3 else run.transmit_tables()
+        arrays = (run.elements_m(), run.pixels_m(), *(table.reshape(len(table), -1) for table in tables))
+        return cls("", cp.arange(run.image.size), *(cp.asarray(array, cp.float32) for array in arrays))
 
-    def image(self, run: Run, values: Array) -> Array:
-        """Put the pixels back in their places."""
-        return values[np.argsort(self.order)].reshape(run.image.shape)
+    def pick(self, label: str, places: Any) -> "Geometry":
+        """Some of the pixels, in that order."""
+        tables = (cp.ascontiguousarray(table[:, places]) for table in (self.times, self.weights))
+        return Geometry(label, self.order[places], self.elements, self.pixels[places], *tables)
+
+    def orders(self, run: Run) -> list["Geometry"]:
+        """The pixels tile by tile, for each size of tile."""
+        shape, found = run.image.shape, []
+        for tile in VOXEL_ORDERS if len(shape) == 3 else PIXEL_ORDERS:
+            parts = [part for size, step in zip(shape, tile, strict=True) for part in (size // step, step)]
+            places = self.order.reshape(parts).transpose(*range(0, len(parts), 2), *range(1, len(parts), 2))
+            found.append(self.pick("x".join(map(str, tile)) + " tiles", places.ravel()))
+        return found
+
+    def sample(self) -> "Geometry":
+        """The pixels that settings are tried on."""
+        first = max(len(self.order) - TRIAL_PIXELS, 0) // 2
+        return self.pick(self.label, slice(first, first + TRIAL_PIXELS))
+
+    def misfit(self, run: Run, values: Any, where_lit: bool) -> float:
+        """That of an image in this order: everywhere, or where every transmit has its whole weight."""
+        back = cp.argsort(self.order)
+        arrays = (cp.asarray(values), self.weights.min(axis=0) == 1)
+        image, lit = (cp.asnumpy(array[back]).reshape(run.image.shape) for array in arrays)
+        return run.misfit(image, lit if where_lit else None)
 
 
-def time_ffdas(run: Run) -> tuple[Timing, Timing]:
+def time_ffdas(run: Run, plain: Geometry) -> tuple[Timing, Timing]:
     """ffdas's device time from IQ on the GPU, and its whole call with CuPy's upload, Hilbert transform and download."""
     import ffdas
 
-    hosts, tables = run.inputs(), run.transmit_tables()
-    per_metre = SAMPLING_HZ / SPEED_M_S
-    out = cp.empty((run.shape[3], run.image.size), cp.complex64)
+    hosts, per_metre = run.inputs(), run.sampling_hz / SPEED_M_S
 
     def arrange(iq: Any, trailing: bool) -> Any:
         return iq if trailing else cp.ascontiguousarray(iq.transpose(0, 2, 1, 3))
 
-    def beamformer(geometry: Geometry, **settings: Any) -> Callable[[Any], Any]:
-        inputs = (geometry.elements * per_metre, geometry.pixels * per_metre, geometry.times * SAMPLING_HZ)
-        wavenum = 2 * np.pi * CENTER_HZ / SAMPLING_HZ
+    def beamformer(geometry: Geometry, settings: dict[str, Any]) -> Callable[[Any], Any]:
+        inputs = (geometry.elements * per_metre, geometry.pixels * per_metre, geometry.times * run.sampling_hz)
+        wavenum = 2 * np.pi * run.center_hz / run.sampling_hz
+        out = cp.empty((run.shape[3], len(geometry.order)), cp.complex64)
         return lambda iq: ffdas.das(iq, *inputs, geometry.weights, wavenum=wavenum, out=out, **settings)
 
-    iq = [to_baseband(cp, cp.asarray(rf)) for rf in hosts]
+    iq = [to_baseband(cp, run, cp.asarray(rf)) for rf in hosts]
     layouts = {trailing: [arrange(frame, trailing) for frame in iq] for trailing in (False, True)}
 
-    def device_s(sum_up: Callable[[Any], Any], trailing: bool, repeats: int) -> float:
-        return median_device_s(lambda k: sum_up(layouts[trailing][k % ARRAYS]), repeats)
+    def device_s(geometry: Geometry, settings: dict[str, Any], repeats: int) -> float:
+        sum_up, frames = beamformer(geometry, settings), layouts[settings["channels_trailing"]]
+        return median_device_s(lambda k: sum_up(frames[k % len(frames)]), repeats)
 
     trials = []
-    for tile in PIXEL_ORDERS:
-        geometry = Geometry.of(run, tables, tile)
-        for algorithm, half, trailing in itertools.product(ffdas.Algorithm, (False, True), (False, True)):
-            sum_up = beamformer(geometry, algorithm=algorithm, use_fp16=half, channels_trailing=trailing)
+    for geometry in plain.orders(run):
+        sample = geometry.sample()
+        for choice in itertools.product(ffdas.Algorithm, (False, True), (False, True)):
+            settings = dict(zip(("algorithm", "use_fp16", "channels_trailing"), choice, strict=True))
             try:
-                seconds = device_s(sum_up, trailing, 2)
+                trials.append((device_s(sample, settings, 1), geometry, settings))
             except (RuntimeError, ValueError):
                 continue  # Not every algorithm takes every precision.
-            label = f"{algorithm.name}, fp{16 if half else 32}, {tile[0]}x{tile[1]} tiles"
-            trials.append((seconds, label, geometry, sum_up, trailing))
-    finalists = [(device_s(*trial[3:], 24), *trial[1:]) for trial in sorted(trials, key=lambda trial: trial[0])[:5]]
-    seconds, label, geometry, sum_up, trailing = min(finalists, key=lambda trial: trial[0])
+    finalists = [(device_s(*trial[1:], 24), *trial[1:]) for trial in sorted(trials, key=lambda trial: trial[0])[:5]]
+    seconds, geometry, settings = min(finalists, key=lambda trial: trial[0])
+    sum_up = beamformer(geometry, settings)
 
-    def whole(k: int) -> Array:
-        frames = sum_up(arrange(to_baseband(cp, cp.asarray(hosts[k % ARRAYS])), trailing))
-        return np.asarray(to_image(cp, frames).get())
+    def whole(k: int) -> Any:
+        frames = arrange(to_baseband(cp, run, cp.asarray(hosts[k % len(hosts)])), settings["channels_trailing"])
+        return cp.asnumpy(to_image(cp, sum_up(frames)))
 
-    misfit = run.misfit(geometry.image(run, whole(0)))
+    misfit = geometry.misfit(run, whole(0), run.image.ndim == 3)
+    label = f"{settings['algorithm'].name}, fp{16 if settings['use_fp16'] else 32}, {geometry.label}"
     return Timing(seconds, misfit, label), Timing(median_wall_s(whole, 24), misfit, label)
 
 
-def time_mach(run: Run) -> Timing:
+def time_mach(run: Run, plain: Geometry) -> Timing:
     """mach's device time from IQ on the GPU. It takes one transmit at a time, and no transmit weights."""
     from mach._cuda_impl import beamform  # The checked wrapper costs 0.1 ms a call.
 
-    tables = run.transmit_tables()
-    iq = [cp.ascontiguousarray(to_baseband(cp, cp.asarray(rf)).transpose(1, 2, 3, 0)) for rf in run.inputs()]
-    out = cp.zeros((run.image.size, run.shape[3]), cp.complex64)
-    settings = {"f_number": 1e-3, "rx_start_s": 0.0, "sampling_freq_hz": SAMPLING_HZ, "sound_speed_m_s": SPEED_M_S}
+    iq = [cp.ascontiguousarray(to_baseband(cp, run, cp.asarray(rf)).transpose(1, 2, 3, 0)) for rf in run.inputs()]
+    images = cp.zeros((run.image.size, run.shape[3]), cp.complex64)
+    settings = {"f_number": 1e-3, "rx_start_s": 0.0, "sampling_freq_hz": run.sampling_hz, "sound_speed_m_s": SPEED_M_S}
 
-    def trial(tile: tuple[int, int]) -> Timing:
-        geometry = Geometry.of(run, tables, tile)
+    def sum_up(geometry: Geometry, k: int) -> None:
+        out = images[: len(geometry.order)]
+        out.fill(0)
+        for data, times in zip(iq[k % len(iq)], geometry.times, strict=True):
+            arrays = (data, geometry.elements, geometry.pixels, times, out)
+            beamform(*arrays, modulation_freq_hz=run.center_hz, tukey_alpha=0.0, **settings)
 
-        def sum_up(k: int) -> None:
-            out.fill(0)
-            for data, times in zip(iq[k % ARRAYS], geometry.times, strict=True):
-                arrays = (data, geometry.elements, geometry.pixels, times, out)
-                beamform(*arrays, modulation_freq_hz=CENTER_HZ, tukey_alpha=0.0, **settings)
+    def device_s(geometry: Geometry, repeats: int) -> float:
+        return median_device_s(lambda k: sum_up(geometry, k), repeats)
 
-        seconds = median_device_s(sum_up, 7)
-        sum_up(0)
-        image = geometry.image(run, to_image(cp, cp.ascontiguousarray(out.T)).get())
-        return Timing(seconds, run.misfit(image, tables[1].min(axis=0) == 1), f"{tile[0]}x{tile[1]} tiles")
-
-    return min(map(trial, PIXEL_ORDERS), key=lambda timing: timing.seconds)
+    best = min(plain.orders(run), key=lambda geometry: device_s(geometry.sample(), 3))
+    seconds = device_s(best, 7)
+    sum_up(best, 0)
+    return Timing(seconds, best.misfit(run, to_image(cp, cp.ascontiguousarray(images.T)), True), best.label)

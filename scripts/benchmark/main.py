@@ -45,6 +45,13 @@ FLOW = tuple(
 )
 """In pairs, of which the second is measured against the first."""
 VOLUMES = ("volume", "volumes", "skull volume", "skull volume refine=1")
+CLIFFS = (
+    *(f"{name} arrays=1 frames={frames}" for name in ("ensemble", "volumes") for frames in (17, 33, 200)),
+    "ensemble arrays=1 sector=1",
+    "ensemble arrays=1 pixel=0.4",
+    *(f"{name} arrays=1 {change}=1" for name in ("volume", "volumes") for change in ("sparse", "coarse")),
+)
+"""Each is measured against the workload that it starts with."""
 STEADY = tuple(f"{name} calls=10000" for name in ("aperture", "planes", "skull"))
 AGREEMENT = 0.03
 """The rms difference past which two images were not made by the same work."""
@@ -107,14 +114,15 @@ def compare_on_gpu(runs: dict[str, Run]) -> bool:
     import gpu_peers
 
     rows = []
-    for name in WORKLOADS[:3]:
+    for name in (name for name in (*WORKLOADS[:3], *VOLUMES[:2]) if name in runs):
         run = runs[name]
+        plain = gpu_peers.Geometry.of(run)
         if installed("ffdas"):
-            device, whole = gpu_peers.time_ffdas(run)
+            device, whole = gpu_peers.time_ffdas(run, plain)
             rows += [(name, "device", run.device_s, "ffdas", device)]
             rows += [(name, "whole call", run.call_s, "ffdas + CuPy", whole)]
         if installed("mach"):
-            rows += [(name, "device", run.device_s, "mach", gpu_peers.time_mach(run))]
+            rows += [(name, "device", run.device_s, "mach", gpu_peers.time_mach(run, plain))]
     copies = {name: gpu_peers.pinned_copy_s(runs[name].rf.nbytes) for name in WORKLOADS}
     cells = ((n, f"{runs[n].rf.nbytes / 1e6:.1f}", ms(s), f"{s / runs[n].call_s:.0%}") for n, s in copies.items())
     table("The pinned-copy limit", ("workload", "RfData, MB", "pinned copy, ms", "share of the whole call"), cells)
@@ -175,10 +183,34 @@ def print_volumes(runs: dict[str, Run]) -> None:
 
     def row(name: str) -> tuple[str, ...]:
         run = runs[name]
-        return (name, ms(run.call_s), ms(run.device_s), *map(ms, run.stages_s.values()), f"{run.device_bytes / 1e6:.0f}")
+        return (
+            name,
+            ms(run.call_s),
+            ms(run.device_s),
+            *map(ms, run.stages_s.values()),
+            f"{run.device_bytes / 1e6:.0f}",
+        )
 
     header = ("workload", "whole call, ms", "device, ms", *runs[VOLUMES[0]].stages_s, "device MB")
     table("Volumes", header, map(row, VOLUMES))
+
+    def cliff(name: str) -> tuple[str, ...]:
+        run, plain = runs[name], runs[name.split()[0]]
+        cost = run.device_s / run.summed_samples / (plain.device_s / plain.summed_samples)
+        return (name, ms(run.device_s), f"{cost:.2f}", ms(run.call_s))
+
+    table(
+        "Cost per summed sample over the workload's", ("change", "device, ms", "cost", "call, ms"), map(cliff, CLIFFS)
+    )
+
+
+def first_calls_s(backend: str) -> list[float]:
+    """`aperture`'s first call in a new process: with nothing in the driver's cache of kernels, and then again."""
+    with tempfile.TemporaryDirectory() as folder:
+        for k in range(2):
+            call = f"time_first_call(fullfile(getenv('TUI_RESULTS'), '{k}.mat'), '{backend}')"
+            in_host(call, folder, CUDA_CACHE_PATH=str(Path(folder) / "cache"))
+        return [loadmat(Path(folder) / f"{k}.mat")["seconds"].item() for k in range(2)]
 
 
 def main() -> None:
@@ -189,16 +221,17 @@ def main() -> None:
     parser.add_argument("--variants", action="store_true", help="add other sizes and classes, and 10,000-call runs")
     parser.add_argument("--options", action="store_true", help="add sectors, beamformers, anisotropy and Refine")
     parser.add_argument("--flow", action="store_true", help="add the SVD filter, a long run, and bubbles")
-    parser.add_argument("--volumes", action="store_true", help="add the volumes, which take hours without a GPU")
+    parser.add_argument("--volumes", action="store_true", help="add the volumes and other ensembles, which need a GPU")
     parser.add_argument("--seconds", type=float, default=1.0, help="time spent calling TUI on each workload")
     options = parser.parse_args()
 
     names = WORKLOADS + (VARIANTS + STEADY if options.variants else ()) + (OPTIONS if options.options else ())
-    names += (FLOW if options.flow else ()) + (VOLUMES if options.volumes else ())
+    names += (FLOW if options.flow else ()) + (VOLUMES + CLIFFS if options.volumes else ())
     runs = run_tui(options.backend, names, options.seconds)
     device = runs[WORKLOADS[0]].device
     print(f"Device: {device}. Host: {processor()}.")
-    print_runs({name: run for name, run in runs.items() if name not in OPTIONS + FLOW + VOLUMES})
+    print_runs({name: run for name, run in runs.items() if name not in OPTIONS + FLOW + VOLUMES + CLIFFS})
+    table("The first call", ("on a new machine, ms", "in a new process, ms"), [map(ms, first_calls_s(options.backend))])
     if options.options:
         print_options(runs)
     if options.flow:

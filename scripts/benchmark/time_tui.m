@@ -38,7 +38,7 @@ function time_tui(folder, backend, names, seconds)
 
         result.calls = calls;
         result.imager = NaN;
-        if ~any(names{k} == ' ')
+        if ~any(names{k} == ' ') && ~isfield(w.Setup, 'MediumY')
             result.imager = timeImager(w, numel(calls));
         end
         result.upload = median(uploads(2:end));
@@ -46,6 +46,11 @@ function time_tui(folder, backend, names, seconds)
         result.device_bytes = status.DeviceBytes;
         result.shape = [size(w.Frames{1}, 1), size(w.Frames{1}, 2), size(w.Frames{1}, 3), size(w.Frames{1}, 4)];
         [result.image, result.x, result.z, result.element_x] = deal(single(image), w.X, w.Z, w.ElementX);
+        [result.y, result.element_y] = deal(0, 0 * w.ElementX);
+        if isfield(w.Setup, 'MediumY')
+            [result.y, result.element_y] = deal(w.Setup.MediumY, w.Setup.ElementY);
+        end
+        [result.sampling, result.center] = deal(w.Setup.SamplingFrequency, w.Setup.CenterFrequency);
         [result.rf, result.delays] = deal(w.Frames{1}(:, :, :, 1:end * isempty(strfind(names{k}, ' '))), []);
         if isfield(w.Setup, 'TransmitDelays')
             result.delays = w.Setup.TransmitDelays;

@@ -11,11 +11,10 @@ import numpy as np
 import scipy.io
 from numpy.typing import NDArray
 
-SAMPLING_HZ = 10e6
-CENTER_HZ = 2.5e6
 SPEED_M_S = 1540.0
 ARRAYS = 12
-"""Input arrays to rotate through, so that no cache holds the frame."""
+"""Input arrays to rotate through, so that no cache holds the frame. Two do for an ensemble."""
+WAVE_FADE = 0.1
 
 Array = NDArray[Any]
 
@@ -35,10 +34,14 @@ class Run:
     rf: Array
     """[frames, transmits, receivers, samples]; empty for a variant."""
     image: Array
-    """[z, x]"""
+    """[z, x], or [z, x, y]."""
     x_m: Array
+    y_m: Array
     z_m: Array
     element_x_m: Array
+    element_y_m: Array
+    sampling_hz: float
+    center_hz: float
     delays_s: Array
     """[transmits, elements]; empty for single-element transmits."""
 
@@ -58,9 +61,13 @@ class Run:
             rf=np.ascontiguousarray(saved["rf"].reshape((*shape[:3], -1), order="F").T),
             image=saved["image"],
             x_m=saved["x"],
+            y_m=np.atleast_1d(saved["y"]),
             z_m=saved["z"],
             element_x_m=saved["element_x"],
-            delays_s=saved["delays"],
+            element_y_m=saved["element_y"],
+            sampling_hz=saved["sampling"],
+            center_hz=saved["center"],
+            delays_s=np.reshape(saved["delays"], (-1, shape[1])),
         )
 
     @property
@@ -80,7 +87,16 @@ class Run:
 
     def inputs(self) -> list[Array]:
         """Different arrays to rotate through. The first is TUI's."""
-        return [np.roll(self.rf, shift, axis=2) for shift in range(ARRAYS)]
+        return [np.roll(self.rf, shift, axis=2) for shift in range(ARRAYS if self.shape[3] == 1 else 2)]
+
+    def elements_m(self) -> Array:
+        """[element, x y z]"""
+        return np.stack([self.element_x_m, self.element_y_m, 0 * self.element_x_m], axis=1)
+
+    def pixels_m(self) -> Array:
+        """[pixel, x y z], in the image's order."""
+        z, x, y = np.meshgrid(self.z_m, self.x_m, self.y_m, indexing="ij")
+        return np.stack([x.ravel(), y.ravel(), z.ravel()], axis=1)
 
     def transmit_tables(self) -> tuple[Array, Array]:
         """Each transmit's time and weight at each pixel, [transmits, z, x], as docs/method.md defines them."""
@@ -94,10 +110,26 @@ class Run:
             weight = np.ones(self.image.shape)
             for edge, neighbour in ((0, 1), (-1, -2)):
                 lead = (paths[neighbour] - paths[edge]) / pitch - pitch / np.maximum(2 * distances[edge], pitch)
-                weight *= np.cos(np.pi / 2 * np.clip(lead / 0.1, 0, 1)) ** 2
+                weight *= fade(lead / WAVE_FADE)
             times.append(paths.min(axis=0) / SPEED_M_S)
-            weights.append(np.where(weight < 1e-9, 0, weight))
+            weights.append(weight)
         return np.array(times), np.array(weights)
+
+    def volume_tables(self, xp: Any) -> tuple[Array, Array]:
+        """The same for plane waves from a rectangle, whose weights outside the wave are near to TUI's."""
+        pixels, elements = self.pixels_m(), self.elements_m()
+        voxels, delays = xp.asarray(pixels.T.copy()), xp.asarray(self.delays_s)
+        times = xp.full((len(delays), len(pixels)), np.inf)
+        for k, (x, y, _) in enumerate(elements.tolist()):
+            distances = xp.sqrt((voxels[0] - x) ** 2 + (voxels[1] - y) ** 2 + voxels[2] ** 2)
+            xp.minimum(times, delays[:, k, None] + distances / SPEED_M_S, out=times)
+        weights = []
+        for sines in np.linalg.lstsq(elements + [0, 0, 1], self.delays_s.T * SPEED_M_S, rcond=None)[0][:2].T:
+            feet = pixels[:, :2] - pixels[:, 2:] * sines / np.sqrt(1 - sines @ sines)
+            outside = (np.abs(feet) - elements.max(axis=0)[:2]).max(axis=1)
+            weights.append(fade(outside / pixels[:, 2] / WAVE_FADE))
+        shape = (-1, *self.image.shape)
+        return np.reshape(times if xp is np else times.get(), shape), np.reshape(weights, shape)
 
     def misfit(self, image: Array, where: Array | None = None) -> float:
         """The rms difference of a peer's image from TUI's, over TUI's rms."""
@@ -115,11 +147,16 @@ class Timing:
     settings: str
 
 
-def to_baseband(xp: Any, rf: Any) -> Any:
+def fade(u: Array) -> Array:
+    """1 up to u = 0, and 0 from u = 1."""
+    return np.where(u < 1, np.cos(np.pi / 2 * np.clip(u, 0, 1)) ** 2, 0)
+
+
+def to_baseband(xp: Any, run: Run, rf: Any) -> Any:
     """Demodulate along the last axis by an FFT Hilbert transform. `xp` is NumPy or CuPy."""
     samples = rf.shape[-1]
     spectrum = xp.fft.rfft(rf.astype(xp.float32))
-    mixer = 2 * xp.exp(-2j * xp.pi * CENTER_HZ / SAMPLING_HZ * xp.arange(samples))
+    mixer = 2 * xp.exp(-2j * xp.pi * run.center_hz / run.sampling_hz * xp.arange(samples))
     return xp.fft.ifft(spectrum, samples) * mixer.astype(xp.complex64)
 
 
@@ -133,11 +170,20 @@ def to_image(xp: Any, frames: Any) -> Any:
     return (xp.abs(rows - basis @ (basis.T @ rows)) ** 2).mean(axis=0).reshape(frames.shape[1:])
 
 
+def median_s(seconds_of: Callable[[int], float], repeats: int) -> float:
+    """The median of `seconds_of(k)`, so many times. Three do once they have taken half a second."""
+    seconds: list[float] = []
+    while len(seconds) < repeats and (len(seconds) < 3 or sum(seconds) < 0.5):
+        seconds.append(seconds_of(len(seconds)))
+    return statistics.median(seconds)
+
+
 def median_wall_s(action: Callable[[int], object], repeats: int) -> float:
     """The median seconds of `action(k)`."""
-    seconds = []
-    for k in range(repeats):
+
+    def seconds_of(k: int) -> float:
         started = time.perf_counter()
         action(k)
-        seconds.append(time.perf_counter() - started)
-    return statistics.median(seconds)
+        return time.perf_counter() - started
+
+    return median_s(seconds_of, repeats)

@@ -3,19 +3,23 @@ function w = workload(name)
     %   NAME is 'aperture', 'planes', 'ensemble' or 'skull', and then any changes: 'aperture elements=64'.
     %   'sector=1' makes as many pixels a sector of 90 degrees. See VOLUME_WORKLOAD for the volumes.
 
-    if ~isempty(strfind(name, 'volume'))
-        w = volume_workload(name);
-        return
-    end
     words = strsplit(name);
     option = struct('elements', '96', 'pixel', '0.2', 'samples', '1024', 'class', 'int32', 'dir', '0', ...
                     'columns', '256', 'frames', '64', 'amplitude', '1000', 'arrays', '12', 'sector', '0', ...
-                    'beamformer', 'das', 'along', '0', 'refine', '0', 'filter', '', 'order', '', 'block', '');
-    for change = words(2:end)
+                    'beamformer', 'das', 'along', '0', 'refine', '0', 'filter', '', 'order', '', 'block', '', ...
+                    'coarse', '0', 'sparse', '0');
+    if strcmp(words{1}, 'volumes')
+        option.frames = '128';
+    end
+    for change = regexp(name, '\w+=\S+', 'match')
         pair = strsplit(change{1}, '=');
         option.(pair{1}) = pair{2};
     end
     number = structfun(@str2double, option, 'UniformOutput', false);
+    if ~isempty(strfind(name, 'volume'))
+        w = volume_workload(name, number);
+        return
+    end
 
     w.ElementX = ((1:number.elements) - (number.elements + 1) / 2) * 0.295e-3;
     % Coarser pixels cover the same field, so that they stay within the record. More columns do too.

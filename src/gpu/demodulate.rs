@@ -45,6 +45,7 @@ struct DemodulateParams {
     chunks: u32,
     frames: u32,
     abreast: u32,
+    rotor_pitch: u32,
     up: u32,
     down: u32,
     lead: u32,
@@ -94,8 +95,9 @@ impl Demodulator {
     pub fn new(device: &Device) -> Result<Self> {
         let (scene, context) = (&device.scene, &device.module.context);
         let stride = scene.band.rotor.len().next_multiple_of(4);
-        let mut rotor = memory::filled("mixer phases", stride, Complex32::ZERO)?;
-        rotor[..scene.band.rotor.len()].copy_from_slice(&scene.band.rotor);
+        let (up, pitch) = (scene.band.up, stride.div_ceil(scene.band.up).next_multiple_of(CHUNK));
+        let mut rotor = memory::filled("mixer phases", up * pitch, Complex32::ZERO)?;
+        scene.band.rotor.iter().enumerate().for_each(|(k, &turn)| rotor[k % up * pitch + k / up] = turn);
         Ok(Self {
             acquisitions: device.upload("trace numbers", &scene.traces.acquisitions)?,
             taps: device.upload("filter taps", &scene.band.taps)?,
@@ -208,6 +210,7 @@ impl Demodulator {
             chunks: chunks as u32,
             frames: count as u32,
             abreast: abreast as u32,
+            rotor_pitch: (self.rotor.len() / band.up) as u32,
             up: band.up as u32,
             down: band.down as u32,
             lead: band.lead as u32,

@@ -95,7 +95,9 @@ pub enum Results<'a> {
 }
 
 pub struct Groups {
-    kernel: (Ptx, String),
+    ptx: Ptx,
+    /// For a frame alone, and for several.
+    kernels: [String; 2],
     keeps_receivers: bool,
     shots: Buffer<Shot>,
     /// How many there are. A transmit that is kept has a group to itself.
@@ -119,9 +121,14 @@ impl Groups {
         let size = sizes.iter().copied().min_by_key(cost).expect("there are some");
         let filled = |group: &[Shot]| [group, &vec![Shot::zeroed(); size - group.len()]].concat();
         let grouped: Vec<Shot> = shots.chunks(size.min(summed)).flat_map(filled).collect();
-        let kind = if device.resources.tuning.general_sum { "general" } else { "shared" };
+        let kinds = match (device.resources.tuning.general_sum, name) {
+            (true, _) => ["general"; 2],
+            (false, "sum") => ["shared", "pairs"],
+            (false, _) => ["shared"; 2],
+        };
         Ok(Self {
-            kernel: (ptx, format!("{name}_{kind}_{size}")),
+            ptx,
+            kernels: kinds.map(|kind| format!("{name}_{kind}_{size}")),
             keeps_receivers,
             shots: device.upload("transmits", &grouped)?,
             count: grouped.len() / size,
@@ -159,6 +166,6 @@ impl Groups {
             shared_bytes: 4 * (receivers + READ_AHEAD),
         };
         // SAFETY: the parameters mirror the kernel's, and the lengths were just checked.
-        unsafe { device.stream.launch(device.module.kernel(self.kernel.0, &self.kernel.1)?, size, &params) }
+        unsafe { device.stream.launch(device.module.kernel(self.ptx, &self.kernels[usize::from(frames > 1)])?, size, &params) }
     }
 }

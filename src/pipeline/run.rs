@@ -1,6 +1,6 @@
 //! One call's way through the stages: frames, surfaces and sums.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use super::clipping;
 use super::layers::Layers;
@@ -19,10 +19,10 @@ const BATCH_FRAMES: usize = 16;
 const BATCH_BYTES: usize = 48 << 20;
 /// A volume's table is made anew for each batch.
 const VOLUME_BATCH_BYTES: usize = 512 << 20;
-/// The same for frames that are summed side by side.
-const ABREAST_FRAMES: RangeInclusive<usize> = 16..=64;
-const ABREAST_BYTES: usize = 768 << 20;
-const VOLUME_ABREAST_BYTES: usize = 1536 << 20;
+/// The most frames and bytes that are summed side by side. A volume's upload is too short to be worth hiding.
+const ABREAST: (usize, usize) = (32, 768 << 20);
+const VOLUME_ABREAST: (usize, usize) = (64, 1536 << 20);
+const FEWEST_ABREAST: usize = 16;
 
 /// What a run found, besides its image.
 #[derive(Default)]
@@ -128,10 +128,10 @@ impl<'a> Run<'a> {
         let sums = view.tiles.count() * TILE_PIXELS * transmits.div_ceil(16).max(view.kept);
         let bytes = if scene.volume.is_some() { VOLUME_BATCH_BYTES } else { BATCH_BYTES };
         // Side by side, a frame is held as it was recorded, as baseband and as images.
-        let abreast_bytes = if scene.volume.is_some() { VOLUME_ABREAST_BYTES } else { ABREAST_BYTES };
+        let (most, abreast_bytes) = if scene.volume.is_some() { VOLUME_ABREAST } else { ABREAST };
         let room = abreast_bytes / (8 * samples + 4 * view.frame_values()) / 8 * 8;
-        if count.min(room) >= *ABREAST_FRAMES.start() && self.backend.sums_abreast() && !self.bone_moves() {
-            return Batch { frames: count.min(room).min(*ABREAST_FRAMES.end()), abreast: true };
+        if count.min(room) >= FEWEST_ABREAST && self.backend.sums_abreast() && !self.bone_moves() {
+            return Batch { frames: count.min(room).min(std::env::var("KNOB_BATCH").map_or(most, |v| v.parse().unwrap())), abreast: true };
         }
         // The GPU sums frames in pairs.
         Batch { frames: (bytes / (4 * samples + 8 * sums) / 2 * 2).clamp(1, BATCH_FRAMES).min(count), abreast: false }

@@ -8,7 +8,6 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
-#include <numeric>
 
 #define __device__
 #define __global__
@@ -129,30 +128,25 @@ inline const u32* of_all_lanes(u32 value) {
 
 inline u32 from_lane(u32 value, u32 lane) { return of_all_lanes(value)[lane]; }
 
-inline u32 warp_votes(bool vote) {
-    const u32* votes = of_all_lanes(u32(vote) << threadIdx.x % 32);
-    return std::reduce(votes, votes + 32);
-}
-
 inline int warp_least(int value) {
     const int* values = reinterpret_cast<const int*>(of_all_lanes(value));
     return *std::min_element(values, values + 32);
 }
 
 template <int COUNT>
-void add_matrix_products(float (&sums)[COUNT][4], const u32 (&a)[4], const u32 (&b)[COUNT][2]) {
-    static float left[16][16], right[16][8 * COUNT], product[16][8 * COUNT];
+void add_matrix_products(float (&sums)[4][COUNT][4], const u32 (&a)[4][4], const u32 (&b)[COUNT][2]) {
+    static float left[4 * 16][16], right[16][8 * COUNT], product[4 * 16][8 * COUNT];
     const u32 g = threadIdx.x % 32 / 4, t = threadIdx.x % 4;
-    for (int k = 0; k < 4; ++k) {
-        const float2 pair = unpack_halves(a[k]);
-        std::memcpy(&left[g + k % 2 * 8][2 * t + k / 2 * 8], &pair, sizeof pair);
+    for (int k = 0; k < 16; ++k) {
+        const float2 pair = unpack_halves(a[k / 4][k % 4]);
+        std::memcpy(&left[k / 4 * 16 + g + k % 2 * 8][2 * t + k % 4 / 2 * 8], &pair, sizeof pair);
     }
     for (int k = 0; k < 2 * COUNT; ++k) {
         const float2 pair = unpack_halves(b[k / 2][k % 2]);
         right[2 * t + k % 2 * 8][k / 2 * 8 + g] = pair.x, right[2 * t + k % 2 * 8 + 1][k / 2 * 8 + g] = pair.y;
     }
     meet_warp([] {
-        for (int row = 0; row < 16; ++row) {
+        for (int row = 0; row < 4 * 16; ++row) {
             float own[8 * COUNT] = {};
             for (int k = 0; k < 16; ++k) {
                 for (int column = 0; column < 8 * COUNT; ++column) own[column] += left[row][k] * right[k][column];
@@ -160,5 +154,8 @@ void add_matrix_products(float (&sums)[COUNT][4], const u32 (&a)[4], const u32 (
             std::memcpy(product[row], own, sizeof own);
         }
     });
-    for (int k = 0; k < 4 * COUNT; ++k) sums[k / 4][k % 4] += product[g + k % 4 / 2 * 8][k / 4 * 8 + 2 * t + k % 2];
+    for (int j = 0; j < 4; ++j) {
+        for (int k = 0; k < 4 * COUNT; ++k)
+            sums[j][k / 4][k % 4] += product[16 * j + g + k % 4 / 2 * 8][k / 4 * 8 + 2 * t + k % 2];
+    }
 }
