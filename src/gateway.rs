@@ -8,9 +8,10 @@ use crate::backend::{Resources, StageTimes, Tuning, Workers};
 use crate::bubbles;
 use crate::call::{Call, Command, EnsembleFields, Microscopy, Snapshot, Value, check_ensemble};
 use crate::error::{Error, Result, Warning, fail};
+use crate::gpu::Place;
 use crate::memory;
-use crate::pipeline::{self, Findings, Image, ImageClass, ImageShape, OwnedImage, Request};
-use crate::plan::{Ensemble, Paths, Plan, Skull, Surfaces};
+use crate::pipeline::{self, Findings, Image, ImageClass, ImageShape, OwnedImage, Request, Target};
+use crate::plan::{DeviceArray, Ensemble, Paths, Plan, Processor, Skull, Surfaces};
 use crate::session::Session;
 
 /// A session, with what it was uploaded from.
@@ -22,6 +23,7 @@ struct Upload {
     ensemble_fields: EnsembleFields,
     /// Those of the last call. Fields with no effect are told when they change.
     last_fields: EnsembleFields,
+    is_for_device: bool,
 }
 
 /// Every session. Dropping it frees them all and ends their threads.
@@ -48,9 +50,36 @@ pub struct Job {
     frames: usize,
     /// Whether the host will copy what it is handed, once the call has returned.
     host_copies: bool,
+    is_for_device: bool,
 }
 
 impl Job {
+    /// Whether `Setup.OutputDevice` is `'gpu'`, so that the job is for [`Gateway::run_on_device`].
+    pub fn is_for_device(&self) -> bool {
+        self.is_for_device
+    }
+
+    /// Refuses memory that the image does not fit.
+    fn check_target(&self, image: &Target) -> Result<()> {
+        let shape = &self.shape;
+        match image {
+            Target::Host(_) if self.is_for_device => fail!(
+                Value,
+                "Setup.OutputDevice is 'gpu', but the image's memory is the host's. Call run_on_device, or remove the field."
+            ),
+            Target::Device(_) if !self.is_for_device => {
+                fail!(Value, "The image's memory is a GPU's, but Setup.OutputDevice is not 'gpu'. Set it so.")
+            }
+            Target::Host(image) if image.fits(shape) => Ok(()),
+            Target::Device(array)
+                if (array.class, array.is_complex) == shape.class.on_device() && array.count() == shape.count() =>
+            {
+                Ok(())
+            }
+            _ => fail!(Size, "The memory for the image does not match {shape:?}. Allocate it from the job's shape."),
+        }
+    }
+
     /// The memory that the host takes for the outputs, once the image is in its array. If that failed, it would be too
     /// late to keep the old session.
     fn return_bytes(&self, findings: &Findings, detailed: bool) -> usize {
@@ -157,10 +186,13 @@ impl Gateway {
 
     /// As [`image`](Self::image), with the whole report.
     pub fn image_and_report(&mut self, inputs: &[Value; 10]) -> Result<(OwnedImage, Report)> {
-        let Command::Image(call) = Command::read(inputs, 3)? else { unreachable!("ten inputs ask for an image") };
-        let job = self.prepare(&call)?;
+        self.image_of(&Command::image(inputs)?)
+    }
+
+    pub(crate) fn image_of(&mut self, call: &Call) -> Result<(OwnedImage, Report)> {
+        let job = self.prepare(call)?;
         let mut image = OwnedImage::zeros(&job.shape).map_err(|error| self.explain(error, &job))?;
-        let report = self.run_and_report(&call, job, image.memory(), true)?;
+        let report = self.run_and_report(call, job, image.memory(), true)?;
         Ok((image, report))
     }
 
@@ -202,10 +234,18 @@ impl Gateway {
                 "Surfaces is absent, and times through a bone need it where there is no frame to search. Pass Info.Surfaces."
             );
         }
+        let is_for_device = call.read_output_device()?.unwrap_or(upload.is_some_and(|upload| upload.is_for_device));
+        if is_for_device && plan.placement.processor == Processor::Cpu {
+            fail!(
+                Value,
+                "Setup.OutputDevice is 'gpu', but Setup.Backend is 'cpu', which makes the image on the host. Remove one."
+            );
+        }
         let shape = ImageShape::of(&plan, &frames, ensemble.as_ref());
         let job = Job {
             frames: frames.count,
             host_copies: self.host_copies,
+            is_for_device,
             shape,
             plan,
             surfaces,
@@ -213,6 +253,9 @@ impl Gateway {
             ensemble,
             warnings,
         };
+        if is_for_device {
+            return Ok(job);
+        }
         let bytes = shape.bytes().saturating_mul(if self.host_copies { 2 } else { 1 });
         let what = if self.host_copies { "the image and the host's copy of it" } else { "the image" };
         memory::expect_room(what, bytes).map_err(|error| self.explain(error, &job))?;
@@ -232,25 +275,38 @@ impl Gateway {
 
     /// As [`run`](Self::run), with the whole report. Unless it is `detailed`, that has no stage times, weights or `b_mode`.
     pub fn run_and_report(&mut self, call: &Call, job: Job, image: Image, detailed: bool) -> Result<Report> {
-        self.try_run(call, &job, image, detailed).map_err(|error| self.explain(error, &job))
+        self.try_run(call, &job, Target::Host(image), detailed).map_err(|error| self.explain(error, &job))
     }
 
-    fn try_run(&mut self, call: &Call, job: &Job, mut image: Image, detailed: bool) -> Result<Report> {
+    /// As [`run_and_report`](Self::run_and_report), for a job that [is for the device](Job::is_for_device). `image` must be
+    /// on the session's GPU, with the class and count of the job's shape. Unless the report is `detailed`, an image of
+    /// power is not in it too.
+    pub fn run_on_device(&mut self, call: &Call, job: Job, image: &mut DeviceArray, detailed: bool) -> Result<Report> {
+        self.try_run(call, &job, Target::Device(image), detailed).map_err(|error| self.explain(error, &job))
+    }
+
+    fn try_run(&mut self, call: &Call, job: &Job, mut image: Target, detailed: bool) -> Result<Report> {
         let (dims, Job { shape, plan, surfaces, .. }, mut warnings) = (job.dims(), job, job.warnings.clone());
-        if !image.fits(shape) {
-            fail!(Size, "The memory for the image does not match {shape:?}. Allocate it from the job's shape.");
-        }
-        if shape.bytes() >= memory::LARGE_BYTES {
+        job.check_target(&image)?;
+        if let Target::Host(image) = &mut image
+            && shape.bytes() >= memory::LARGE_BYTES
+        {
             image.occupy();
         }
         let frames = call.read_frames(plan)?;
+        if frames.resident.zip(image.resident()).is_some_and(|(frames, image)| frames.overlaps(image)) {
+            fail!(Value, "The image's memory overlaps RfData on the GPU; expected two arrays. Give it its own.");
+        }
         let mut fresh = if call.upload {
+            let arrays = [("The image", image.resident()), ("RfData", frames.resident)];
+            let place = arrays.into_iter().find_map(|(name, array)| Some(Place::of(name, array?))).transpose()?;
             Some(Upload {
-                session: Session::new(plan.clone(), self.resources()?)?,
+                session: Session::new(plan.clone(), self.resources()?, place.map(|place| place.ordinal))?,
                 snapshot: Some(call.snapshot()),
                 surfaces: surfaces.clone(),
                 ensemble_fields: job.ensemble_fields.clone(),
                 last_fields: job.ensemble_fields.clone(),
+                is_for_device: job.is_for_device,
             })
         } else {
             None

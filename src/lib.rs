@@ -29,7 +29,7 @@ pub use backend::{Simd, Stage, StageTimes, Tuning};
 pub use gateway::{Gateway, Info, Job, Report, Status};
 pub use gpu::{Devices, GpuInfo, devices};
 pub use pipeline::{Image, ImageClass, ImageShape, OwnedImage};
-pub use plan::{Beamformer, Filter, Keep, Product, Scan, Skull};
+pub use plan::{Beamformer, Class, DeviceArray, Filter, Keep, Product, Scan, Skull};
 pub use typed::{Plan, Session};
 
 pub mod model {

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::backend::{Backend, Footprint, Resources, Scene};
 use crate::cpu::Cpu;
 use crate::error::{Result, Warning, fail};
-use crate::gpu::{self, Gpu};
-use crate::pipeline::{Findings, Image, Pipeline, Request, check_spectrum};
-use crate::plan::{Frames, Plan, Processor, Signal};
+use crate::gpu::{self, Gpu, HostCopy, Place};
+use crate::pipeline::{Findings, Pipeline, Request, Target};
+use crate::plan::{DeviceArray, Frames, Plan, Processor, Signal};
 use crate::verdict::Verdict;
 
 /// `TUI:noGpu` warns once in a process, however often the module is cleared.
@@ -29,10 +29,11 @@ pub struct Session {
 }
 
 impl Session {
-    /// Picks the back end. The geometry goes up with the first frame.
-    pub fn new(plan: Arc<Plan>, resources: Resources) -> Result<Self> {
+    /// Picks the back end: by default, the GPU that `holds` the call's arrays. The geometry goes up with the first frame.
+    pub fn new(plan: Arc<Plan>, resources: Resources, holds: Option<usize>) -> Result<Self> {
         let placement = plan.placement;
-        let choice = (placement.processor != Processor::Cpu).then(|| gpu::choose(placement.device)).transpose()?;
+        let choice =
+            (placement.processor != Processor::Cpu).then(|| gpu::choose(placement.device, holds)).transpose()?;
         let (device, no_gpu) = match choice {
             None => (None, None),
             Some(gpu::Choice::Device(ordinal)) => (Some(ordinal), None),
@@ -70,7 +71,14 @@ impl Session {
     }
 
     /// Images the frames of one call.
-    pub fn run(&mut self, request: Request, image: &mut Image, warnings: &mut Vec<Warning>) -> Result<Findings> {
+    pub fn run(&mut self, request: Request, image: &mut Target, warnings: &mut Vec<Warning>) -> Result<Findings> {
+        if let Some(array) = request.frames.resident
+            && !self.reads_in_place(array)?
+        {
+            let copy = HostCopy::of(array)?;
+            return self.run(Request { frames: &copy.frames(request.frames), ..request }, image, warnings);
+        }
+        image.resident().map_or(Ok(()), |array| self.expect_to_reach(array))?;
         let signal = self.signal_of(request.frames);
         if self.pipelines.first().map_or(Ok(false), Pipeline::is_lost)? {
             self.pipelines.clear();
@@ -86,8 +94,8 @@ impl Session {
                     Pipeline::new(&self.plan, signal, searches, self.resources.clone(), |scene| self.backend(scene))?;
                 let findings = pipeline.run(request, image)?;
                 if !self.was_reset && self.pipelines.iter().all(|earlier| earlier.signal() != signal) {
-                    warnings.extend(pipeline.check_record(image)?);
-                    warnings.extend(check_spectrum(&self.plan.sampling, request.frames));
+                    warnings.extend(pipeline.check_record(image, &findings)?);
+                    warnings.extend(pipeline.check_spectrum(request.frames)?);
                 }
                 self.pipelines.retain(|earlier| earlier.signal() != signal);
                 self.pipelines.push(pipeline);
@@ -107,11 +115,48 @@ impl Session {
         Ok(findings)
     }
 
+    /// Whether frames on a GPU can stay there. The host must see real ones that may be blank IQ.
+    fn reads_in_place(&self, frames: &DeviceArray) -> Result<bool> {
+        let place = Place::of("RfData", frames)?;
+        Ok(self.device == Some(place.ordinal) && place.is_shared()? && (frames.is_complex || !self.expects_iq()))
+    }
+
+    /// Refuses memory for the image that the back end cannot write.
+    fn expect_to_reach(&self, image: &DeviceArray) -> Result<()> {
+        const WANTED: &str = "Setup.OutputDevice is 'gpu', but";
+        let Some(own) = self.device else {
+            let reason = self.no_gpu.as_deref().unwrap_or("no GPU was usable at its upload. Check TUI_Main('devices')");
+            fail!(Gpu, "{WANTED} the session runs on the CPU, because {reason}, or remove Setup.OutputDevice.");
+        };
+        let place = Place::of("The image", image)?;
+        let (own, other) = (own + 1, place.ordinal + 1);
+        if own != other {
+            fail!(
+                Gpu,
+                "{WANTED} the session is on GPU {own}, and the image's memory on GPU {other}. Upload with Setup.Device = {other}, or select gpuDevice({own})."
+            );
+        }
+        if !place.is_shared()? {
+            fail!(
+                Gpu,
+                "{WANTED} the image's memory belongs to a CUDA context of its own; expected the GPU's primary context. Allocate it there."
+            );
+        }
+        Ok(())
+    }
+
+    fn expects_iq(&self) -> bool {
+        let has = |signal| self.pipelines.iter().any(|pipeline| pipeline.signal() == signal);
+        !has(Signal::Rf) && (has(Signal::Iq) || self.plan.sampling.band_hz(Signal::Rf).is_err())
+    }
+
     /// Octave hands over all-zero IQ as real, so a blank frame takes whichever pipeline there is or can be.
     fn signal_of(&self, frames: &Frames) -> Signal {
-        let has = |signal| self.pipelines.iter().any(|pipeline| pipeline.signal() == signal);
-        let expects_iq = !has(Signal::Rf) && (has(Signal::Iq) || self.plan.sampling.band_hz(Signal::Rf).is_err());
-        if expects_iq && frames.is_blank() { Signal::Iq } else { frames.signal() }
+        if frames.signal() == Signal::Rf && self.expects_iq() && frames.is_blank() {
+            Signal::Iq
+        } else {
+            frames.signal()
+        }
     }
 
     fn backend(&self, scene: Arc<Scene>) -> Result<Box<dyn Backend>> {

@@ -5,13 +5,13 @@
 
 use std::collections::BTreeMap;
 
-use crate::call::{Array, Field, Value};
+use crate::call::{Array, Command, Field, Value};
 use crate::error::{Result, fail};
 use crate::gateway::{Gateway, Report};
 use crate::pipeline::OwnedImage;
 use crate::plan::{
-    Beamformer, Filter, Grid, Keep, Numbers, Placement, Probe, Processor, Product, Sampling, Scan, Skull, Surfaces,
-    Transmits, Window,
+    Beamformer, DeviceArray, Filter, Grid, Keep, Numbers, Placement, Probe, Processor, Product, Sampling, Scan, Skull,
+    Surfaces, Transmits, Window,
 };
 
 /// A [`Value`] that owns its numbers.
@@ -373,7 +373,7 @@ impl Session {
 
     /// Images whole frames of RF, `[frame][transmit][receiver][sample]`.
     pub fn image(&mut self, rf: Numbers) -> Result<(OwnedImage, Report)> {
-        self.call(Array { dims: vec![rf.count(), 1], real: rf, imaginary: None })
+        self.call(Value::array(&[rf.count(), 1], rf), "cpu", Gateway::image_and_report)
     }
 
     /// Images whole frames of IQ.
@@ -381,10 +381,34 @@ impl Session {
         if (in_phase.count(), in_phase.class()) != (quadrature.count(), quadrature.class()) {
             fail!(Size, "I and Q differ in their length or type; expected the two parts of the same samples.");
         }
-        self.call(Array { dims: vec![in_phase.count(), 1], real: in_phase, imaginary: Some(quadrature) })
+        let frames = Array { dims: vec![in_phase.count(), 1], real: in_phase, imaginary: Some(quadrature) };
+        self.call(Value::Array(frames), "cpu", Gateway::image_and_report)
     }
 
-    fn call(&mut self, frames: Array) -> Result<(OwnedImage, Report)> {
+    /// Images whole frames of RF or IQ that are on a GPU. Their size is one count, or that of `RfData`.
+    pub fn image_from_device(&mut self, frames: &DeviceArray) -> Result<(OwnedImage, Report)> {
+        self.call(Value::Empty, "cpu", |gateway, inputs| {
+            gateway.image_of(&Command::image(inputs)?.with_device_frames(frames))
+        })
+    }
+
+    /// The same into `image`, which is on the session's GPU: singles, complex for [`Product::Complex`] and
+    /// [`Product::Filtered`], one for each pixel of each image. The report leaves out what takes time to give: stage times,
+    /// weights, `b_mode` and the copy of an image of power.
+    pub fn image_on_device(&mut self, frames: &DeviceArray, image: &mut DeviceArray) -> Result<Report> {
+        self.call(Value::Empty, "gpu", |gateway, inputs| {
+            let call = Command::image(inputs)?.with_device_frames(frames);
+            let job = gateway.prepare(&call)?;
+            gateway.run_on_device(&call, job, image, false)
+        })
+    }
+
+    fn call<T>(
+        &mut self,
+        frames: Value,
+        output_device: &str,
+        run: impl FnOnce(&mut Gateway, &[Value; 10]) -> Result<T>,
+    ) -> Result<T> {
         let plan = self.plan.as_ref();
         if let Some(fault) = plan.and_then(|plan| plan.fault) {
             fail!(Size, "{fault}");
@@ -394,19 +418,23 @@ impl Session {
             .iter()
             .map(|(field, value)| (format!("{field:?}"), value.value()));
         let surfaces = ("Surfaces".into(), self.surfaces.as_ref().map_or(Value::Empty, Owned::value));
+        let output_device = ("OutputDevice".into(), Value::Text(output_device.into()));
         let uploaded = |input: fn(&Plan) -> Value<'_>| plan.map_or(Value::Empty, input);
-        let outcome = self.gateway.image_and_report(&[
-            Value::row(if plan.is_some() { &[1.0] } else { &[0.0] }),
-            Value::Structs(vec![fields.chain([surfaces]).collect()]),
-            uploaded(|plan| plan.pixels[0].value()),
-            uploaded(|plan| plan.pixels[1].value()),
-            Value::Empty,
-            Value::Array(frames),
-            uploaded(|plan| plan.weights.as_ref().map_or(Value::Empty, Owned::value)),
-            Value::Empty,
-            uploaded(|plan| Value::row(&plan.probe.x_m)),
-            uploaded(|plan| Value::row(&plan.probe.z_m)),
-        ])?;
+        let outcome = run(
+            &mut self.gateway,
+            &[
+                Value::row(if plan.is_some() { &[1.0] } else { &[0.0] }),
+                Value::Structs(vec![fields.chain([surfaces, output_device]).collect()]),
+                uploaded(|plan| plan.pixels[0].value()),
+                uploaded(|plan| plan.pixels[1].value()),
+                Value::Empty,
+                frames,
+                uploaded(|plan| plan.weights.as_ref().map_or(Value::Empty, Owned::value)),
+                Value::Empty,
+                uploaded(|plan| Value::row(&plan.probe.x_m)),
+                uploaded(|plan| Value::row(&plan.probe.z_m)),
+            ],
+        )?;
         self.plan = None;
         Ok(outcome)
     }

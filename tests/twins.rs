@@ -17,6 +17,7 @@ const PRELUDE: &str = r#"
 #include "tests/standin/device.h"
 #include "kernels/extras.cu"
 #include "kernels/module.cu"
+#include "kernels/resident.cu"
 #include "kernels/volume.cu"
 
 using i32 = int;

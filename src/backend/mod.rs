@@ -8,6 +8,7 @@ pub mod cache;
 mod flow;
 mod rays;
 mod reduction;
+mod resident;
 mod resources;
 mod scene;
 mod simd;
@@ -24,6 +25,7 @@ pub use band::Band;
 pub use flow::{Block, Estimate, Projection};
 pub use rays::*;
 pub use reduction::{Reduction, Rule};
+pub use resident::{Delivered, Resident, Source};
 pub use resources::{Resources, Tuning, Workers};
 pub use scene::*;
 pub use simd::Simd;
@@ -114,6 +116,11 @@ pub trait Backend: Send {
 
     /// Demodulates some frames into the slots from 0 on.
     fn load(&mut self, frames: &Frames, range: Range<usize>) -> Result<()>;
+
+    /// What it does with arrays that the caller keeps on its device.
+    fn resident(&mut self) -> Result<Box<dyn Resident + '_>> {
+        unreachable!("only a GPU is given such arrays")
+    }
 
     /// Puts the surface under the layers `above` through `nodes`, and finds each element's arrival at them.
     /// Their own surfaces must be in place.

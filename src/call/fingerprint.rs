@@ -1,11 +1,30 @@
 //! A hash of a value's content. Class, orientation and letter case do not count.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 
 use super::value::Value;
 
 /// The values of an array that a rough fingerprint takes.
 const ROUGH_VALUES: usize = 1024;
+
+/// One multiplication for each value. The standard hasher takes longer over a volume's delays than a GPU over a frame.
+struct Mixer(u64);
+
+impl Hasher for Mixer {
+    fn write_u64(&mut self, word: u64) {
+        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+        let product = u128::from(self.0.wrapping_add(ODD) ^ word) * u128::from(ODD);
+        self.0 = product as u64 ^ (product >> 64) as u64;
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Fingerprint(u64);
@@ -23,7 +42,7 @@ impl Fingerprint {
     fn of_some(value: &Value, most: usize) -> Self {
         /// Steps of this share of an array fall evenly on its rows, its columns and its pages alike.
         const GOLDEN: f64 = 0.618_033_988_749_895;
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = Mixer(0);
         match value {
             Value::Empty => {}
             Value::Array(array) => {

@@ -2,6 +2,7 @@
 
 use super::setup::Setup;
 use super::value::{Input, Value};
+use crate::plan::DeviceArray;
 
 /// The names of the ten inputs, in their order.
 pub const NAMES: [&str; 10] = [
@@ -31,6 +32,8 @@ pub const ELEMENT_Z: usize = 9;
 pub struct Call<'v, 'a> {
     pub(super) inputs: &'v [Value<'a>],
     pub(super) setup: Setup<'v, 'a>,
+    /// `RfData`, if that is on a GPU.
+    pub(super) resident: Option<&'a DeviceArray>,
     /// Whether it uploads.
     pub upload: bool,
     /// Its `SessionId`.
@@ -38,6 +41,13 @@ pub struct Call<'v, 'a> {
 }
 
 impl<'v, 'a> Call<'v, 'a> {
+    /// The same call with frames that are on a GPU, in place of its `RfData`. A session on that GPU reads them there, and
+    /// any other copies them to the host.
+    #[must_use]
+    pub fn with_device_frames(self, frames: &'a DeviceArray) -> Self {
+        Self { resident: Some(frames), ..self }
+    }
+
     pub(super) fn input(&self, position: usize) -> Input<'v, 'a> {
         Input::new(NAMES[position], &self.inputs[position])
     }

@@ -29,13 +29,15 @@ pub(crate) use ensemble::{EnsembleFields, check as check_ensemble};
 pub(crate) use fields::Field;
 #[cfg(feature = "mex")]
 pub(crate) use file::query as file_query;
+#[cfg(feature = "mex")]
+pub(crate) use inputs::RF_DATA;
 pub use inputs::{Call, NAMES};
 pub use snapshot::Snapshot;
 pub use value::{Array, Value};
 
 use crate::error::{Result, Warning, fail};
 use crate::plan::{Ensemble, Frames, Layout, Medium, Plan, Probe, Skull, Transmits};
-use inputs::{DIR, LENS_ARRIVAL_TIME, RF_DATA, SETUP, TRANSFER};
+use inputs::{DIR, LENS_ARRIVAL_TIME, SETUP, TRANSFER};
 use setup::Setup;
 use value::{Input, shortened};
 
@@ -83,6 +85,11 @@ pub(crate) fn at_most(outputs: usize, most: usize, names: &str) -> Result<()> {
 }
 
 impl<'v, 'a> Command<'v, 'a> {
+    pub(crate) fn image(inputs: &'v [Value<'a>; 10]) -> Result<Call<'v, 'a>> {
+        let Self::Image(call) = Self::read(inputs, 3)? else { unreachable!("ten inputs ask for an image") };
+        Ok(call)
+    }
+
     /// Reads the inputs far enough to tell which command they are, and for which session.
     pub fn read(inputs: &'v [Value<'a>], outputs: usize) -> Result<Self> {
         if inputs.len() == NAMES.len() {
@@ -90,7 +97,7 @@ impl<'v, 'a> Command<'v, 'a> {
             let upload = Input::new(NAMES[TRANSFER], &inputs[TRANSFER]).number()? == 1.0;
             let setup = Setup::read(&inputs[SETUP])?;
             let session = setup.read_with(Field::SessionId, session_id)?.unwrap_or(0);
-            return Ok(Self::Image(Call { inputs, setup, upload, session }));
+            return Ok(Self::Image(Call { inputs, setup, resident: None, upload, session }));
         }
         let Some((Value::Text(word), rest)) = inputs.split_first() else {
             fail!(
@@ -171,7 +178,7 @@ impl<'a> Call<'_, 'a> {
     where
         'a: 'p,
     {
-        rf::frames(&self.input(RF_DATA), shape, layout, transmits)
+        rf::frames(self, shape, layout, transmits)
     }
 
     /// `Setup.Surfaces`: none to search for them, or `None` if this `Setup` leaves the choice to the upload.
@@ -180,6 +187,13 @@ impl<'a> Call<'_, 'a> {
             Some(input) if medium.bone.is_some() => surfaces::read(&input, probe, medium, is_volume).map(Some),
             _ => Ok((self.setup.mentions(Field::Surfaces) || self.setup.is_whole()).then(Vec::new)),
         }
+    }
+
+    /// Whether `Setup.OutputDevice` is the GPU, or `None` if this `Setup` leaves the choice to the upload.
+    pub(crate) fn read_output_device(&self) -> Result<Option<bool>> {
+        let chosen =
+            self.setup.read_with(Field::OutputDevice, |input| input.choice(&[("cpu", false), ("gpu", true)]))?;
+        Ok(chosen.or((self.setup.mentions(Field::OutputDevice) || self.setup.is_whole()).then_some(false)))
     }
 
     /// What later calls are compared with.

@@ -1,8 +1,9 @@
 //! Reads the shape of `RfData`.
 
 use super::fields::Field;
+use super::inputs::{Call, RF_DATA};
 use super::setup::Setup;
-use super::value::{Array, Input, Value, size_text, squeezed};
+use super::value::{Array, Value, size_text, squeezed};
 use crate::error::{Result, fail};
 use crate::limits;
 use crate::plan::{Frames, Layout, Numbers, Transmits};
@@ -15,14 +16,28 @@ pub fn required_fields(setup: &Setup) -> Vec<Field> {
     if is_buffer { BUFFER_FIELDS[setup.get(Field::ReceiveElements).iter().len()..].into() } else { Vec::new() }
 }
 
-fn array<'v, 'a>(input: &Input<'v, 'a>) -> Result<&'v Array<'a>> {
-    match input.value {
-        value if value.is_empty() => fail!(
+/// `RfData`, wherever it lies.
+struct Recording<'v, 'a> {
+    dims: &'v [usize],
+    count: usize,
+    real: Numbers<'a>,
+    imaginary: Option<Numbers<'a>>,
+}
+
+fn recording<'v, 'a>(call: &Call<'v, 'a>) -> Result<Recording<'v, 'a>> {
+    match (call.resident, call.input(RF_DATA).value) {
+        (Some(array), _) if array.count() > 0 => {
+            let real = array.class.numbers(&[], 0);
+            Ok(Recording { dims: &array.dims, count: array.count(), real, imaginary: array.is_complex.then_some(real) })
+        }
+        (resident, value) if resident.is_some() || value.is_empty() => fail!(
             Size,
             "RfData is empty; expected [samples, receivers, transmits, frames]. Pass a frame on every call."
         ),
-        Value::Array(array) if !matches!(array.real, Numbers::Logical(_)) => Ok(array),
-        value => fail!(
+        (_, &Value::Array(Array { ref dims, real, imaginary })) if !matches!(real, Numbers::Logical(_)) => {
+            Ok(Recording { dims, count: real.count(), real, imaginary })
+        }
+        (_, value) => fail!(
             Class,
             "RfData is {}; expected a full array of an integer or float class. Convert it, or take the frame out of its cell.",
             value.describe()
@@ -31,28 +46,28 @@ fn array<'v, 'a>(input: &Input<'v, 'a>) -> Result<&'v Array<'a>> {
 }
 
 /// At upload: where the traces lie, and how long they are.
-pub fn layout(setup: &Setup, input: &Input, channels: usize, transmits: usize) -> Result<(Layout, usize)> {
-    let array = array(input)?;
+pub fn layout(call: &Call, channels: usize, transmits: usize) -> Result<(Layout, usize)> {
+    let (setup, array) = (&call.setup, &recording(call)?);
     let stated = setup.read_with(Field::NumberOfSamples, |input| input.whole(1, 1 << 53, "the length of a trace"))?;
-    let is_vector = squeezed(&array.dims).len() <= 1 && array.dims.len() <= 2;
+    let is_vector = squeezed(array.dims).len() <= 1 && array.dims.len() <= 2;
     let samples = match stated {
         Some(samples) => samples,
-        None if !is_vector => array.dims[0],
-        None if channels * transmits == 1 => array.real.count(),
+        None if !is_vector => size(array, 0),
+        None if channels * transmits == 1 => array.count,
         None => fail!(
             Size,
             "RfData is a {} vector, and Setup.NumberOfSamples is absent; expected [samples, {channels}, {transmits}, frames]. Reshape it, or set that field.",
-            size_text(&array.dims)
+            size_text(array.dims)
         ),
     };
     limits::check("samples in a trace of RfData", samples, limits::SAMPLES, "Shorten the record.")?;
     let Some(starts) = setup.get(Field::AcquisitionStart) else {
-        if !is_vector && array.dims[0] != samples {
+        if !is_vector && size(array, 0) != samples {
             fail!(
                 Size,
                 "Setup.NumberOfSamples is {samples}; expected {}, the rows of the {} RfData. Correct it, or remove it.",
-                array.dims[0],
-                size_text(&array.dims)
+                size(array, 0),
+                size_text(array.dims)
             );
         }
         return Ok((Layout::Packed, samples));
@@ -75,27 +90,35 @@ pub fn layout(setup: &Setup, input: &Input, channels: usize, transmits: usize) -
 
 /// On every call: the frames, if their shape is the plan's.
 pub fn frames<'p>(
-    input: &Input<'_, 'p>,
+    call: &Call<'_, 'p>,
     shape: [usize; 3],
     layout: &'p Layout,
     transmits: &Transmits,
 ) -> Result<Frames<'p>> {
-    let array = array(input)?;
+    let array = &recording(call)?;
     let count = match layout {
         Layout::Packed => packed_frames(array, shape, transmits)?,
         Layout::Buffer { columns, first_rows } => buffer_frames(array, shape[0], columns, first_rows)?,
     };
     limits::check("frames in RfData", count, limits::FRAMES, "Split them over several calls.")?;
-    Ok(Frames { real: array.real, imaginary: array.imaginary, count, layout, shape, rows: array.dims[0] })
+    Ok(Frames {
+        real: array.real,
+        imaginary: array.imaginary,
+        count,
+        layout,
+        shape,
+        rows: size(array, 0),
+        resident: call.resident,
+    })
 }
 
-fn size(array: &Array, axis: usize) -> usize {
+fn size(array: &Recording, axis: usize) -> usize {
     array.dims.get(axis).copied().unwrap_or(1)
 }
 
-fn packed_frames(array: &Array, shape: [usize; 3], kind: &Transmits) -> Result<usize> {
+fn packed_frames(array: &Recording, shape: [usize; 3], kind: &Transmits) -> Result<usize> {
     let [samples, receivers, transmits] = shape;
-    let (values, frame) = (array.real.count(), samples * receivers * transmits);
+    let (values, frame) = (array.count, samples * receivers * transmits);
     let actual = [0, 1, 2].map(|axis| size(array, axis));
     let is_vector = (actual[0] == values || actual[1] == values) && values.is_multiple_of(frame);
     let full = actual == shape && actual.iter().product::<usize>() * size(array, 3) == values;
@@ -123,21 +146,21 @@ fn packed_frames(array: &Array, shape: [usize; 3], kind: &Transmits) -> Result<u
     fail!(
         Size,
         "RfData is {}; expected [samples, receivers, transmits, frames] = {}xN. {mend}",
-        size_text(&array.dims),
+        size_text(array.dims),
         size_text(&shape)
     )
 }
 
-fn buffer_frames(array: &Array, samples: usize, columns: &[usize], first_rows: &[usize]) -> Result<usize> {
+fn buffer_frames(array: &Recording, samples: usize, columns: &[usize], first_rows: &[usize]) -> Result<usize> {
     let last = |indices: &[usize]| indices.iter().copied().max().unwrap_or(0);
     let (rows, channels) = (last(first_rows) + samples, last(columns) + 1);
-    let frames = array.real.count() / (size(array, 0) * size(array, 1));
+    let frames = array.count / (size(array, 0) * size(array, 1));
     if size(array, 0) < rows || size(array, 1) < channels || size(array, 2).max(size(array, 3)) != frames {
         fail!(
             Size,
             "RfData is {}; expected a buffer [rows, channels, frames] with at least {rows} rows and {channels} channels. Check \
              Setup.AcquisitionStart, Setup.NumberOfSamples and Setup.ReceiveChannel, or remove them for packed data.",
-            size_text(&array.dims)
+            size_text(array.dims)
         );
     }
     Ok(frames)

@@ -21,7 +21,9 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub(super) fn of(call: &Call) -> Self {
-        let is_fixed = |field: Field| !matches!(field, Field::SessionId | Field::Surfaces) && !ensemble::has(field);
+        let is_fixed = |field: Field| {
+            !matches!(field, Field::SessionId | Field::Surfaces | Field::OutputDevice) && !ensemble::has(field)
+        };
         let fixed = call.setup.given().filter(|&(field, _)| is_fixed(field));
         let of_vector = |value: &Value| match value {
             Value::Array(array) if squeezed(&array.dims).len() > 1 || array.real.count() > LONGEST_AXIS => {

@@ -1,7 +1,7 @@
 //! Reads an upload: the probe and the sampling here, and the rest through its neighbours.
 
 use super::fields::Field;
-use super::inputs::{Call, DIR, ELEMENT_X, ELEMENT_Z, RF_DATA};
+use super::inputs::{Call, DIR, ELEMENT_X, ELEMENT_Z};
 use super::setup::{REQUIRED, Setup};
 use super::value::Unit;
 use super::{bone, ensemble, lens, output, rf, scan, sequence, times, transmits, volume, weights};
@@ -40,7 +40,7 @@ pub fn read(call: &Call, warnings: &mut Vec<Warning>) -> Result<Plan> {
         None => (probe.elements(), "the length of ElementX"),
     };
     setup.check_size(Field::NumberOfReceiver, channels, source)?;
-    let (layout, samples) = rf::layout(setup, &call.input(RF_DATA), channels, transmits.count())?;
+    let (layout, samples) = rf::layout(call, channels, transmits.count())?;
     let sources = probe.elements() + if sequence.has_waves(&transmits) { transmits.count() } else { 0 };
     limits::check(
         "pixels times elements and delayed transmits",

@@ -29,8 +29,17 @@ unsafe impl Send for Context {}
 // SAFETY: as above.
 unsafe impl Sync for Context {}
 
-/// While this lives our context is the thread's current one. Then the caller's is again.
+/// While this lives a context is the thread's current one. Then the caller's is again.
 pub struct Entered(());
+
+impl Entered {
+    /// # Safety
+    /// The handle must be valid.
+    pub unsafe fn push(context: sys::CUcontext) -> Raw<Self> {
+        // SAFETY: the caller vouches for the handle.
+        unsafe { sys::cuCtxPushCurrent_v2(context) }.result().map(|()| Self(()))
+    }
+}
 
 impl Drop for Entered {
     fn drop(&mut self) {
@@ -72,7 +81,7 @@ impl Context {
 
     fn push(&self) -> Raw<Entered> {
         // SAFETY: a retained primary context's handle stays valid, even across a reset.
-        unsafe { sys::cuCtxPushCurrent_v2(self.handle) }.result().map(|()| Entered(()))
+        unsafe { Entered::push(self.handle) }
     }
 
     /// `None` if the context has been reset.

@@ -7,6 +7,7 @@ use num_complex::Complex32;
 use super::buffers::{Address, Buffer, Pinned};
 use super::device::Device;
 use super::module::Kernel;
+use super::resident::{Porter, needs_no_copy};
 use super::staging::{Transfer, plane_stride};
 use super::stream::{Event, Launch, Stream};
 use crate::backend::Acquisitions;
@@ -73,9 +74,15 @@ pub struct Demodulator {
     demodulated: Event,
     /// Whether the last frames were integers that did not fit int16, as the next are then unlikely to.
     spilled: bool,
-    /// Whether `recorded` holds int16, or else float.
+    /// The frames to demodulate: in `recorded`, or in the caller's array.
+    samples: Address,
+    /// Whether those are int16, or else float.
     narrow: bool,
     pub baseband: Baseband,
+}
+
+fn is_always_narrow(frames: &Frames) -> bool {
+    matches!(frames.real, Numbers::Int8(_) | Numbers::Uint8(_) | Numbers::Int16(_))
 }
 
 impl Demodulator {
@@ -97,24 +104,32 @@ impl Demodulator {
             uploaded: Event::new(context, false)?,
             demodulated: Event::new(context, false)?,
             spilled: false,
+            samples: 0,
             narrow: false,
             baseband: Baseband { stride, ..Baseband::default() },
         })
     }
 
     pub fn reserve(&mut self, device: &Device, frames: &Frames, batch: usize) -> Result<()> {
-        let always_narrow = matches!(frames.real, Numbers::Int8(_) | Numbers::Uint8(_) | Numbers::Int16(_));
+        let always_narrow = is_always_narrow(frames);
         let samples = batch * frames.traces() * device.scene.band.signal.planes() * plane_stride(frames.shape[0]);
         let bytes = samples * if always_narrow { size_of::<i16>() } else { size_of::<f32>() };
         self.spilled &= !always_narrow;
-        device.allocator.grow(&mut self.recorded, "RfData", bytes)?;
+        device.allocator.grow(&mut self.recorded, "RfData", if needs_no_copy(frames) { 0 } else { bytes })?;
         device.allocator.grow(
             &mut self.baseband.samples,
             "baseband",
             batch * device.scene.traces.count() * self.baseband.stride,
         )?;
         device.allocator.grow(&mut self.baseband.peaks, "scales", batch)?;
-        device.allocator.grow_pinned(&mut self.staging, "RfData", bytes)
+        device.allocator.grow_pinned(&mut self.staging, "RfData", if frames.resident.is_some() { 0 } else { bytes })
+    }
+
+    /// In place of `upload`, for frames that are on the device.
+    pub fn borrow(&mut self, device: &Device, porter: &Porter, frames: &Frames, range: Range<usize>) -> Result<()> {
+        self.narrow = is_always_narrow(frames);
+        self.samples = porter.stage(device, frames, range, self.narrow, &self.recorded)?;
+        device.stream.zero(&self.baseband.peaks)
     }
 
     /// Sends frames up: as int16 if they fit, since the bus is the slowest link.
@@ -140,6 +155,7 @@ impl Demodulator {
                 return Err(frames.not_finite());
             }
         }
+        self.samples = self.recorded.at(0);
         self.uploads.record(&self.uploaded)?;
         device.stream.zero(&self.baseband.peaks)?;
         device.stream.wait(&self.uploaded)
@@ -151,14 +167,14 @@ impl Demodulator {
         let (planes, plane_stride) = (band.signal.planes(), plane_stride(frames.shape[0]));
         let frame_vectors = frames.traces() * planes * plane_stride / if self.narrow { 8 } else { 4 };
         let peak = PeakParams {
-            samples: self.recorded.at(0),
+            samples: self.samples,
             peaks: baseband.peaks.at(0),
             frame_vectors: frame_vectors as u64,
             narrow: self.narrow.into(),
         };
         let chunks = baseband.stride.div_ceil(band.up).div_ceil(CHUNK);
         let params = DemodulateParams {
-            samples: self.recorded.at(0),
+            samples: self.samples,
             peaks: baseband.peaks.at(0),
             acquisitions: self.acquisitions.at(0),
             taps: self.taps.at(0),

@@ -15,6 +15,9 @@ const OLDEST_CAPABILITY: i32 = 75;
 /// The process that first used the driver.
 static DRIVER_PROCESS: OnceLock<u32> = OnceLock::new();
 
+/// The process in which the driver has started.
+static RUNNING_PROCESS: OnceLock<u32> = OnceLock::new();
+
 pub enum Choice {
     /// The ordinal of the GPU to use.
     Device(usize),
@@ -115,6 +118,7 @@ fn survey() -> Result<(Option<i32>, OrReason<Vec<Properties>>)> {
     }
     let gpus = match result::init() {
         Ok(()) => {
+            RUNNING_PROCESS.get_or_init(std::process::id);
             let count = result::device::get_count().during("cuDeviceGetCount")? as usize;
             Ok((0..count).map(Properties::of).collect::<Result<_>>()?)
         }
@@ -122,6 +126,12 @@ fn survey() -> Result<(Option<i32>, OrReason<Vec<Properties>>)> {
         Err(error) => Err(format!("the NVIDIA driver did not start: {}. Check that nvidia-smi runs", describe(error))),
     };
     Ok((Some(version), gpus))
+}
+
+/// Starts the driver, unless it is running. That takes no time, which a survey does.
+pub fn start_driver() -> Result<OrReason<()>> {
+    refuse_if_poisoned()?;
+    if RUNNING_PROCESS.get() == Some(&std::process::id()) { Ok(Ok(())) } else { Ok(survey()?.1.map(drop)) }
 }
 
 /// The ordinal of the strongest usable GPU.
@@ -148,14 +158,14 @@ fn current() -> Result<Option<sys::CUdevice>> {
     }
 }
 
-/// The GPU that was asked for, else the host's current one, else the strongest.
-pub fn choose(wanted: Option<usize>) -> Result<Choice> {
+/// The GPU that was asked for, else the one that `holds` the call's arrays, else the host's current one, else the strongest.
+pub fn choose(wanted: Option<usize>, holds: Option<usize>) -> Result<Choice> {
     let (strongest, devices) = match survey()?.1.and_then(|gpus| Ok((strongest(&gpus)?, gpus))) {
         Ok(found) => found,
         Err(reason) => return Ok(Choice::NoneUsable(reason)),
     };
     let (count, usable) = (devices.len(), |&ordinal: &usize| devices[ordinal].is_usable());
-    let Some(ordinal) = wanted else {
+    let Some(ordinal) = wanted.or(holds.filter(usable)) else {
         let current = current()?;
         return Ok(Choice::Device(
             (0..count).filter(usable).find(|&ordinal| Some(devices[ordinal].handle) == current).unwrap_or(strongest),

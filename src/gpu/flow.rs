@@ -64,7 +64,7 @@ pub struct Flow {
     covariance_slabs: Kernel,
     covariance_rows: Kernel,
     pixels: usize,
-    estimates: Buffer<f32>,
+    pub estimates: Buffer<f32>,
     peak: Buffer<i32>,
     /// Each pixel's part along each vector of the filter.
     parts: Buffer<f32>,

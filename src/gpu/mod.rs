@@ -13,10 +13,12 @@ mod device;
 mod devices;
 mod errors;
 mod flow;
+mod foreign;
 mod groups;
 mod look;
 mod module;
 mod receivers;
+mod resident;
 mod staging;
 mod stream;
 mod sum;
@@ -31,10 +33,11 @@ use std::sync::Arc;
 use num_complex::Complex64;
 
 pub use devices::{Choice, Devices, GpuInfo, choose, devices};
+pub use foreign::{HostCopy, Place};
 
 use crate::backend::{
-    Backend, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resources, Scene, Stage, StageTimes,
-    ViewId,
+    Backend, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resident, Resources, Scene, Stage,
+    StageTimes, ViewId,
 };
 use crate::error::Result;
 use crate::plan::{Frames, Product};
@@ -64,6 +67,7 @@ pub struct Gpu {
     summation: Summation,
     looker: look::Looker,
     flow: flow::Flow,
+    porter: Option<resident::Porter>,
     images: Buffer<f32>,
     download: Pinned,
     device: Device,
@@ -91,6 +95,7 @@ impl Gpu {
             summation,
             looker: look::Looker::new(&device)?,
             flow: flow::Flow::new(&device)?,
+            porter: None,
             images: Buffer::default(),
             download: Pinned::default(),
             device,
@@ -146,9 +151,21 @@ impl Backend for Gpu {
 
     fn load(&mut self, frames: &Frames, range: Range<usize>) -> Result<()> {
         self.mark(Stage::Upload)?;
-        self.demodulator.upload(&self.device, frames, range.clone())?;
+        match self.porter.as_ref().filter(|_| frames.resident.is_some()) {
+            Some(porter) => self.demodulator.borrow(&self.device, porter, frames, range.clone())?,
+            None => self.demodulator.upload(&self.device, frames, range.clone())?,
+        }
         self.mark(Stage::Demodulation)?;
         self.demodulator.demodulate(&self.device, frames, range.len())
+    }
+
+    fn resident(&mut self) -> Result<Box<dyn Resident + '_>> {
+        let (device, side) = (&self.device, &self.demodulator.uploads);
+        let porter = match &mut self.porter {
+            Some(porter) => porter,
+            none => none.insert(resident::Porter::new(device)?),
+        };
+        Ok(Box::new(resident::AtWork { porter, device, side, images: &self.images, estimates: &self.flow.estimates }))
     }
 
     fn lay_surface(&mut self, nodes: &[Node], above: &Layering) -> Result<()> {

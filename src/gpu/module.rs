@@ -17,9 +17,9 @@ macro_rules! ptx {
     };
 }
 
-/// The kernels that every session needs, those that few do, and those of volumes.
-const COMPUTE_75: [&str; 3] = [ptx!("module_75"), ptx!("extras_75"), ptx!("volume_75")];
-const COMPUTE_80: [&str; 3] = [ptx!("module_80"), ptx!("extras_80"), ptx!("volume_80")];
+/// The kernels that every session needs, those that few do, those of volumes, and those of the caller's arrays.
+const COMPUTE_75: [&str; 4] = [ptx!("module_75"), ptx!("extras_75"), ptx!("volume_75"), ptx!("resident_75")];
+const COMPUTE_80: [&str; 4] = [ptx!("module_80"), ptx!("extras_80"), ptx!("volume_80"), ptx!("resident_80")];
 
 /// The modules that are loaded, by ordinal and `oldest_ptx`. Loading one takes longer than the rest of an upload.
 static LOADED: Mutex<BTreeMap<(usize, bool), Weak<Module>>> = Mutex::new(BTreeMap::new());
@@ -28,6 +28,7 @@ pub struct Module {
     module: Owned<sys::CUmodule>,
     extras: Deferred,
     volume: Deferred,
+    resident: Deferred,
     pub context: Arc<Context>,
 }
 
@@ -54,8 +55,8 @@ impl Module {
         let [ptx, deferred @ ..] =
             if oldest_ptx || context.properties.capability < 80 { COMPUTE_75 } else { COMPUTE_80 };
         let _entered = context.enter()?;
-        let [extras, volume] = deferred.map(|ptx| (ptx, OnceCell::new()));
-        let module = Arc::new(Self { module: load(&context, ptx)?, extras, volume, context });
+        let [extras, volume, resident] = deferred.map(|ptx| (ptx, OnceCell::new()));
+        let module = Arc::new(Self { module: load(&context, ptx)?, extras, volume, resident, context });
         loaded.insert(key, Arc::downgrade(&module));
         Ok(module)
     }
@@ -73,6 +74,11 @@ impl Module {
     /// A kernel of `kernels/volume.cu`.
     pub fn volume_kernel(&self, name: &str) -> Result<Kernel> {
         self.deferred(&self.volume, name)
+    }
+
+    /// A kernel of `kernels/resident.cu`.
+    pub fn resident_kernel(&self, name: &str) -> Result<Kernel> {
+        self.deferred(&self.resident, name)
     }
 
     fn deferred(&self, (ptx, module): &Deferred, name: &str) -> Result<Kernel> {

@@ -16,12 +16,14 @@ const DEPTH: usize = 2;
 /// What the view of one field takes, here and in the host.
 const FIELD_BYTES: usize = 1024;
 
+/// The view of each input that the call reads, but for the one at the position `skipped`.
+///
 /// # Safety
 /// The arrays must be live, and outlive the views.
-pub unsafe fn view_all<'a>(arrays: &[*const mxArray]) -> Result<Vec<Value<'a>>> {
+pub unsafe fn view_all<'a>(arrays: &[*const mxArray], skipped: Option<usize>) -> Result<Vec<Value<'a>>> {
     let mut values: Vec<Value> = Vec::with_capacity(arrays.len());
     for (position, &array) in arrays.iter().enumerate() {
-        let read = values.first().is_none_or(|first| reads_input(position, first));
+        let read = skipped != Some(position) && values.first().is_none_or(|first| reads_input(position, first));
         // SAFETY: the caller vouches for the array.
         values.push(if read { unsafe { view(array, DEPTH) }? } else { Value::Empty });
     }

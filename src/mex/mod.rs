@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod api;
+mod gpu_arrays;
 mod inputs;
 mod outputs;
 
@@ -17,10 +18,12 @@ use std::time::Instant;
 use mex_sys::mxArray;
 use once_cell::sync::Lazy;
 
-use crate::call::{self, Call, Command};
+use crate::call::{self, Call, Command, NAMES, RF_DATA};
 use crate::error::{Error, Kind, Result, Warning};
 use crate::gateway::Gateway;
+use crate::gpu::Place;
 use crate::memory;
+use gpu_arrays::GpuArray;
 
 /// The sessions, and the process that they belong to.
 static GATEWAY: Lazy<Mutex<(Gateway, u32)>> = Lazy::new(|| Mutex::new((new_gateway(), std::process::id())));
@@ -117,8 +120,12 @@ type Answer = (Vec<*mut mxArray>, Vec<Warning>);
 /// The arrays must be the live inputs of this call.
 unsafe fn answer(arrays: &[*const mxArray], wanted: usize) -> Result<Answer> {
     let started = Instant::now();
+    // SAFETY: the array is an input, and is let go before the call returns.
+    let lent = (arrays.len() == NAMES.len()).then(|| unsafe { GpuArray::borrow(arrays[RF_DATA]) }).flatten();
+    // Where our driver cannot vouch for MATLAB's memory, MATLAB gathers it.
+    let lent = lent.filter(|frames| with_gateway(|_| Place::of("RfData", &frames.memory)).is_ok());
     // SAFETY: the views are dropped before the call returns.
-    let values = unsafe { inputs::view_all(arrays) }.map_err(memory::with_mend)?;
+    let values = unsafe { inputs::view_all(arrays, lent.as_ref().map(|_| RF_DATA)) }.map_err(memory::with_mend)?;
     if call::asks_for_devices(&values, wanted)? {
         return Ok((vec![outputs::devices(&with_gateway(|_| crate::gpu::devices())?)], Vec::new()));
     }
@@ -136,16 +143,24 @@ unsafe fn answer(arrays: &[*const mxArray], wanted: usize) -> Result<Answer> {
             gateway.release(session);
             Ok(Answer::default())
         }),
-        Command::Image(call) => image(&call, wanted, started),
+        Command::Image(call) => match &lent {
+            Some(frames) => image(&call.with_device_frames(&frames.memory), wanted, started),
+            None => image(&call, wanted, started),
+        },
     }
 }
 
 fn image(call: &Call, wanted: usize, started: Instant) -> Result<Answer> {
     let job = with_gateway(|gateway| gateway.prepare(call))?;
-    let mut image = outputs::ImageArray::new(job.shape.class, &job.dims())?;
-    let memory = image.memory();
-    let report = with_gateway(|gateway| gateway.run_and_report(call, job, memory, wanted >= 3))?;
-    let mut arrays = vec![image.into_array()];
+    let (report, image) = if job.is_for_device() {
+        let mut image = GpuArray::new(&job.shape, &job.dims())?;
+        (with_gateway(|gateway| gateway.run_on_device(call, job, &mut image.memory, wanted >= 3))?, image.into_array())
+    } else {
+        let mut image = outputs::ImageArray::new(job.shape.class, &job.dims())?;
+        let memory = image.memory();
+        (with_gateway(|gateway| gateway.run_and_report(call, job, memory, wanted >= 3))?, image.into_array())
+    };
+    let mut arrays = vec![image];
     let details = (wanted >= 3).then(|| outputs::info(&report)).transpose()?;
     if wanted >= 2 {
         arrays.push(outputs::singles(&[1, 1], &[started.elapsed().as_secs_f32()]));

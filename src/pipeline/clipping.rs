@@ -1,7 +1,11 @@
 //! Notices a skull's echo that has reached the digitiser's limit. It is by far the loudest in a record.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
+use super::recorded;
+use crate::backend::Backend;
+use crate::error::Result;
 use crate::numerics::{bilinear, span};
 use crate::plan::{Frames, Plan, Skull, Transmits};
 
@@ -12,8 +16,14 @@ const REACH_PERIODS: f64 = 3.0;
 /// Whole numbers that swing by less than this repeat their extremes by chance.
 const LEAST_SWING: f64 = 200.0;
 
-pub fn is_clipped(plan: &Plan, frames: &Frames, frame: usize, skull: &Skull) -> bool {
-    let Some(bone) = &plan.medium.bone else { return false };
+pub fn is_clipped(
+    plan: &Plan,
+    frames: &Frames,
+    frame: usize,
+    skull: &Skull,
+    backend: &mut dyn Backend,
+) -> Result<bool> {
+    let Some(bone) = &plan.medium.bone else { return Ok(false) };
     // Clipping may be why a face is missing or in doubt, and then the echo can be anywhere in the range.
     let reach_m = REACH_PERIODS / 2.0 * plan.wavelength_m();
     let is_sure = skull.found().all(|found| found) && skull.doubts.is_empty();
@@ -24,16 +34,18 @@ pub fn is_clipped(plan: &Plan, frames: &Frames, frame: usize, skull: &Skull) -> 
             [(bone.outer_range_m[0] + reach_m).min(span(&skull.surfaces.z_m[0])[0] - reach_m), bone.outer_range_m[1]]
         }
     };
-    let echoes: Vec<Vec<f64>> = (0..TRACES).filter_map(|k| echo(plan, frames, frame, depths_m, k)).collect();
+    let runs = Vec::from_iter((0..TRACES).filter_map(|k| echo(plan, frames, frame, depths_m, k)));
+    let mut values = recorded::samples(frames, &runs, backend)?.into_iter().map(|value| value.re);
+    let echoes: Vec<Vec<f64>> = runs.iter().map(|run| values.by_ref().take(run.len()).collect()).collect();
     let [low, high] = span(&echoes.concat());
     // Densely sampled, a smooth crest has several equal values too.
     let drop_from_crest =
         (high - low) / 2.0 * (1.0 - (TAU * plan.sampling.center_hz / plan.sampling.rate_hz).min(1.0).cos());
     let are_counts = low.fract() == 0.0 && high.fract() == 0.0;
     if low >= high || are_counts && (high - low < LEAST_SWING || drop_from_crest < 2.0) {
-        return false;
+        return Ok(false);
     }
-    [low, high].into_iter().any(|rail| is_rail(&echoes, rail, (low + high) / 2.0))
+    Ok([low, high].into_iter().any(|rail| is_rail(&echoes, rail, (low + high) / 2.0)))
 }
 
 /// Whether one echo stays at this extreme, or several of unlike strength all end at it.
@@ -48,14 +60,14 @@ fn is_rail(echoes: &[Vec<f64>], rail: f64, middle: f64) -> bool {
         && (echoes.iter().any(|echo| hits(echo) >= 3) || energies.len() >= 3 && most > 1.15 * least)
 }
 
-/// The `k`th trace that is looked at, while it hears the depths straight below its element.
+/// The values of the `k`th trace that is looked at, while it hears the depths straight below its element.
 fn echo(
     plan: &Plan,
     frames: &Frames,
     frame: usize,
     depths_m: impl Fn([f64; 2]) -> [f64; 2],
     k: usize,
-) -> Option<Vec<f64>> {
+) -> Option<Range<usize>> {
     let ([samples, channels, transmits], receivers) = (frames.shape, plan.probe.elements());
     let (transmit, receiver, fired_s) = match &plan.transmits {
         Transmits::Single(firing) => {
@@ -76,5 +88,5 @@ fn echo(
         (((echo_s - sampling.start_s - plan.sequence.late_s(transmit)) * sampling.rate_hz) as usize).min(samples)
     });
     let start = frames.start((frame * transmits + transmit) * channels + plan.sequence.channel(transmit, receiver)?);
-    Some((first..end).take(1024).map(|sample| frames.real.at(start + sample)).collect())
+    Some(start + first..start + end.clamp(first, first + 1024))
 }

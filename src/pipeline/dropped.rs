@@ -1,16 +1,22 @@
 //! Notices frames that a scanner dropped, and that arrive as zeros. No clutter filter could take such a gap out.
 
+use crate::backend::Backend;
 use crate::error::{Result, Warning};
 use crate::memory;
 use crate::plan::Frames;
 
 /// Whether each frame was recorded. One is not if a transmit of it is all zeros, and has echoes in another frame.
-pub fn recorded(frames: &Frames) -> Result<Vec<bool>> {
+pub fn recorded(frames: &Frames, backend: &mut dyn Backend) -> Result<Vec<bool>> {
+    let on_device = frames.resident.map(|_| backend.resident()?.silent_shots(frames)).transpose()?;
+    let is_silent = |frame, transmit| match &on_device {
+        Some(silent) => silent[frame * frames.shape[2] + transmit],
+        None => frames.is_silent(frame, transmit),
+    };
     let mut recorded = memory::filled("frames", frames.count, true)?;
     for transmit in 0..frames.shape[2] {
-        let Some(first) = (0..frames.count).find(|&frame| !frames.is_silent(frame, transmit)) else { continue };
+        let Some(first) = (0..frames.count).find(|&frame| !is_silent(frame, transmit)) else { continue };
         for (frame, recorded) in recorded.iter_mut().enumerate() {
-            *recorded &= frame == first || frame > first && !frames.is_silent(frame, transmit);
+            *recorded &= frame == first || frame > first && !is_silent(frame, transmit);
         }
     }
     Ok(recorded)

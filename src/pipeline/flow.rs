@@ -8,14 +8,14 @@ use rayon::prelude::*;
 use super::clutter::Designer;
 use super::dropped;
 use super::layers::Layers;
-use super::output::{self, Image};
+use super::output::{self, Target};
 use super::run::{Run, batches};
-use crate::backend::{Block, Estimate, Stage};
+use crate::backend::{Block, Estimate, Source, Stage};
 use crate::error::Result;
 use crate::memory;
 use crate::plan::{Blocks, Ensemble, Paths, Product};
 
-pub fn make(run: &mut Run, ensemble: &Ensemble, image: &mut Image) -> Result<()> {
+pub fn make(run: &mut Run, ensemble: &Ensemble, image: &mut Target) -> Result<()> {
     let (frames, plan) = (run.request.frames, &run.scene.plan);
     let (blocks, pixels) = (ensemble.blocks(frames.count), plan.scan.pixels());
     let (length, count) = (blocks.length, blocks.count_for(plan.product));
@@ -26,10 +26,12 @@ pub fn make(run: &mut Run, ensemble: &Ensemble, image: &mut Image) -> Result<()>
     run.backend.reserve(frames, batch, filtered + length)?;
     run.backend.reserve_flow(length, ensemble.vectors(length), ensemble.singular_values().is_some())?;
     let planes = |wanted: bool, what| wanted.then(|| memory::reserved(what, count * pixels)).transpose();
-    run.findings.power = planes(plan.product != Product::Filtered, "the power image")?;
+    // Power that is the image, and stays on the device, comes to the host only for Info.
+    let stays = plan.product == Product::Power && image.resident().is_some() && !run.request.detailed;
+    run.findings.power = planes(plan.product != Product::Filtered && !stays, "the power image")?;
     run.findings.b_mode = planes(run.request.detailed, "Info.BMode")?;
 
-    let recorded = dropped::recorded(frames)?;
+    let recorded = dropped::recorded(frames, run.backend)?;
     run.findings.dropped = dropped::warning(&recorded);
     let (mut designer, mut summed) = (Designer::new(*ensemble), 0);
     for index in 0..count {
@@ -97,7 +99,7 @@ fn deliver_frames(
     index: usize,
     block: Block,
     batch: usize,
-    image: &mut Image,
+    image: &mut Target,
 ) -> Result<()> {
     let (start, mut share) = (blocks.frames_of(index).start, blocks.share_of(index));
     for part in batches(share.len(), batch) {
@@ -107,20 +109,33 @@ fn deliver_frames(
     share.try_for_each(|frame| note_skull(run, frame))
 }
 
-fn deliver_estimate(run: &mut Run, ensemble: &Ensemble, index: usize, block: Block, image: &mut Image) -> Result<()> {
+fn deliver_estimate(run: &mut Run, ensemble: &Ensemble, index: usize, block: Block, image: &mut Target) -> Result<()> {
     let (plan, simd) = (&run.scene.plan, run.resources.tuning.simd);
     run.backend.estimate_flow(block)?;
     let rate_hz = ensemble.frame_rate_hz.filter(|_| plan.product == Product::Velocity);
     let velocity = rate_hz.map(|rate_hz| velocity_per_radian(run, rate_hz)).transpose()?;
 
     run.backend.mark(Stage::Download)?;
+    if let Some(array) = image.resident().filter(|_| velocity.is_none()) {
+        run.backend.resident()?.deliver(Source::Estimate(Estimate::Power), array, index)?;
+    }
+    let Some(powers) = &mut run.findings.power else { return Ok(()) };
     let power = run.backend.fetch_estimate(Estimate::Power)?;
     output::check_finite(power)?;
-    run.findings.power.get_or_insert_default().extend_from_slice(power);
-    let Some(mut velocity) = velocity else { return image.write(index, power.len(), power, simd).map(drop) };
+    powers.extend_from_slice(power);
+    let Some(mut velocity) = velocity else {
+        return if let Target::Host(image) = image {
+            image.write(index, power.len(), power, simd).map(drop)
+        } else {
+            Ok(())
+        };
+    };
     let angles = run.backend.fetch_estimate(Estimate::Angle)?;
     velocity.iter_mut().zip(angles).for_each(|(velocity, angle)| *velocity *= angle);
-    image.write(index, velocity.len(), &velocity, simd).map(drop)
+    match image {
+        Target::Host(image) => image.write(index, velocity.len(), &velocity, simd).map(drop),
+        Target::Device(array) => run.backend.resident()?.deliver(Source::Host(&velocity), array, index),
+    }
 }
 
 /// Notes the surfaces of the next image, which begins at `frame`.

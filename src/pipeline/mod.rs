@@ -13,6 +13,7 @@ mod flow;
 mod layers;
 mod needs;
 mod output;
+mod recorded;
 mod refine;
 mod run;
 mod scene;
@@ -27,13 +28,12 @@ mod volume;
 use std::sync::Arc;
 
 pub use needs::explain;
-pub use output::{Image, ImageClass, ImageShape, OwnedImage};
+pub use output::{Image, ImageClass, ImageShape, OwnedImage, Target};
 pub use run::{Findings, Request};
-pub use spectrum::check_spectrum;
 
-use crate::backend::{Backend, Footprint, Resources, Scene, StageTimes, ViewId};
+use crate::backend::{Backend, Footprint, Resources, Scene, Stage, StageTimes, ViewId};
 use crate::error::{Result, Warning};
-use crate::plan::{Plan, Product, Signal};
+use crate::plan::{Frames, Plan, Product, Signal};
 use layers::Layers;
 use refine::Refiner;
 use run::Run;
@@ -126,16 +126,29 @@ impl Pipeline {
         self.backend.is_lost()
     }
 
-    pub fn run(&mut self, request: Request, image: &mut Image) -> Result<Findings> {
+    pub fn run(&mut self, request: Request, image: &mut Target) -> Result<Findings> {
         let (scene, units, search, resources) = (&self.scene, &self.units, self.search.as_ref(), &self.resources);
         let refiner = self.refiner.as_ref();
         let (findings, times) = while_running(&mut *self.backend, request.detailed, |backend| {
             let (findings, placing) = (Findings::default(), scene.plan.medium.bone.as_ref().map(|_| 0));
             let mut run = Run { scene, units, search, refiner, resources, backend, request, findings, placing };
+            let has_resident = request.frames.resident.or(image.resident()).is_some();
+            if has_resident {
+                run.backend.resident()?.open()?;
+            }
             match request.ensemble {
                 Some(ensemble) => flow::make(&mut run, ensemble, image)?,
                 None if scene.plan.product == Product::Times => run.times(image)?,
                 None => run.frames(image)?,
+            }
+            if has_resident {
+                run.backend.mark(Stage::Download)?;
+                let delivered = run.backend.resident()?.close(request.frames)?;
+                if !delivered.is_finite {
+                    return Err(output::overflow());
+                }
+                run.findings.saturated += delivered.saturated;
+                run.findings.is_zero = delivered.is_zero;
             }
             Ok(run.findings)
         })?;
@@ -143,10 +156,17 @@ impl Pipeline {
     }
 
     /// The warning for the image that was just made, if none of its pixels is in the record.
-    pub fn check_record(&mut self, image: &Image) -> Result<Option<Warning>> {
-        if self.scene.plan.product == Product::Times || !image.is_zero() {
+    pub fn check_record(&mut self, image: &Target, findings: &Findings) -> Result<Option<Warning>> {
+        let is_zero = if let Target::Host(image) = image { image.is_zero() } else { findings.is_zero };
+        if self.scene.plan.product == Product::Times || !is_zero {
             return Ok(None);
         }
         Ok(while_running(&mut *self.backend, false, |backend| silence::check_record(&self.scene, backend))?.0)
+    }
+
+    /// The warning for the frames that were just imaged, if their echoes are mostly outside the band.
+    pub fn check_spectrum(&mut self, frames: &Frames) -> Result<Option<Warning>> {
+        let sampling = &self.scene.plan.sampling;
+        Ok(while_running(&mut *self.backend, false, |backend| spectrum::check_spectrum(sampling, frames, backend))?.0)
     }
 }

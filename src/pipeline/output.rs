@@ -5,7 +5,7 @@ use bytemuck::cast_slice_mut;
 use crate::backend::Simd;
 use crate::error::{Error, Kind, Result};
 use crate::memory;
-use crate::plan::{Ensemble, EnvelopeClass, Frames, Numbers, Plan, Product};
+use crate::plan::{Class, DeviceArray, Ensemble, EnvelopeClass, Frames, Numbers, Plan, Product};
 
 /// Values that are copied and checked at a time.
 const RUN: usize = 4096;
@@ -19,6 +19,13 @@ pub enum ImageClass {
     Int32,
     /// Complex single.
     Complex,
+}
+
+impl ImageClass {
+    /// The class of a [`DeviceArray`] that takes such an image, and whether that is complex.
+    pub fn on_device(self) -> (Class, bool) {
+        (if self == Self::Int32 { Class::Int32 } else { Class::Single }, self == Self::Complex)
+    }
 }
 
 /// What the caller must allocate.
@@ -57,6 +64,21 @@ impl ImageShape {
 
     pub(crate) fn bytes(&self) -> usize {
         self.count().saturating_mul(if self.class == ImageClass::Complex { 8 } else { 4 })
+    }
+}
+
+/// Where a call's image goes.
+pub enum Target<'a> {
+    Host(Image<'a>),
+    Device(&'a DeviceArray),
+}
+
+impl<'a> Target<'a> {
+    pub fn resident(&self) -> Option<&'a DeviceArray> {
+        match self {
+            Self::Host(_) => None,
+            Self::Device(array) => Some(array),
+        }
     }
 }
 

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::clipping;
 use super::layers::Layers;
-use super::output::Image;
+use super::output::Target;
 use super::refine::Refiner;
 use super::search::Search;
 use super::units::Units;
-use crate::backend::{Backend, Layering, Resources, Scene, Stage, StageTimes, TILE_PIXELS, ViewId};
+use crate::backend::{Backend, Layering, Resources, Scene, Source, Stage, StageTimes, TILE_PIXELS, ViewId};
 use crate::error::{Result, Warning};
 use crate::memory;
 use crate::plan::{Doubt, Ensemble, Frames, Skull, Weights};
@@ -41,6 +41,8 @@ pub struct Findings {
     pub weights: Option<Vec<f32>>,
     /// Pixels that were too bright for int32.
     pub saturated: usize,
+    /// Whether an image on the device is all 0.
+    pub is_zero: bool,
     pub times: StageTimes,
 }
 
@@ -71,7 +73,7 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// An image for each frame, or for each of its kept transmits or receivers.
-    pub fn frames(&mut self, image: &mut Image) -> Result<()> {
+    pub fn frames(&mut self, image: &mut Target) -> Result<()> {
         let (frames, batch) = (self.request.frames, self.batch_frames());
         self.backend.reserve(frames, batch, batch)?;
         let mut unfetched = None;
@@ -87,7 +89,7 @@ impl<'a> Run<'a> {
     }
 
     /// Each element's times through each frame's surfaces.
-    pub fn times(&mut self, image: &mut Image) -> Result<()> {
+    pub fn times(&mut self, image: &mut Target) -> Result<()> {
         let (frames, plan) = (self.request.frames, &self.scene.plan);
         let (pixels, elements) = (plan.scan.pixels(), plan.probe.elements());
         let gain = if let Weights::Given { exponent, .. } = plan.weights { 2f64.powi(exponent) } else { 1.0 };
@@ -102,12 +104,20 @@ impl<'a> Run<'a> {
                 }
                 let (layers, layering) = self.place_layers(frame, 0, frame)?;
                 self.backend.export_times(&layers.image_columns()?, &layering)?;
-                self.note_clipping(frame);
+                self.note_clipping(frame)?;
             }
             self.backend.mark(Stage::Download)?;
+            if let Target::Device(array) = image {
+                self.backend.resident()?.deliver(Source::Images(0..1), array, frame * elements)?;
+                if self.findings.weights.is_none() {
+                    continue;
+                }
+            }
             for (element, planes) in self.backend.fetch(0..1)?.chunks(2 * pixels).enumerate() {
                 let (seconds, weights) = planes.split_at(pixels);
-                image.write(frame * elements + element, pixels, seconds, self.resources.tuning.simd)?;
+                if let Target::Host(image) = image {
+                    image.write(frame * elements + element, pixels, seconds, self.resources.tuning.simd)?;
+                }
                 if let Some(all) = &mut self.findings.weights {
                     all.extend(weights.iter().map(|&weight| (f64::from(weight) * gain) as f32));
                 }
@@ -150,7 +160,7 @@ impl<'a> Run<'a> {
             if let Some(turn) = if self.bone_moves() { Some(frame) } else { self.placing.take() } {
                 let (layers, layering) = self.place_layers(frame, slots.start, turn)?;
                 self.backend.make_table(ViewId::Image, &layers.image_columns()?, &layering)?;
-                self.note_clipping(frame);
+                self.note_clipping(frame)?;
             }
             self.backend.mark(Stage::Summation)?;
             self.backend.sum(slots.clone(), first_image + slots.start)?;
@@ -196,13 +206,13 @@ impl<'a> Run<'a> {
     }
 
     /// Looks at the frame that was searched last. No table waits for this, so it is done while a GPU makes one.
-    fn note_clipping(&mut self, frame: usize) {
-        let searched = self.findings.skulls.last_mut().filter(|_| self.request.supplied.is_empty());
-        if let Some(skull) =
-            searched.filter(|skull| clipping::is_clipped(&self.scene.plan, self.request.frames, frame, skull))
+    fn note_clipping(&mut self, frame: usize) -> Result<()> {
+        if let Some(skull) = self.findings.skulls.last_mut().filter(|_| self.request.supplied.is_empty())
+            && clipping::is_clipped(&self.scene.plan, self.request.frames, frame, skull, self.backend)?
         {
             skull.add_doubt(Doubt::Clipped);
         }
+        Ok(())
     }
 
     pub fn set_last_bone(&self, layers: &mut Layers) {
@@ -212,12 +222,18 @@ impl<'a> Run<'a> {
     }
 
     /// Copies the back end's images from `first_image` on into some frames of the result.
-    pub fn download(&mut self, frames: Range<usize>, first_image: usize, image: &mut Image) -> Result<()> {
+    pub fn download(&mut self, frames: Range<usize>, first_image: usize, image: &mut Target) -> Result<()> {
         let view = self.scene.view(ViewId::Image);
         self.backend.mark(Stage::Download)?;
-        let planes = self.backend.fetch(first_image..first_image + frames.len())?;
-        self.findings.saturated +=
-            image.write(frames.start * view.kept, view.tiles.pixels(), planes, self.resources.tuning.simd)?;
+        let (images, first) = (first_image..first_image + frames.len(), frames.start * view.kept);
+        match image {
+            Target::Host(image) => {
+                let planes = self.backend.fetch(images)?;
+                self.findings.saturated +=
+                    image.write(first, view.tiles.pixels(), planes, self.resources.tuning.simd)?;
+            }
+            Target::Device(array) => self.backend.resident()?.deliver(Source::Images(images), array, first)?,
+        }
         Ok(())
     }
 }

@@ -5,7 +5,9 @@ use std::f64::consts::PI;
 use num_complex::Complex64;
 use rustfft::FftPlanner;
 
-use crate::error::{G, Warning};
+use super::recorded;
+use crate::backend::Backend;
+use crate::error::{G, Result, Warning};
 use crate::numerics::quantile;
 use crate::plan::{Frames, Sampling, Signal};
 
@@ -16,10 +18,14 @@ const SEGMENT: usize = 256;
 const SEGMENTS: usize = 32;
 
 /// The warning for data whose echoes the band filter would mostly throw away.
-pub fn check_spectrum(sampling: &Sampling, frames: &Frames) -> Option<Warning> {
+pub fn check_spectrum(sampling: &Sampling, frames: &Frames, backend: &mut dyn Backend) -> Result<Option<Warning>> {
     let signal = frames.signal();
-    let half_band_hz = sampling.band_hz(signal).ok()? / 2.0;
-    let (power, segments) = periodogram(frames, sampling.ignores_offset(signal, 2.0 * half_band_hz))?;
+    let Ok(band_hz) = sampling.band_hz(signal) else { return Ok(None) };
+    let spectrum = periodogram(frames, sampling.ignores_offset(signal, band_hz), backend)?;
+    Ok(spectrum.and_then(|(power, segments)| judge(sampling, signal, band_hz / 2.0, &power, segments)))
+}
+
+fn judge(sampling: &Sampling, signal: Signal, half_band_hz: f64, power: &[f64], segments: usize) -> Option<Warning> {
     let (fs, bins) = (sampling.rate_hz, power.len());
     let center_hz = sampling.center_hz - if signal == Signal::Iq { sampling.demodulation_hz } else { 0.0 };
     let offset_hz = |bin: usize, from_hz: f64| {
@@ -54,17 +60,16 @@ pub fn check_spectrum(sampling: &Sampling, frames: &Frames) -> Option<Warning> {
 }
 
 /// Welch's estimate, and how many segments went into it. `None` if the traces are too short to tell.
-fn periodogram(frames: &Frames, has_offset: bool) -> Option<(Vec<f64>, usize)> {
+fn periodogram(frames: &Frames, has_offset: bool, backend: &mut dyn Backend) -> Result<Option<(Vec<f64>, usize)>> {
     let samples = frames.shape[0];
-    let length = Some(samples.min(SEGMENT)).filter(|&length| length >= 32)?;
+    let Some(length) = Some(samples.min(SEGMENT)).filter(|&length| length >= 32) else { return Ok(None) };
     let transform = FftPlanner::new().plan_fft_forward(length);
     let hop = (length / 2).max(samples / SEGMENTS);
     let (mut power, mut segments) = (vec![0.0; length], 0);
     let traces = TRACES.min(frames.traces());
     for start in (0..traces).map(|k| frames.start(k * frames.traces() / traces)) {
-        let sample = |k: usize| {
-            Complex64::new(frames.real.at(start + k), frames.imaginary.map_or(0.0, |part| part.at(start + k)))
-        };
+        let trace = recorded::samples(frames, std::slice::from_ref(&(start..start + samples)), backend)?;
+        let sample = |k: usize| trace[k];
         // An offset is no echo, unless it is in the band.
         let offset =
             if has_offset { (0..samples).map(sample).sum::<Complex64>() / samples as f64 } else { Complex64::ZERO };
@@ -83,5 +88,5 @@ fn periodogram(frames: &Frames, has_offset: bool) -> Option<(Vec<f64>, usize)> {
         }
         segments += samples.div_ceil(hop.max(length));
     }
-    Some((power, segments))
+    Ok(Some((power, segments)))
 }

@@ -1,6 +1,7 @@
 //! The recorded frames of one call, borrowed from the host.
 
 use super::numbers::Numbers;
+use super::resident::DeviceArray;
 use super::sampling::Signal;
 use crate::error::{Error, G, Kind};
 
@@ -32,12 +33,20 @@ pub struct Frames<'a> {
     pub(crate) shape: [usize; 3],
     /// Values from one column of the array to the next.
     pub(crate) rows: usize,
+    /// The array, if it is on a GPU. `real` and `imaginary` then give its class, and hold no values.
+    pub(crate) resident: Option<&'a DeviceArray>,
 }
 
 impl<'a> Frames<'a> {
     /// Real data is RF and complex data IQ.
     pub fn signal(&self) -> Signal {
         if self.imaginary.is_some() { Signal::Iq } else { Signal::Rf }
+    }
+
+    /// Values in the whole array.
+    #[inline]
+    pub(crate) fn values(&self) -> usize {
+        self.resident.map_or(self.real.count(), DeviceArray::count)
     }
 
     /// Traces in a frame.
@@ -53,7 +62,7 @@ impl<'a> Frames<'a> {
             Layout::Packed => trace * samples,
             Layout::Buffer { columns, first_rows } => {
                 let (shot, receiver) = (trace / receivers, trace % receivers);
-                let frame_start = shot / transmits * (self.real.count() / self.count);
+                let frame_start = shot / transmits * (self.values() / self.count);
                 frame_start + columns[receiver] * self.rows + first_rows[shot % transmits]
             }
         }

@@ -2,7 +2,7 @@
 //
 // It runs the real kernels on the host, keeps every handle on a list, counts each misuse, and fails a call on request.
 // STANDIN_DEVICES lists the compute capabilities ("61,90"; empty for none), STANDIN_VERSION is the driver's CUDA
-// version, and STANDIN_MEGABYTES is a device's memory.
+// version, and STANDIN_MEGABYTES is a device's memory. With STANDIN_POOLED, memory names no context, as a pool's does.
 
 #include <chrono>
 #include <cstdint>
@@ -61,6 +61,7 @@ std::vector<Device> devices = read_devices();
 std::map<char*, Handle> handles;
 thread_local std::vector<Device*> contexts;
 size_t capacity = std::stoull(setting("STANDIN_MEGABYTES", "8000")) << 20;
+const bool pooled = getenv("STANDIN_POOLED");
 uint64_t next_id = 1;
 long calls, failing_call = -1, misuses;
 int failure, poison;
@@ -129,6 +130,20 @@ Handle* find(Kind kind, const void* address, size_t bytes = 1) {
 
 #define NEED(...) \
     if (!find(__VA_ARGS__)) return misuse("a handle that is freed, too short or another context's", INVALID_HANDLE)
+
+// Writes one attribute of any address. One that is in no allocation has no type, and no device.
+void describe(char* address, int attribute, void* answer) {
+    enum { CONTEXT = 1, MEMORY_TYPE = 2, ORDINAL = 9, RANGE_START = 11, RANGE_SIZE = 12 };
+    auto found = handles.upper_bound(address);
+    const bool known =
+        found != handles.begin() && (--found)->second.kind <= PINNED && address < found->first + found->second.bytes;
+    const Handle handle = known ? found->second : Handle{};
+    if (attribute == CONTEXT) *static_cast<Device**>(answer) = pooled ? nullptr : handle.device;
+    if (attribute == MEMORY_TYPE) *static_cast<unsigned*>(answer) = !known ? 0 : handle.kind == PINNED ? 1 : 2;
+    if (attribute == ORDINAL) *static_cast<int*>(answer) = known ? handle.device - devices.data() : -2;
+    if (attribute == RANGE_START && known) *static_cast<char**>(answer) = found->first;
+    if (attribute == RANGE_SIZE && known) *static_cast<size_t*>(answer) = handle.bytes;
+}
 
 void erase(char* address) {
     const Handle handle = handles.extract(address).mapped();
@@ -215,6 +230,9 @@ int cuDeviceGetAttribute(int* value, int attribute, int device) {
 int cuDevicePrimaryCtxRetain(Device** context, int device) {
     ANYWHERE(*context = &devices[device]; ++(*context)->retains; (*context)->active = true);
 }
+int cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* active) {
+    ANYWHERE(*flags = 0; *active = devices[device].active);
+}
 int cuDevicePrimaryCtxReset_v2(int device) { ANYWHERE(wipe(devices[device])); }
 
 int cuDevicePrimaryCtxRelease_v2(int device) {
@@ -229,6 +247,7 @@ int cuDevicePrimaryCtxRelease_v2(int device) {
 int cuCtxGetCurrent(Device** context) { ANYWHERE(*context = contexts.empty() ? nullptr : contexts.back()); }
 int cuCtxSetCurrent(Device* context) { ANYWHERE(contexts.assign(context != nullptr, context)); }
 int cuCtxGetDevice(int* device) { IN_CONTEXT(*device = contexts.back() - devices.data()); }
+int cuCtxSynchronize() { IN_CONTEXT(); }
 int cuCtxPushCurrent_v2(Device* context) { ANYWHERE(contexts.push_back(context)); }
 
 int cuCtxPopCurrent_v2(Device** context) {
@@ -257,6 +276,9 @@ int cuModuleUnload(char* module) { return destroy(__func__, MODULE, module); }
 int cuPointerGetAttribute(uint64_t* id, int, char* address) {
     IN_CONTEXT(if (!find(MEMORY, address)) return INVALID_VALUE; *id = find(MEMORY, address)->id);
 }
+int cuPointerGetAttributes(unsigned count, const int* attributes, void** answers, char* address) {
+    ANYWHERE(for (unsigned k = 0; k < count; ++k) describe(address, attributes[k], answers[k]));
+}
 int cuModuleGetFunction(const Kernel** kernel, char* module, const char* name) {
     IN_CONTEXT(NEED(MODULE, module); if (!(*kernel = find_kernel(name))) return NOT_FOUND);
 }
@@ -273,6 +295,9 @@ int cuMemsetD8Async(char* to, unsigned char value, size_t bytes, char* stream) {
 
 int cuMemsetD8_v2(char* to, unsigned char value, size_t bytes) {
     IN_CONTEXT(NEED(MEMORY, to, bytes); memset(to, value, bytes));
+}
+int cuMemcpyHtoD_v2(char* to, const void* from, size_t bytes) {
+    IN_CONTEXT(NEED(MEMORY, to, bytes); memcpy(to, from, bytes));
 }
 int cuMemcpyDtoH_v2(void* to, char* from, size_t bytes) {
     IN_CONTEXT(NEED(MEMORY, from, bytes); memcpy(to, from, bytes));

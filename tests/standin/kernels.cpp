@@ -14,6 +14,7 @@
 
 #include "../../kernels/extras.cu"
 #include "../../kernels/module.cu"
+#include "../../kernels/resident.cu"
 #include "../../kernels/volume.cu"
 
 struct Kernel {
@@ -63,6 +64,10 @@ const std::map<std::string, Kernel> KERNELS = {
     KERNEL(survey_block),
     KERNEL(mix_images),
     KERNEL(estimate_flow),
+    KERNEL(convert_traces),
+    KERNEL(find_echoes),
+    KERNEL(pick_samples),
+    KERNEL(deliver_images),
 };
 
 constexpr unsigned MOST_THREADS = 1024;
