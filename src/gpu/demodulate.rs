@@ -8,6 +8,7 @@ use super::buffers::{Address, Buffer, Pinned};
 use super::device::Device;
 use super::ensemble::frames_abreast;
 use super::module::Ptx;
+use super::resident::{Porter, needs_no_copy};
 use super::staging::{Transfer, plane_stride};
 use super::stream::{Event, Launch, Stream};
 use crate::backend::{Acquisitions, Batch, Scene};
@@ -80,7 +81,9 @@ pub struct Demodulator {
     demodulated: Event,
     /// Whether the last frames were integers that did not fit int16, as the next are then unlikely to.
     spilled: bool,
-    /// Whether `recorded` holds int16, or else float.
+    /// The frames to demodulate: in `recorded`, or in the caller's array.
+    samples: Address,
+    /// Whether those are int16, or else float.
     narrow: bool,
     interleaves: bool,
     pub baseband: Baseband,
@@ -89,6 +92,10 @@ pub struct Demodulator {
 /// Whether the band filter is short enough for 8 frames to share a block's memory.
 pub fn can_interleave(scene: &Scene) -> bool {
     scene.band.length <= 1024
+}
+
+fn is_always_narrow(frames: &Frames) -> bool {
+    matches!(frames.real, Numbers::Int8(_) | Numbers::Uint8(_) | Numbers::Int16(_))
 }
 
 impl Demodulator {
@@ -108,6 +115,7 @@ impl Demodulator {
             uploaded: Event::new(context, false)?,
             demodulated: Event::new(context, false)?,
             spilled: false,
+            samples: 0,
             narrow: false,
             interleaves: false,
             baseband: Baseband { stride, ..Baseband::default() },
@@ -115,11 +123,11 @@ impl Demodulator {
     }
 
     pub fn reserve(&mut self, device: &Device, frames: &Frames, Batch { frames: batch, abreast }: Batch) -> Result<()> {
-        let always_narrow = matches!(frames.real, Numbers::Int8(_) | Numbers::Uint8(_) | Numbers::Int16(_));
+        let always_narrow = is_always_narrow(frames);
         let samples = batch * frames.traces() * device.scene.band.signal.planes() * plane_stride(frames.shape[0]);
         let bytes = samples * if always_narrow { size_of::<i16>() } else { size_of::<f32>() };
         self.spilled &= !always_narrow;
-        device.allocator.grow(&mut self.recorded, "RfData", bytes)?;
+        device.allocator.grow(&mut self.recorded, "RfData", if needs_no_copy(frames) { 0 } else { bytes })?;
         let padded = |frames: usize| frames.next_multiple_of(frames_abreast(device, frames));
         let [plain, interleaved] = match abreast {
             true => [usize::from(device.scene.own_values() > 0), (1..=batch).map(padded).max().unwrap_or(0)],
@@ -130,7 +138,14 @@ impl Demodulator {
         device.allocator.grow(&mut self.baseband.interleaved, "baseband", interleaved)?;
         self.interleaves = abreast;
         device.allocator.grow(&mut self.baseband.peaks, "scales", batch)?;
-        device.allocator.grow_pinned(&mut self.staging, "RfData", bytes)
+        device.allocator.grow_pinned(&mut self.staging, "RfData", if frames.resident.is_some() { 0 } else { bytes })
+    }
+
+    /// In place of `upload`, for frames that are on the device.
+    pub fn borrow(&mut self, device: &Device, porter: &Porter, frames: &Frames, range: Range<usize>) -> Result<()> {
+        self.narrow = is_always_narrow(frames);
+        self.samples = porter.stage(device, frames, range, self.narrow, &self.recorded)?;
+        device.stream.zero(&self.baseband.peaks)
     }
 
     /// Sends frames up: as int16 if they fit, since the bus is the slowest link.
@@ -156,6 +171,7 @@ impl Demodulator {
                 return Err(frames.not_finite());
             }
         }
+        self.samples = self.recorded.at(0);
         self.uploads.record(&self.uploaded)?;
         device.stream.zero(&self.baseband.peaks)?;
         device.stream.wait(&self.uploaded)
@@ -166,7 +182,7 @@ impl Demodulator {
         let frame_samples = frames.traces() * device.scene.band.signal.planes() * plane_stride(frames.shape[0]);
         let frame_vectors = frame_samples / if self.narrow { 8 } else { 4 };
         let peak = PeakParams {
-            samples: self.recorded.at(0),
+            samples: self.samples,
             peaks: self.baseband.peaks.at(0),
             frame_vectors: frame_vectors as u64,
             narrow: self.narrow.into(),
@@ -195,7 +211,7 @@ impl Demodulator {
         // Frames that begin 4 banks apart do not get in each other's way.
         let (chunks, pitch) = (baseband.stride.div_ceil(band.up).div_ceil(chunk), (chunk + band.length).next_multiple_of(32) + 4);
         let params = DemodulateParams {
-            samples: self.recorded.at(0),
+            samples: self.samples,
             peaks: baseband.peaks.at(0),
             acquisitions: self.acquisitions.at(0),
             taps: self.taps.at(0),

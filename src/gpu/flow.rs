@@ -59,7 +59,7 @@ struct CovarianceParams {
 
 pub struct Flow {
     pixels: usize,
-    estimates: Buffer<f32>,
+    pub estimates: Buffer<f32>,
     peak: Buffer<i32>,
     /// Each pixel's part along each vector of the filter.
     parts: Buffer<f32>,

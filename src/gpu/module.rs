@@ -36,6 +36,7 @@ ptx! {
     EXPORT = "export",
     FLOW = "flow",
     RECEIVERS = "receivers",
+    RESIDENT = "resident",
     SUM = "sum",
     TRAVEL = "travel",
     VOLUME = "volume"
@@ -122,7 +123,7 @@ mod tests {
 
     #[test]
     fn a_kernel_is_loaded_whole_and_alone() {
-        let files = [Ptx::DEMODULATE, Ptx::ENSEMBLE, Ptx::EXPORT, Ptx::FLOW, Ptx::RECEIVERS, Ptx::SUM, Ptx::TRAVEL, Ptx::VOLUME];
+        let files = [Ptx::DEMODULATE, Ptx::ENSEMBLE, Ptx::EXPORT, Ptx::FLOW, Ptx::RECEIVERS, Ptx::RESIDENT, Ptx::SUM, Ptx::TRAVEL, Ptx::VOLUME];
         for ptx in files.into_iter().flat_map(|file| *file.0) {
             // A function that is not inlined would lie between the kernels, and be cut out with one.
             assert!(!ptx.contains(".func"));

@@ -8,6 +8,7 @@
 #include "../../kernels/export.cu"
 #include "../../kernels/flow.cu"
 #include "../../kernels/receivers.cu"
+#include "../../kernels/resident.cu"
 #include "../../kernels/sum.cu"
 #include "../../kernels/travel.cu"
 #include "../../kernels/volume.cu"
