@@ -13,6 +13,7 @@ struct SumParams {
     const Shot* shots;    // [group][GROUP], filled up with shots that have no receivers
     const u32* baseband;  // [frame][trace][stride]
     u32* echoes;          // [frame][group][tile][receiver][pixel] where the receivers are kept, before their phasors
+    int* latest;          // raised to the latest delay that has weight; or null
     FinishParams finish;  // where they are summed
     u32 traces, stride, last_delay, tiles, frames;
 };
@@ -323,6 +324,7 @@ __device__ void sum(const SumParams& p) {
     const int low = weighted ? -out.minus_low - back.minus_low : 0, high = weighted ? out.high + back.high : -1,
               last_delay = p.last_delay;
     const bool silent = high < 0 || low > last_delay, at_edge = low < 0 || high > last_delay;
+    if (p.latest && !silent && threadIdx.x == 0) atomicMax(p.latest, min(high, last_delay));
     __shared__ __align__(16) u32 samples[SHARED ? STAGES * narrow_depth(GROUP) * GROUP * NARROW : 1];
     // One for the carry of the two fractions, one for the sample after, and one because samples count from 0.
     const int width = silent ? 0 : out.reach + back.reach + 3;

@@ -2,8 +2,8 @@
 
 mod common;
 
-use common::{Inputs, every_path, plates, searched_volume};
-use tui::{Gateway, Simd, Tuning};
+use common::{Inputs, every_path, plates, plates_in, searched_volume};
+use tui::{Gateway, Simd, Tuning, Value};
 
 fn images(tuning: Tuning) -> Vec<Vec<f32>> {
     let mut gateway = Gateway::with_tuning(tuning);
@@ -22,10 +22,30 @@ fn whatever_the_threads_instructions_and_kernel() {
     let others = [
         Tuning { threads: 1, simd: Simd::Portable, ..usual },
         Tuning { threads: 7, simd: Simd::Avx2, general_sum: true, ..usual },
-        Tuning { oldest_ptx: !usual.oldest_ptx, ..usual },
     ];
     for tuning in others {
         assert!(images(tuning) == expected, "{tuning:?}");
+    }
+
+    // The tensor cores' older instruction adds half as many products at a time, and so rounds elsewhere.
+    let others = images(Tuning { oldest_ptx: !usual.oldest_ptx, ..usual });
+    for ((inputs, image), other) in every_path().iter().zip(&expected).zip(&others) {
+        let is_ensemble = matches!(&inputs.0[5], Value::Array(rf) if rf.dims.get(3).is_some_and(|&frames| frames >= 16));
+        let error: f32 = image.iter().zip(other).map(|(a, b)| (a - b).powi(2)).sum();
+        assert!(image == other || is_ensemble && error < 1e-8 * image.iter().map(|a| a * a).sum::<f32>(), "{error}");
+    }
+}
+
+#[test]
+fn when_the_search_runs_ahead_of_the_upload() {
+    let (mut gateway, inputs) = (Gateway::default(), Inputs::plain(19, 9, 45).searching());
+    // The bone stays, sinks past what was sent ahead, and stays. Then the record's end is louder than the bone.
+    for (k, (first_s, last)) in [(3.6e-6, 0.0), (3.7e-6, 0.0), (8e-6, 0.0), (8e-6, 0.0), (8e-6, 1e9), (4e-6, 0.0)].into_iter().enumerate() {
+        let inputs = inputs.clone().with("RfData", plates_in(19, 700, first_s, last));
+        let (image, info) = if k == 0 { inputs.clone() } else { inputs.again() }.call(&mut gateway).unwrap();
+        let (expected, anew) = inputs.call(&mut Gateway::default()).unwrap();
+        assert!(image == expected && format!("{:?}", info.surfaces) == format!("{:?}", anew.surfaces), "{k}");
+        assert!(last > 0.0 || info.surfaces.unwrap()[0].found().all(|found| found), "{k}");
     }
 }
 

@@ -131,6 +131,16 @@ pub trait Backend: Send {
     /// Demodulates some frames into the slots from 0 on.
     fn load(&mut self, frames: &Frames, range: Range<usize>) -> Result<()>;
 
+    /// Loads the only frame, and may call `search` before all of it is there. False if that was not called, or what it saw
+    /// does not count.
+    fn load_and_search(
+        &mut self,
+        frames: &Frames,
+        _search: &mut dyn FnMut(&mut dyn Backend) -> Result<()>,
+    ) -> Result<bool> {
+        self.load(frames, 0..1).map(|()| false)
+    }
+
     /// What it does with arrays that the caller keeps on its device.
     fn resident(&mut self) -> Result<Box<dyn Resident + '_>> {
         unreachable!("only a GPU is given such arrays")

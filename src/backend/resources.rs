@@ -12,7 +12,7 @@ use crate::memory;
 
 const STACK_BYTES: usize = 2 << 20;
 
-/// Choices that change how an image is made, but none of its bits.
+/// Choices that change how an image is made, but none of its bits. Only `oldest_ptx` changes the last ones of an ensemble.
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
     /// Worker threads.

@@ -22,8 +22,8 @@ use bytemuck::Zeroable;
 use num_complex::{Complex32, Complex64};
 
 use crate::backend::{
-    Aim, Backend, Batch, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resources, Scene, Stage, StageTimes,
-    View, ViewId,
+    Aim, Backend, Batch, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resources, Scene, Stage,
+    StageTimes, View, ViewId,
 };
 use crate::error::Result;
 use crate::memory;

@@ -46,7 +46,8 @@ pub fn frames_abreast(device: &Device, frames: usize) -> usize {
     // The windows of 64 frames would seldom fit the shared memory of compute capability 7.5.
     let most = if device.module.context.properties.shared_bytes > 64 << 10 { 8 } else { 4 };
     let cost = |octets: &usize| frames.div_ceil(8 * octets) * (octets + TRACE_COST);
-    8 * knob("KNOB_OCTETS").unwrap_or(OCTETS.into_iter().filter(|&octets| octets <= most).min_by_key(cost).expect("there are some"))
+    8 * knob("KNOB_OCTETS")
+        .unwrap_or(OCTETS.into_iter().filter(|&octets| octets <= most).min_by_key(cost).expect("there are some"))
 }
 
 pub struct EnsembleSummer {
@@ -75,14 +76,16 @@ impl EnsembleSummer {
 
     /// The task must have every frame that is loaded.
     pub fn sum(&self, device: &Device, task: &Task) -> Result<()> {
-        let (scene, baseband, frames, tiles) = (&device.scene, task.baseband, task.slots.len(), task.tabled.tiles.len());
+        let (scene, baseband, frames, tiles) =
+            (&device.scene, task.baseband, task.slots.len(), task.tabled.tiles.len());
         let (octets, chunks) = (baseband.abreast / 8, frames.div_ceil(baseband.abreast));
         assert!(task.slots.start == 0 && baseband.abreast == frames_abreast(device, frames));
         assert!(chunks * baseband.abreast * scene.traces.count() * baseband.stride <= baseband.interleaved.len());
         assert!(self.per_image == 1 || frames * self.per_image * tiles * TILE_PIXELS <= self.partial.len());
 
         let blocks_at_once = if octets > 4 { 1 } else { 2 };
-        let shared_bytes = (device.module.context.properties.shared_bytes / blocks_at_once - OWN_BYTES).max(PASSING_BYTES);
+        let shared_bytes =
+            (device.module.context.properties.shared_bytes / blocks_at_once - OWN_BYTES).max(PASSING_BYTES);
         let params = EnsembleParams {
             lookup: task.tabled.lookup(device, task.view, 0),
             shots: self.shots.at(0),
@@ -98,7 +101,8 @@ impl EnsembleSummer {
             ring_bytes: if device.resources.tuning.general_sum { 0 } else { shared_bytes as u32 },
         };
         let rays = if task.tabled.straight.is_some() { "straight" } else { "tabled" };
-        let kernel = device.module.kernel_with_shared(Ptx::ENSEMBLE, &format!("ensemble_{rays}_{octets}"), shared_bytes)?;
+        let kernel =
+            device.module.kernel_with_shared(Ptx::ENSEMBLE, &format!("ensemble_{rays}_{octets}"), shared_bytes)?;
         let blocks = [tiles * chunks, task.view.kept * self.per_image, 1];
         // SAFETY: the parameters mirror the kernel's, and the lengths were just checked.
         unsafe { device.stream.launch(kernel, Launch { blocks, threads: TILE_PIXELS, shared_bytes }, &params) }?;

@@ -41,6 +41,7 @@ struct SumParams {
     shots: Address,
     baseband: Address,
     echoes: Address,
+    latest: Address,
     finish: FinishParams,
     traces: u32,
     stride: u32,
@@ -57,6 +58,8 @@ pub struct Task<'a> {
     pub slots: Range<usize>,
     pub images: &'a Buffer<f32>,
     pub first_image: usize,
+    /// A word to raise to the latest delay that is summed.
+    pub latest: Option<&'a Buffer<i32>>,
 }
 
 impl Task<'_> {
@@ -153,6 +156,7 @@ impl Groups {
             shots: self.shots.at(0),
             baseband: task.baseband.samples.at(task.slots.start * frame_samples),
             echoes,
+            latest: task.latest.map_or(0, |word| word.at(0)),
             finish: task.finish_params(partial, self.per_image),
             traces: scene.traces.count() as u32,
             stride: task.baseband.stride as u32,
@@ -166,6 +170,8 @@ impl Groups {
             shared_bytes: 4 * (receivers + READ_AHEAD),
         };
         // SAFETY: the parameters mirror the kernel's, and the lengths were just checked.
-        unsafe { device.stream.launch(device.module.kernel(self.ptx, &self.kernels[usize::from(frames > 1)])?, size, &params) }
+        unsafe {
+            device.stream.launch(device.module.kernel(self.ptx, &self.kernels[usize::from(frames > 1)])?, size, &params)
+        }
     }
 }

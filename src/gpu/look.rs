@@ -17,6 +17,8 @@ pub struct Looker {
     /// The same for the brain's.
     receivers: Option<Receivers>,
     pub image: Buffer<f32>,
+    /// The latest delay that has been summed since this was last set to 0.
+    pub latest: Buffer<i32>,
     download: Pinned,
 }
 
@@ -25,7 +27,8 @@ impl Looker {
         let [outer, brain] = [ViewId::Outer, ViewId::Brain].map(|id| device.scene.view(id));
         let values = device.scene.own_values();
         let image = device.allocator.buffer("the search's image", values)?;
-        let mut looker = Self { summer: None, receivers: None, image, download: Pinned::default() };
+        let latest = device.upload("the search's image", &[0][..values.min(1)])?;
+        let mut looker = Self { summer: None, receivers: None, image, latest, download: Pinned::default() };
         if outer.tiles.count() > 0 {
             let tiles = slab_tiles(&device.scene, ViewId::Outer).max(slab_tiles(&device.scene, ViewId::Inner));
             looker.summer.insert(Summer::new(device, outer)?).reserve(device, tiles)?;
@@ -42,7 +45,15 @@ impl Looker {
     pub fn sum(&self, device: &Device, id: ViewId, times: &mut Times, baseband: &Baseband, slot: usize) -> Result<()> {
         for tiles in slabs(&device.scene, id) {
             let (view, tabled) = (device.scene.view(id), times.tabled(device, id, tiles)?);
-            let task = Task { view, tabled, baseband, slots: slot..slot + 1, images: &self.image, first_image: 0 };
+            let task = Task {
+                view,
+                tabled,
+                baseband,
+                slots: slot..slot + 1,
+                images: &self.image,
+                first_image: 0,
+                latest: Some(&self.latest),
+            };
             if view.needs_receivers() {
                 self.receivers.as_ref().expect("the scene has a brain's view").sum(device, &task)?;
             } else {

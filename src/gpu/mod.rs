@@ -16,6 +16,7 @@ mod errors;
 mod flow;
 mod foreign;
 mod groups;
+mod load;
 mod look;
 mod module;
 mod receivers;
@@ -27,6 +28,7 @@ mod sum;
 mod table;
 mod times;
 mod travel;
+mod upload;
 mod volume;
 
 use std::ops::Range;
@@ -38,8 +40,8 @@ pub use devices::{Choice, Devices, GpuInfo, choose, devices};
 pub use foreign::{HostCopy, Place};
 
 use crate::backend::{
-    Backend, Batch, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resident, Resources, Scene, Stage, StageTimes,
-    ViewId,
+    Backend, Batch, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resident, Resources, Scene, Stage,
+    StageTimes, ViewId,
 };
 use crate::error::Result;
 use crate::plan::{Frames, Product};
@@ -64,6 +66,7 @@ pub struct Gpu {
     /// Held from `begin` to `end`.
     entered: Option<Entered>,
     clock: clock::Clock,
+    loader: load::Loader,
     demodulator: demodulate::Demodulator,
     times: Times,
     summation: Summation,
@@ -74,7 +77,7 @@ pub struct Gpu {
     porter: Option<resident::Porter>,
     images: Buffer<f32>,
     download: Pinned,
-    device: Device,
+    device: Arc<Device>,
 }
 
 impl Gpu {
@@ -97,6 +100,7 @@ impl Gpu {
             entered: None,
             clock: clock::Clock::default(),
             times: Times::new(&device)?,
+            loader: load::Loader::new(&device)?,
             demodulator: demodulate::Demodulator::new(&device)?,
             summation,
             looker: look::Looker::new(&device)?,
@@ -104,7 +108,7 @@ impl Gpu {
             porter: None,
             images: Buffer::default(),
             download: Pinned::default(),
-            device,
+            device: Arc::new(device),
         })
     }
 }
@@ -133,7 +137,7 @@ impl Backend for Gpu {
         let Some(_entered) = self.entered.take() else { return Ok(StageTimes::default()) };
         // Both streams are waited for even if something fails, so that nothing outlives the call.
         let outcomes =
-            [self.mark(Stage::Download), self.demodulator.uploads.synchronize(), self.device.stream.synchronize()];
+            [self.mark(Stage::Download), self.loader.uploads.synchronize(), self.device.stream.synchronize()];
         outcomes.into_iter().collect::<Result<()>>()?;
         self.clock.read()
     }
@@ -148,12 +152,16 @@ impl Backend for Gpu {
 
     fn reserve(&mut self, frames: &Frames, batch: Batch, images: usize) -> Result<()> {
         let (device, view) = (&self.device, self.device.scene.view(ViewId::Image));
-        let fetched = if matches!(device.scene.plan.product, Product::Power | Product::Velocity) { 0 } else { batch.frames };
+        let fetched =
+            if matches!(device.scene.plan.product, Product::Power | Product::Velocity) { 0 } else { batch.frames };
         device.allocator.grow(&mut self.images, "images", images * view.frame_values())?;
-        self.demodulator.reserve(device, frames, batch)?;
+        self.loader.reserve(device, frames, batch)?;
+        self.demodulator.reserve(device, batch)?;
         match &mut self.summation {
             _ if batch.abreast => self.ensemble.as_mut().expect("it sums abreast").reserve(device, batch.frames)?,
-            Summation::Summed(summer) => summer.reserve(device, batch.frames * slab_tiles(&device.scene, ViewId::Image))?,
+            Summation::Summed(summer) => {
+                summer.reserve(device, batch.frames * slab_tiles(&device.scene, ViewId::Image))?
+            }
             Summation::ByReceiver(receivers) => receivers.reserve(device, view, batch.frames)?,
             Summation::None => {}
         }
@@ -161,17 +169,19 @@ impl Backend for Gpu {
     }
 
     fn load(&mut self, frames: &Frames, range: Range<usize>) -> Result<()> {
-        self.mark(Stage::Upload)?;
-        match self.porter.as_ref().filter(|_| frames.resident.is_some()) {
-            Some(porter) => self.demodulator.borrow(&self.device, porter, frames, range.clone())?,
-            None => self.demodulator.upload(&self.device, frames, range.clone())?,
-        }
-        self.mark(Stage::Demodulation)?;
-        self.demodulator.demodulate(&self.device, frames, range.len())
+        self.load_whole(frames, range)
+    }
+
+    fn load_and_search(
+        &mut self,
+        frames: &Frames,
+        search: &mut dyn FnMut(&mut dyn Backend) -> Result<()>,
+    ) -> Result<bool> {
+        self.load_searching(frames, search)
     }
 
     fn resident(&mut self) -> Result<Box<dyn Resident + '_>> {
-        let (device, side) = (&self.device, &self.demodulator.uploads);
+        let (device, side) = (&self.device, &self.loader.uploads);
         let porter = match &mut self.porter {
             Some(porter) => porter,
             none => none.insert(resident::Porter::new(device)?),
@@ -225,10 +235,13 @@ impl Backend for Gpu {
                 slots: slots.clone(),
                 images: &self.images,
                 first_image,
+                latest: None,
             };
             mark(Stage::Summation)?;
             match &self.summation {
-                _ if task.baseband.abreast > 0 => self.ensemble.as_ref().expect("it sums abreast").sum(device, &task)?,
+                _ if task.baseband.abreast > 0 => {
+                    self.ensemble.as_ref().expect("it sums abreast").sum(device, &task)?
+                }
                 Summation::Summed(summer) => summer.sum(device, &task)?,
                 Summation::ByReceiver(receivers) => receivers.sum(device, &task)?,
                 Summation::None => unreachable!("times are not summed"),

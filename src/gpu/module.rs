@@ -85,11 +85,13 @@ impl Module {
         if let Some(&(kernel, _)) = kernels.get(name) {
             return Ok(kernel);
         }
+        let knob_start = std::time::Instant::now();
         let text = |text: &str| CString::new(text).expect("PTX has no zero");
         let code = text(&with_one_kernel(ptx.0[usize::from(!self.is_oldest)], name));
         // SAFETY: the text ends in a zero, `unload` frees what `load_data` makes, and the function is that module's.
         unsafe {
             let module = result::module::load_data(code.as_ptr().cast()).during("cuModuleLoadData")?;
+            if std::env::var("KNOB_SAY").is_ok() { eprintln!("load {name} {:?}", knob_start.elapsed()); }
             let module = Owned::new(&self.context, module, result::module::unload);
             let function = result::module::get_function(module.handle, text(name)).during("cuModuleGetFunction")?;
             if shared_bytes > 0 {
@@ -123,7 +125,17 @@ mod tests {
 
     #[test]
     fn a_kernel_is_loaded_whole_and_alone() {
-        let files = [Ptx::DEMODULATE, Ptx::ENSEMBLE, Ptx::EXPORT, Ptx::FLOW, Ptx::RECEIVERS, Ptx::RESIDENT, Ptx::SUM, Ptx::TRAVEL, Ptx::VOLUME];
+        let files = [
+            Ptx::DEMODULATE,
+            Ptx::ENSEMBLE,
+            Ptx::EXPORT,
+            Ptx::FLOW,
+            Ptx::RECEIVERS,
+            Ptx::RESIDENT,
+            Ptx::SUM,
+            Ptx::TRAVEL,
+            Ptx::VOLUME,
+        ];
         for ptx in files.into_iter().flat_map(|file| *file.0) {
             // A function that is not inlined would lie between the kernels, and be cut out with one.
             assert!(!ptx.contains(".func"));

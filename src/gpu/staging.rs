@@ -52,6 +52,8 @@ pub struct Transfer<'a> {
     pub frames: &'a Frames<'a>,
     pub traces: Range<usize>,
     pub planes: usize,
+    /// The samples that are taken from the start of each trace.
+    pub length: usize,
     pub target: &'a Buffer<u8>,
     pub stream: &'a Stream,
     pub resources: &'a Resources,
@@ -69,7 +71,7 @@ impl Drop for Done<'_> {
 impl Transfer<'_> {
     /// The samples that the traces take on the device.
     pub fn samples(&self) -> usize {
-        self.traces.len() * self.planes * plane_stride(self.frames.shape[0])
+        self.traces.len() * self.planes * plane_stride(self.length)
     }
 
     /// Fills `pinned` and queues its copy. False if a value did not fit.
@@ -78,7 +80,7 @@ impl Transfer<'_> {
     /// `pinned` must stay as it is until the stream has run the copies.
     pub unsafe fn send<T: Sample>(&self, pinned: &mut [T]) -> Result<bool> {
         assert!(pinned.len() == self.samples() && size_of_val(pinned) <= self.target.len());
-        let trace_samples = self.planes * plane_stride(self.frames.shape[0]);
+        let trace_samples = self.planes * plane_stride(self.length);
         let piece_traces = PIECE_SAMPLES.div_ceil(trace_samples);
         let (piece_samples, total, start) = (piece_traces * trace_samples, pinned.len(), pinned.as_mut_ptr());
         let done: Vec<AtomicBool> = (0..total.div_ceil(piece_samples)).map(|_| AtomicBool::new(false)).collect();
@@ -124,7 +126,7 @@ impl Transfer<'_> {
     }
 
     fn fill<T: Sample>(&self, first_trace: usize, piece: &mut [T]) -> bool {
-        let samples = self.frames.shape[0];
+        let samples = self.length;
         self.resources.tuning.simd.run(
             #[inline(always)]
             || {

@@ -54,7 +54,8 @@ impl Straight {
     pub fn new(device: &Device, slowness: f32) -> Result<Self> {
         let (scene, allocator) = (&device.scene, &device.allocator);
         let (volume, tiles) = (scene.volume.as_ref().expect("it is a volume"), scene.view(ViewId::Image).tiles.count());
-        let (mut emitters, padded) = (vec![Emitter::zeroed(); scene.elements.len() + READ_AHEAD], |[x, y, z]: [f32; 3]| [x, y, z, 0.0]);
+        let (mut emitters, padded) =
+            (vec![Emitter::zeroed(); scene.elements.len() + READ_AHEAD], |[x, y, z]: [f32; 3]| [x, y, z, 0.0]);
         for patch in &volume.patches {
             let normal = padded(volume.anchors[patch.corners[0] as usize].frame[2]);
             for member in &volume.members[patch.first as usize..][..patch.count as usize] {

@@ -81,6 +81,13 @@ impl Stream {
         unsafe { result::memcpy_htod_async(target, values, self.0.handle) }.during("cuMemcpyHtoDAsync")
     }
 
+    /// # Safety
+    /// There must be so many values at `source`. `values` must be pinned, and left alone until the copy has run.
+    pub unsafe fn copy_out<T: Pod>(&self, values: &mut [T], source: Address) -> Result<()> {
+        // SAFETY: the caller vouches for both ends.
+        unsafe { result::memcpy_dtoh_async(values, source, self.0.handle) }.during("cuMemcpyDtoHAsync")
+    }
+
     pub fn zero<T: Pod>(&self, buffer: &Buffer<T>) -> Result<()> {
         self.zero_part(buffer, 0..buffer.len())
     }
@@ -103,7 +110,7 @@ impl Stream {
         // SAFETY: the context is current, so it was not reset. Only this function uses that memory, and it waits.
         let values = unsafe {
             let values = download.values(part.len());
-            result::memcpy_dtoh_async(values, buffer.at(part.start), self.0.handle).during("cuMemcpyDtoHAsync")?;
+            self.copy_out(values, buffer.at(part.start))?;
             values
         };
         self.synchronize()?;

@@ -17,10 +17,7 @@ pub struct Summer {
 impl Summer {
     /// It serves every view that has the reduction of `view`.
     pub fn new(device: &Device, view: &View) -> Result<Self> {
-        Ok(Self {
-            groups: Groups::new(device, view, is_straight(&device.scene))?,
-            partial: Buffer::default(),
-        })
+        Ok(Self { groups: Groups::new(device, view, is_straight(&device.scene))?, partial: Buffer::default() })
     }
 
     /// Makes room for a task whose frames have this many tiles in all.

@@ -113,7 +113,9 @@ impl Tabled<'_> {
         let (scene, tile) = (&device.scene, self.place(first));
         let tabled = if self.straight.is_some() { scene.waves.len() } else { scene.sources() };
         let end = self.place(self.tiles.len());
-        assert!(end * scene.sources() <= self.table.spans.len() && end * tabled * TILE_PIXELS <= self.table.entries.len());
+        assert!(
+            end * scene.sources() <= self.table.spans.len() && end * tabled * TILE_PIXELS <= self.table.entries.len()
+        );
         let passed = (self.tiles.start + first) * TILE_PIXELS;
         Lookup {
             table: self.table.entries.at(tile * tabled * TILE_PIXELS),

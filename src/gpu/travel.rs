@@ -155,14 +155,19 @@ impl Travel {
             times: self.times(device, id, columns, layering)?,
             packing: self.sources.packing(device, table),
         };
-        let of_elements =
-            if layering.anisotropy == [0.0; 2] { "tabulate_elements" } else { "tabulate_anisotropic" };
+        let of_elements = if layering.anisotropy == [0.0; 2] { "tabulate_elements" } else { "tabulate_anisotropic" };
         for (kernel, blocks) in
             [(of_elements, scene.elements.len().div_ceil(BATCH)), ("tabulate_waves", scene.waves.len())]
         {
             if blocks > 0 {
                 // SAFETY: the parameters mirror the kernels', and `new` sized the buffers for this view.
-                unsafe { device.stream.launch(device.module.kernel(Ptx::TRAVEL, kernel)?, Launch::new([tiles, blocks, 1], TILE_PIXELS), &params) }?;
+                unsafe {
+                    device.stream.launch(
+                        device.module.kernel(Ptx::TRAVEL, kernel)?,
+                        Launch::new([tiles, blocks, 1], TILE_PIXELS),
+                        &params,
+                    )
+                }?;
             }
         }
         Ok(())

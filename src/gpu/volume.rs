@@ -107,7 +107,9 @@ fn tabled_tiles(scene: &Scene, id: ViewId) -> usize {
 pub fn slab_tiles(scene: &Scene, id: ViewId) -> usize {
     match scene.volume {
         None => scene.view(id).tiles.count(),
-        Some(_) if is_straight(scene) => evenly(scene, id, STRAIGHT_BLOCKS.div_ceil(scene.traces.shots.len().div_ceil(9).max(scene.view(id).kept))),
+        Some(_) if is_straight(scene) => {
+            evenly(scene, id, STRAIGHT_BLOCKS.div_ceil(scene.traces.shots.len().div_ceil(9).max(scene.view(id).kept)))
+        }
         Some(_) => tabled_tiles(scene, id),
     }
 }
@@ -221,10 +223,8 @@ impl Slabs {
                 steering: self.steering.at(0),
                 wave_count: scene.waves.len() as u32,
             };
-            let launches = [
-                ("tabulate_patches", self.patches.len()),
-                ("tabulate_fronts", scene.waves.len().div_ceil(WAVE_RUN)),
-            ];
+            let launches =
+                [("tabulate_patches", self.patches.len()), ("tabulate_fronts", scene.waves.len().div_ceil(WAVE_RUN))];
             for (name, blocks) in launches.into_iter().filter(|&(_, blocks)| blocks > 0) {
                 let kernel = device.module.kernel(Ptx::VOLUME, name)?;
                 // SAFETY: the parameters mirror the kernels', and the lengths were just checked.

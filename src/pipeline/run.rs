@@ -80,6 +80,10 @@ impl<'a> Run<'a> {
     pub fn frames(&mut self, image: &mut Target) -> Result<()> {
         let (frames, batch) = (self.request.frames, self.batch(self.request.frames.count));
         self.backend.reserve(frames, batch, batch.frames)?;
+        if frames.count == 1 && self.search.is_some() && self.refiner.is_none() && self.request.supplied.is_empty() {
+            self.sum_searched_frame()?;
+            return self.download(0..1, 0, image);
+        }
         let mut unfetched = None;
         for range in batches(frames.count, batch.frames) {
             // The device sums the last batch while the host stages this one.
@@ -90,6 +94,26 @@ impl<'a> Run<'a> {
             self.sum(range, 0)?;
         }
         unfetched.map_or(Ok(()), |last| self.download(last, 0, image))
+    }
+
+    /// Sums a frame alone, whose search may run beside its upload.
+    fn sum_searched_frame(&mut self) -> Result<()> {
+        let Self { scene, units, search, refiner, resources, request, .. } = *self;
+        let mut found = Findings::default();
+        let counts = self.backend.load_and_search(request.frames, &mut |backend| {
+            let findings = Findings::default();
+            let mut run = Run { scene, units, search, refiner, resources, backend, request, findings, placing: None };
+            run.make_table(0, 0, 0)?;
+            found = run.findings;
+            Ok(())
+        })?;
+        if counts {
+            self.findings = found;
+        } else {
+            self.make_table(0, 0, 0)?;
+        }
+        self.backend.mark(Stage::Summation)?;
+        self.backend.sum(0..1, 0)
     }
 
     /// Each element's times through each frame's surfaces.
@@ -141,7 +165,10 @@ impl<'a> Run<'a> {
         let (most, abreast_bytes) = if scene.volume.is_some() { VOLUME_ABREAST } else { ABREAST };
         let room = abreast_bytes / (8 * samples + 4 * view.frame_values()) / 8 * 8;
         if count.min(room) >= FEWEST_ABREAST && self.backend.sums_abreast() && !self.bone_moves() {
-            return Batch { frames: count.min(room).min(std::env::var("KNOB_BATCH").map_or(most, |v| v.parse().unwrap())), abreast: true };
+            return Batch {
+                frames: count.min(room).min(std::env::var("KNOB_BATCH").map_or(most, |v| v.parse().unwrap())),
+                abreast: true,
+            };
         }
         // The GPU sums frames in pairs.
         Batch { frames: (bytes / (4 * samples + 8 * sums) / 2 * 2).clamp(1, BATCH_FRAMES).min(count), abreast: false }
@@ -169,14 +196,19 @@ impl<'a> Run<'a> {
         for slots in batches(loaded.len(), together) {
             let frame = loaded.start + slots.start;
             if let Some(turn) = if self.bone_moves() { Some(frame) } else { self.placing.take() } {
-                let (layers, layering) = self.place_layers(frame, slots.start, turn)?;
-                self.backend.make_table(ViewId::Image, &layers.image_columns()?, &layering)?;
-                self.note_clipping(frame)?;
+                self.make_table(frame, slots.start, turn)?;
             }
             self.backend.mark(Stage::Summation)?;
             self.backend.sum(slots.clone(), first_image + slots.start)?;
         }
         Ok(())
+    }
+
+    /// Makes the image's table, as `place_layers` finds it.
+    fn make_table(&mut self, frame: usize, slot: usize, turn: usize) -> Result<()> {
+        let (layers, layering) = self.place_layers(frame, slot, turn)?;
+        self.backend.make_table(ViewId::Image, &layers.image_columns()?, &layering)?;
+        self.note_clipping(frame)
     }
 
     /// Finds or takes the surfaces of a frame that is loaded in `slot`, and gives them to the back end. `turn` is its

@@ -199,6 +199,7 @@ pub fn every_path() -> Vec<Inputs<'static>> {
                 doubles(&[1, 25], (0..25).map(|k| -f64::from(k % 5 - 2).hypot(f64::from(k / 5 - 2)) * 9e-8)),
             )
             .with("RfData", noise(&[203, 25], 10)),
+        Inputs::plain(4, 3, 23).matrix(4, 2, 0.3e-3, 2).with("RfData", noise(&[203, 4, 4, 17], 11)),
         Inputs::plain(6, 3, 23).matrix(6, 3, 0.3e-3, 2).domed().with("OutputType", text("times")),
         searched_volume().with("Refine", number(1.0)),
         plain.clone(),
@@ -263,14 +264,19 @@ pub fn speckle(elements: usize) -> Value<'static> {
 
 /// Doubles with the echoes of two flat faces, for `Inputs::searching`.
 pub fn plates(elements: usize) -> Value<'static> {
+    plates_in(elements, 203, 6e-6, 0.0)
+}
+
+/// The same in so many `samples`, with the first echo at `first_s`, and a `last` sample in each trace.
+pub fn plates_in(elements: usize, samples: usize, first_s: f64, last: f64) -> Value<'static> {
     let sample = |k: usize| {
         let (time, offset) =
-            ((k % 203) as f64 / 10e6, (k / 203 % elements).abs_diff(k / 203 / elements) as f64 * 0.3e-3);
+            ((k % samples) as f64 / 10e6, (k / samples % elements).abs_diff(k / samples / elements) as f64 * 0.3e-3);
         let echo = |delay: f64, speed: f64| {
             let lag = time - delay.hypot(offset / speed);
             (-0.5 * (lag / 0.24e-6).powi(2)).exp() * (std::f64::consts::TAU * 2.5e6 * lag).cos()
         };
-        1000.0 * echo(6e-6, 1400.0) - 400.0 * echo(8e-6, 2000.0)
+        if k % samples + 1 == samples { last } else { 1000.0 * echo(first_s, 1400.0) - 400.0 * echo(first_s + 2e-6, 2000.0) }
     };
-    doubles(&[203, elements, elements], (0..203 * elements * elements).map(sample))
+    doubles(&[samples, elements, elements], (0..samples * elements * elements).map(sample))
 }
