@@ -1,4 +1,5 @@
-//! Reads the two baseband samples around each of 16 delays: the one step that the compiler cannot vectorise.
+//! Reads from another place for each lane, such as the two baseband samples around each of 16 delays: the one step that
+//! the compiler cannot vectorise.
 #![allow(unsafe_code)]
 
 use num_complex::Complex32;
@@ -51,6 +52,27 @@ impl Reader {
         }
         parts
     }
+
+    /// Each lane's value in each of some arrays. It is quick where the lanes' places are close together.
+    #[inline(always)]
+    pub fn pick<const N: usize>(self, arrays: [&[f32]; N], index: &[i32; LANES]) -> [[f32; LANES]; N] {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(picked) = match self.0 {
+            // SAFETY: `new` found AVX-512.
+            Simd::Avx512 => unsafe { x86::pick_of_32(arrays, index) },
+            // SAFETY: `new` found AVX2.
+            Simd::Avx2 => unsafe { x86::pick_of_16(arrays, index) },
+            Simd::Portable => None,
+        } {
+            return picked;
+        }
+        pick_singly(arrays, index)
+    }
+}
+
+#[inline(never)]
+fn pick_singly<const N: usize>(arrays: [&[f32]; N], index: &[i32; LANES]) -> [[f32; LANES]; N] {
+    arrays.map(|values| index.map(|at| values[at as usize]))
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -80,6 +102,55 @@ mod x86 {
                 _mm512_permutex2var_ps(first, _mm512_add_epi32(at, _mm512_set1_epi32(3)), second),
             ])
         }
+    }
+
+    /// Permutes the 32 values around the middle lane's, if all the lanes' are among them.
+    ///
+    /// # Safety
+    /// The processor must have AVX-512F.
+    #[inline(always)]
+    pub unsafe fn pick_of_32<const N: usize>(arrays: [&[f32]; N], index: &[i32; LANES]) -> Option<[[f32; LANES]; N]> {
+        let (first, mut picked) = (index[LANES / 2].saturating_sub(16).max(0), [[0.0; LANES]; N]);
+        // SAFETY: the caller vouches for the instructions, and each load and store is within an array.
+        unsafe {
+            let at = _mm512_sub_epi32(_mm512_loadu_si512(index.as_ptr().cast()), _mm512_set1_epi32(first));
+            if _mm512_cmpge_epu32_mask(at, _mm512_set1_epi32(32)) != 0 {
+                return None;
+            }
+            for (picked, values) in picked.iter_mut().zip(arrays) {
+                let window = values.get(first as usize..first as usize + 32)?.as_ptr();
+                let (lower, upper) = (_mm512_loadu_ps(window), _mm512_loadu_ps(window.add(16)));
+                _mm512_storeu_ps(picked.as_mut_ptr(), _mm512_permutex2var_ps(lower, at, upper));
+            }
+        }
+        Some(picked)
+    }
+
+    /// The same with 16 values for each half of the lanes.
+    ///
+    /// # Safety
+    /// The processor must have AVX2.
+    #[inline(always)]
+    pub unsafe fn pick_of_16<const N: usize>(arrays: [&[f32]; N], index: &[i32; LANES]) -> Option<[[f32; LANES]; N]> {
+        let mut picked = [[0.0; LANES]; N];
+        for lane in [0, 8] {
+            let first = index[lane + 4].saturating_sub(8).max(0);
+            // SAFETY: the caller vouches for the instructions, and each load and store is within an array.
+            unsafe {
+                let at = _mm256_sub_epi32(_mm256_loadu_si256(index[lane..].as_ptr().cast()), _mm256_set1_epi32(first));
+                if _mm256_testz_si256(at, _mm256_set1_epi32(!15)) == 0 {
+                    return None;
+                }
+                let is_upper = _mm256_castsi256_ps(_mm256_slli_epi32::<28>(at));
+                for (picked, values) in picked.iter_mut().zip(arrays) {
+                    let window = values.get(first as usize..first as usize + 16)?.as_ptr();
+                    let lower = _mm256_permutevar8x32_ps(_mm256_loadu_ps(window), at);
+                    let upper = _mm256_permutevar8x32_ps(_mm256_loadu_ps(window.add(8)), at);
+                    _mm256_storeu_ps(picked[lane..].as_mut_ptr(), _mm256_blendv_ps(lower, upper, is_upper));
+                }
+            }
+        }
+        Some(picked)
     }
 
     /// Loads each pair of samples whole, and transposes them.

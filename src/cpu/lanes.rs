@@ -15,6 +15,22 @@ pub const PAD: usize = 16;
 /// Two numbers for each pixel of a tile, such as its real and imaginary parts.
 pub type TileValues = [[[f32; LANES]; 2]; VECTORS];
 
+/// A value for each lane. The library's `from_fn` is not always inlined, and then has no vector instructions.
+#[inline(always)]
+pub fn each<T: Copy + Default>(value: impl Fn(usize) -> T) -> [T; LANES] {
+    let mut values = [T::default(); LANES];
+    for (lane, slot) in values.iter_mut().enumerate() {
+        *slot = value(lane);
+    }
+    values
+}
+
+/// An `if` whose two values are both worked out, so that it needs no branch.
+#[inline(always)]
+pub fn select<T>(condition: bool, yes: T, no: T) -> T {
+    std::hint::select_unpredictable(condition, yes, no)
+}
+
 /// A pixel of a tile. One past the scan's edge repeats the edge.
 #[derive(Clone, Copy)]
 pub struct Pixel {

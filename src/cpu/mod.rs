@@ -28,6 +28,7 @@ use crate::backend::{
 use crate::error::Result;
 use crate::memory;
 use crate::plan::Frames;
+use fetch::Reader;
 use lanes::{LANES, TileValues};
 use pack::SourceTile;
 use rays::Surface;
@@ -45,6 +46,7 @@ fn grow<T: Zeroable + Clone>(buffer: &mut Vec<T>, what: &str, count: usize, reso
 pub struct Cpu {
     scene: Arc<Scene>,
     resources: Resources,
+    reader: Reader,
     surfaces: Vec<Surface>,
     face_delays: Vec<f32>,
     /// A volume's faces.
@@ -84,6 +86,7 @@ impl Cpu {
             aims: Zeroable::zeroed(),
             own_image: memory::filled("the search's image", scene.own_values(), 0.0)?,
             face_delays: memory::filled("a surface", scene.face_points(), 0.0)?,
+            reader: Reader::new(resources.tuning.simd),
             scene,
             resources,
             tables,
@@ -121,7 +124,13 @@ impl Cpu {
         let (scene, view, simd) = (&self.scene, self.scene.view(id), self.resources.tuning.simd);
         let sums = &mut self.sums[..slots.len() * view.tiles.count() * view.kept];
         let Aim { column, layering } = &self.aims[id as usize];
-        let medium = &rays::Medium { scene, layering, surfaces: &self.surfaces, face_delays: &self.face_delays };
+        let medium = &rays::Medium {
+            scene,
+            layering,
+            surfaces: &self.surfaces,
+            face_delays: &self.face_delays,
+            reader: self.reader,
+        };
         let images = if id == ViewId::Image { &mut self.images } else { &mut self.own_image };
         let images = &mut images[first_image * view.frame_values()..][..slots.len() * view.frame_values()];
         self.resources.workers.pool().install(|| {
@@ -137,8 +146,13 @@ impl Cpu {
 
     /// Finds a view's times, and makes them its image.
     fn export(&mut self, id: ViewId, columns: &[Column], layering: &Layering) {
-        let medium =
-            &rays::Medium { scene: &self.scene, layering, surfaces: &self.surfaces, face_delays: &self.face_delays };
+        let medium = &rays::Medium {
+            scene: &self.scene,
+            layering,
+            surfaces: &self.surfaces,
+            face_delays: &self.face_delays,
+            reader: self.reader,
+        };
         let (view, simd) = (self.scene.view(id), self.resources.tuning.simd);
         let images = if id == ViewId::Image { &mut self.images } else { &mut self.own_image };
         let (values, images) = (&mut self.sums[..view.tiles.count() * view.kept], &mut images[..view.frame_values()]);
@@ -204,8 +218,10 @@ impl Backend for Cpu {
 
     fn lay_surface(&mut self, nodes: &[Node], layering: &Layering) -> Result<()> {
         let (surfaces, rest) = self.surfaces.split_at_mut(layering.surfaces as usize);
-        let (above, simd) =
-            (rays::Medium { scene: &self.scene, layering, surfaces, face_delays: &[] }, self.resources.tuning.simd);
+        let (above, simd) = (
+            rays::Medium { scene: &self.scene, layering, surfaces, face_delays: &[], reader: self.reader },
+            self.resources.tuning.simd,
+        );
         self.resources.workers.pool().install(|| rest[0].lay(nodes, &above, simd));
         Ok(())
     }
@@ -225,8 +241,13 @@ impl Backend for Cpu {
             self.aims[id as usize] = Aim::new(columns, layering);
             return Ok(());
         }
-        let medium =
-            &rays::Medium { scene: &self.scene, layering, surfaces: &self.surfaces, face_delays: &self.face_delays };
+        let medium = &rays::Medium {
+            scene: &self.scene,
+            layering,
+            surfaces: &self.surfaces,
+            face_delays: &self.face_delays,
+            reader: self.reader,
+        };
         let (table, simd) = (&mut self.tables[id as usize], self.resources.tuning.simd);
         self.resources
             .workers
@@ -241,7 +262,13 @@ impl Backend for Cpu {
         let sources = &mut self.tables[id as usize][held * scene.sources()..][..scene.sources()];
         if scene.volume.is_some() {
             let layering = &self.aims[id as usize].layering;
-            let medium = &rays::Medium { scene, layering, surfaces: &self.surfaces, face_delays: &self.face_delays };
+            let medium = &rays::Medium {
+                scene,
+                layering,
+                surfaces: &self.surfaces,
+                face_delays: &self.face_delays,
+                reader: self.reader,
+            };
             let (scan, mut times) =
                 (Scan { medium, id, columns: &[], faces: &self.faces }, Times::new(scene.elements.len()));
             pack::fill_tile(scan, tile, &mut times, sources, self.resources.tuning.simd);

@@ -2,12 +2,17 @@
 //!
 //! `kernels/rays.cuh` does the same operations in the same order. A rectangular window turns the last bit of an
 //! angle into a whole element, so the two back ends agree only if their rays do.
+//!
+//! Here a vector's rays go in step. The loops over lanes select where a single ray would branch, so that each becomes
+//! vector instructions.
 
-use std::array::from_fn;
+use std::hint::black_box;
 
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use super::lanes::LANES;
+use super::fetch::Reader;
+use super::lanes::{LANES, each, select};
 use super::slowness::Slowness;
 use crate::backend::{Element, Lattice, Layering, NODE_SPACING, Node, SHORTEST_GRAZING_LEG, SHORTEST_LEG, Scene, Simd};
 use crate::error::Result;
@@ -18,35 +23,37 @@ const WALK: usize = 8;
 /// A leg shorter than this bends the time too sharply for two steps of false position.
 const SHORT_LEG: f32 = 2.0;
 
-/// A ray at its end.
-#[derive(Clone, Copy, Default)]
-pub struct Ray {
-    pub time: f32,
-    /// The direction of its last leg.
-    pub along: [f32; 2],
-    /// The sine of its angle to the element's normal, in the water layer; 2 behind the element.
-    pub sine: f32,
-    /// The squared sine of its angle in the bone, to the normal of the face that it meets more flatly; 0 above the bone.
-    pub grazing: f32,
-    /// The slope of the surface where its last leg starts.
-    entry_slope: f32,
+/// A vector's rays at their ends.
+#[derive(Clone, Copy, Zeroable)]
+pub struct Rays {
+    pub time: [f32; LANES],
+    /// The x and the z of the last leg's direction.
+    pub along: [[f32; LANES]; 2],
+    /// The sine of the angle to the element's normal, in the water layer; 2 behind the element.
+    pub sine: [f32; LANES],
+    /// The squared sine of the angle in the bone, to the normal of the face that is met more flatly; 0 above the bone.
+    pub grazing: [f32; LANES],
+    /// The slope of the surface where the last leg starts.
+    entry_slope: [f32; LANES],
 }
 
-/// An element's ray at a node.
-#[derive(Clone, Copy, Default)]
-struct Arrival {
-    time: f32,
-    /// The time's derivative in x along the surface.
-    slope: f32,
-    sine: f32,
-    grazing: f32,
+impl Rays {
+    #[inline(always)]
+    pub fn along(&self, lane: usize) -> [f32; 2] {
+        [self.along[0][lane], self.along[1][lane]]
+    }
 }
+
+/// What is kept of a ray at a node: its time, that time's derivative in x along the surface, its sine and its grazing.
+const ARRIVAL_PARTS: usize = 4;
 
 /// A surface, with every element's arrival at it.
 pub struct Surface {
-    nodes: Vec<Node>,
-    /// `[element][node]`.
-    arrivals: Vec<Arrival>,
+    /// At each node.
+    depths: Vec<f32>,
+    slopes: Vec<f32>,
+    /// `[element][part][node]`.
+    arrivals: Vec<f32>,
     /// `[element][node / 2]`.
     keys: Vec<u32>,
 }
@@ -58,16 +65,18 @@ pub struct Medium<'a> {
     pub surfaces: &'a [Surface],
     /// At each node, for the layering's delayed layer.
     pub face_delays: &'a [f32],
+    pub reader: Reader,
 }
 
 /// Where one element's rays enter a layer.
 struct Entry<'a> {
-    nodes: &'a [Node],
-    arrivals: &'a [Arrival],
+    surface: &'a Surface,
+    arrivals: [&'a [f32]; ARRIVAL_PARTS],
     /// Empty for none. They add to a ray's time, and do not bend it.
     delays: &'a [f32],
     slowness: Slowness,
     in_bone: bool,
+    reader: Reader,
 }
 
 /// Points that rays are cast to together.
@@ -90,7 +99,7 @@ impl Targets {
 pub type Legs = Vec<[u32; LANES]>;
 
 #[inline(always)]
-fn node_x(lattice: &Lattice, node: usize) -> f32 {
+fn node_x(lattice: &Lattice, node: i32) -> f32 {
     lattice.first_node_x + node as f32 * NODE_SPACING
 }
 
@@ -125,8 +134,9 @@ impl Surface {
     pub fn new(lattice: &Lattice) -> Result<Self> {
         let (elements, nodes) = (lattice.elements as usize, lattice.nodes as usize);
         Ok(Self {
-            nodes: Vec::new(),
-            arrivals: memory::filled("arrivals at a surface", elements * nodes, Arrival::default())?,
+            depths: Vec::new(),
+            slopes: Vec::new(),
+            arrivals: memory::filled("arrivals at a surface", elements * ARRIVAL_PARTS * nodes, 0.0)?,
             keys: memory::filled("arrivals at a surface", elements * nodes.div_ceil(2), 0)?,
         })
     }
@@ -139,48 +149,42 @@ impl Surface {
     pub fn lay(&mut self, nodes: &[Node], above: &Medium, simd: Simd) {
         /// Elements that share one computation of the legs.
         const BATCH: usize = 16;
-        nodes.clone_into(&mut self.nodes);
+        (self.depths, self.slopes) = nodes.iter().map(|node| (node.z, node.slope)).unzip();
         let (lattice, level, count) = (&above.scene.lattice, above.surfaces.len(), nodes.len());
         let lens_delays = if level == 0 { &above.scene.lens_delays[..] } else { &[] };
-        let (leaves_bone, slowness) = (level == above.layering.bone as usize, Slowness::of(above.layering, level));
+        let (of_element, coarse_count) = (ARRIVAL_PARTS * count, count.div_ceil(2));
         let batches =
-            self.arrivals.par_chunks_mut(BATCH * count).zip(self.keys.par_chunks_mut(BATCH * count.div_ceil(2)));
+            self.arrivals.par_chunks_mut(BATCH * of_element).zip(self.keys.par_chunks_mut(BATCH * coarse_count));
         batches.enumerate().for_each(|(batch, (arrivals, keys))| {
             simd.run(
                 #[inline(always)]
                 || {
                     let mut legs = Legs::new();
                     for first in (0..count).step_by(LANES) {
-                        let index: [usize; LANES] = from_fn(|lane| (first + lane).min(count - 1));
-                        let targets =
-                            Targets::new(index.map(|node| node_x(lattice, node)), index.map(|node| nodes[node].z));
+                        let index = each(|lane| (first + lane).min(count - 1));
+                        let targets = Targets::new(
+                            each(|lane| node_x(lattice, index[lane] as i32)),
+                            each(|lane| nodes[index[lane]].z),
+                        );
+                        let (slopes, length) = (each(|lane| nodes[index[lane]].slope), LANES.min(count - first));
                         above.measure_legs(level, &targets, &mut legs);
-                        for (element, arrivals) in (batch * BATCH..).zip(arrivals.chunks_mut(count)) {
-                            for (ray, node) in above.rays(level, element, &targets, &legs).iter().zip(index) {
-                                let [late, late_slope] =
-                                    lens_delays.get(element * count + node).copied().unwrap_or_default();
-                                let slope = if above.layering.is_anisotropic(level) {
-                                    slowness.time_slope::<true>(ray.along, ray.entry_slope, nodes[node].slope)
-                                } else {
-                                    slowness.time_slope::<false>(ray.along, ray.entry_slope, nodes[node].slope)
-                                };
-                                let grazing = if leaves_bone && ray.grazing > 0.0 {
-                                    ray.grazing.max(squared_sine(ray.along, nodes[node].slope))
-                                } else {
-                                    ray.grazing
-                                };
-                                arrivals[node] = Arrival {
-                                    time: ray.time + late,
-                                    slope: slope + late_slope,
-                                    sine: ray.sine,
-                                    grazing,
-                                };
+                        for (element, arrivals) in (batch * BATCH..).zip(arrivals.chunks_mut(of_element)) {
+                            let parts = above.arrivals(&above.rays(level, element, &targets, &legs), &slopes);
+                            for (kept, part) in arrivals.chunks_mut(count).zip(&parts) {
+                                kept[first..][..length].copy_from_slice(&part[..length]);
                             }
                         }
                     }
-                    for (arrivals, keys) in arrivals.chunks(count).zip(keys.chunks_mut(count.div_ceil(2))) {
+                    let elements = arrivals.chunks_mut(of_element).zip(keys.chunks_mut(coarse_count));
+                    for (element, (arrivals, keys)) in (batch * BATCH..).zip(elements) {
+                        for (node, [late, late_slope]) in
+                            lens_delays.iter().skip(element * count).take(count).enumerate()
+                        {
+                            arrivals[node] += late;
+                            arrivals[count + node] += late_slope;
+                        }
                         for (coarse, slot) in keys.iter_mut().enumerate() {
-                            *slot = key(lattice, arrivals[2 * coarse].time.max(0.0)) | coarse as u32;
+                            *slot = key(lattice, arrivals[2 * coarse].max(0.0)) | coarse as u32;
                         }
                     }
                 },
@@ -195,10 +199,10 @@ impl Medium<'_> {
     pub fn layer_at(&self, x: f32, z: f32) -> usize {
         let lattice = &self.scene.lattice;
         let under = |surface: &&Surface| {
-            let cell = (((x - lattice.first_node_x) * (1.0 / NODE_SPACING)) as usize).min(surface.nodes.len() - 2);
-            let (left, right) = (surface.nodes[cell], surface.nodes[cell + 1]);
-            let u = (x - node_x(lattice, cell)) * (1.0 / NODE_SPACING);
-            z > hermite([left.z, left.slope], [right.z, right.slope], u)[0] + lattice.on_surface
+            let Surface { depths, slopes, .. } = surface;
+            let cell = (((x - lattice.first_node_x) * (1.0 / NODE_SPACING)) as usize).min(depths.len() - 2);
+            let u = (x - node_x(lattice, cell as i32)) * (1.0 / NODE_SPACING);
+            z > hermite([depths[cell], slopes[cell]], [depths[cell + 1], slopes[cell + 1]], u)[0] + lattice.on_surface
         };
         self.surfaces[..self.layering.surfaces as usize].iter().take_while(under).count()
     }
@@ -207,11 +211,12 @@ impl Medium<'_> {
     #[inline(always)]
     pub fn measure_legs(&self, layer: usize, targets: &Targets, legs: &mut Legs) {
         let Some(level) = layer.checked_sub(1) else { return };
-        let (lattice, nodes, slowness) =
-            (&self.scene.lattice, &self.surfaces[level].nodes, Slowness::of(self.layering, layer));
-        legs.resize(nodes.len().div_ceil(2), [0; LANES]);
+        let (lattice, surface, slowness) =
+            (&self.scene.lattice, &self.surfaces[level], Slowness::of(self.layering, layer));
+        legs.resize(surface.depths.len().div_ceil(2), [0; LANES]);
         for (coarse, keys) in legs.iter_mut().enumerate() {
-            let (x, Node { z, slope }) = (node_x(lattice, 2 * coarse), nodes[2 * coarse]);
+            let (x, z, slope) =
+                (node_x(lattice, 2 * coarse as i32), surface.depths[2 * coarse], surface.slopes[2 * coarse]);
             if self.layering.is_anisotropic(layer) {
                 for (lane, slot) in keys.iter_mut().enumerate() {
                     let (length, along) = leg(targets.x[lane] - x, targets.z[lane] - z);
@@ -228,53 +233,80 @@ impl Medium<'_> {
 
     /// The rays from one element to targets in `layer`.
     #[inline(always)]
-    pub fn rays(&self, layer: usize, element: usize, targets: &Targets, legs: &Legs) -> [Ray; LANES] {
+    pub fn rays(&self, layer: usize, element: usize, targets: &Targets, legs: &Legs) -> Rays {
         let source = &self.scene.elements[element];
-        let mut rays = [Ray::default(); LANES];
-        let Some(level) = layer.checked_sub(1) else {
-            for (lane, ray) in rays.iter_mut().enumerate() {
-                *ray = direct(source, self.layering.slowness[0], targets.x[lane], targets.z[lane]);
-            }
-            return rays;
-        };
+        let Some(level) = layer.checked_sub(1) else { return direct(source, self.layering.slowness[0], targets) };
         let (lattice, surface) = (&self.scene.lattice, &self.surfaces[level]);
         let coarse = |x: f32| (((x - lattice.first_node_x) * (0.5 / NODE_SPACING)) as usize).min(legs.len() - 1);
         let range = coarse(source.x.min(targets.span[0]) - self.layering.reach)
             ..=coarse(source.x.max(targets.span[1]) + self.layering.reach);
-        let mut best = [u32::MAX; LANES];
-        for (key, legs) in surface.keys[element * legs.len()..][range.clone()].iter().zip(&legs[range]) {
-            for lane in 0..LANES {
-                best[lane] = best[lane].min(key + legs[lane]);
-            }
-        }
+        let best = least_keys(&surface.keys[element * legs.len()..][range.clone()], &legs[range]);
+        let starts = each(|lane| 2 * (best[lane] & ((1 << lattice.key_shift) - 1)) as i32);
+        let count = surface.depths.len();
+        let part = |part: usize| &surface.arrivals[(element * ARRIVAL_PARTS + part) * count..][..count];
         let entry = Entry {
-            nodes: &surface.nodes,
-            arrivals: &surface.arrivals[element * surface.nodes.len()..][..surface.nodes.len()],
+            surface,
+            arrivals: [part(0), part(1), part(2), part(3)],
             delays: if layer == self.layering.delayed as usize { self.face_delays } else { &[] },
             slowness: Slowness::of(self.layering, layer),
             in_bone: layer == self.layering.bone as usize,
+            reader: self.reader,
         };
-        let anisotropic = self.layering.is_anisotropic(layer);
-        for (lane, ray) in rays.iter_mut().enumerate() {
-            let (target, start) =
-                ([targets.x[lane], targets.z[lane]], 2 * (best[lane] & ((1 << lattice.key_shift) - 1)) as usize);
-            *ray = if anisotropic {
-                refine::<true>(lattice, &entry, target, start)
-            } else {
-                refine::<false>(lattice, &entry, target, start)
-            };
-            if layer == self.layering.water as usize {
-                ray.sine = sine_to_normal(source, ray.along);
-            }
+        let mut rays = if self.layering.is_anisotropic(layer) {
+            entry.refine::<true>(lattice, targets, &starts)
+        } else {
+            entry.refine::<false>(lattice, targets, &starts)
+        };
+        if layer == self.layering.water as usize {
+            rays.sine = each(|lane| sine_to_normal(source, rays.along(lane)));
         }
         rays
     }
+
+    /// What is kept of rays that end on a surface under all of these, which has some `slopes` there.
+    #[inline(always)]
+    fn arrivals(&self, rays: &Rays, slopes: &[f32; LANES]) -> [[f32; LANES]; ARRIVAL_PARTS] {
+        let layer = self.surfaces.len();
+        let (leaves_bone, slowness) = (layer == self.layering.bone as usize, Slowness::of(self.layering, layer));
+        let time_slopes = if self.layering.is_anisotropic(layer) {
+            each(|lane| slowness.time_slope::<true>(rays.along(lane), rays.entry_slope[lane], slopes[lane]))
+        } else {
+            each(|lane| slowness.time_slope::<false>(rays.along(lane), rays.entry_slope[lane], slopes[lane]))
+        };
+        let grazing = each(|lane| {
+            let (entering, leaving) = (rays.grazing[lane], squared_sine(rays.along(lane), slopes[lane]));
+            if leaves_bone & (entering > 0.0) { entering.max(leaving) } else { entering }
+        });
+        [rays.time, time_slopes, rays.sine, grazing]
+    }
+}
+
+/// For each target, the least sum of a node's key and that of its leg.
+#[inline(always)]
+fn least_keys(keys: &[u32], legs: &[[u32; LANES]]) -> [u32; LANES] {
+    let mut best = [u32::MAX; LANES];
+    let ((key_runs, last_keys), (leg_runs, last_legs)) = (keys.as_chunks::<4>(), legs.as_chunks::<4>());
+    for (keys, legs) in key_runs.iter().zip(leg_runs) {
+        let sum = |node: usize, lane: usize| keys[node] + legs[node][lane];
+        best = each(|lane| best[lane].min(sum(0, lane).min(sum(1, lane)).min(sum(2, lane).min(sum(3, lane)))));
+        // Without this the compiler makes vectors of the nodes, and gathers each lane's legs: ten times as slow.
+        black_box(());
+    }
+    for (key, legs) in last_keys.iter().zip(last_legs) {
+        best = each(|lane| best[lane].min(key + legs[lane]));
+    }
+    best
 }
 
 #[inline(always)]
-fn direct(element: &Element, slowness: f32, x: f32, z: f32) -> Ray {
-    let (length, along) = leg(x - element.x, z - element.z);
-    Ray { time: slowness * length, along, sine: sine_to_normal(element, along), grazing: 0.0, entry_slope: 0.0 }
+fn direct(element: &Element, slowness: f32, targets: &Targets) -> Rays {
+    let mut rays = Rays::zeroed();
+    for lane in 0..LANES {
+        let (length, along) = leg(targets.x[lane] - element.x, targets.z[lane] - element.z);
+        [rays.along[0][lane], rays.along[1][lane]] = along;
+        (rays.time[lane], rays.sine[lane]) = (slowness * length, sine_to_normal(element, along));
+    }
+    rays
 }
 
 #[inline(always)]
@@ -290,53 +322,122 @@ fn squared_sine(along: [f32; 2], slope: f32) -> f32 {
     run * run / (1.0 + slope * slope)
 }
 
-/// Finds where Snell's law holds near the node `start`: the zero of the total time's derivative along the surface.
-#[inline(always)]
-fn refine<const ANISOTROPIC: bool>(lattice: &Lattice, entry: &Entry, [x, z]: [f32; 2], start: usize) -> Ray {
-    let &Entry { nodes, arrivals, delays, slowness, in_bone } = entry;
-    let mismatch = |node: usize| {
-        let (_, along) = leg(x - node_x(lattice, node), z - nodes[node].z);
-        arrivals[node].slope - slowness.time_slope::<ANISOTROPIC>(along, nodes[node].slope, nodes[node].slope)
-    };
-    // With no change of sign nearby, the least time is at the node itself.
-    let mut cell = start.min(nodes.len() - 2);
-    let (mut ends, mut signs) = ([(start - cell) as f32; 2], [-1.0, 1.0]);
-    let (mut node, mut here) = (start, mismatch(start));
-    let leftwards = here > 0.0;
-    for _ in 0..WALK {
-        let next = if leftwards { node.wrapping_sub(1) } else { node + 1 };
-        if next >= nodes.len() {
-            break;
+/// For each ray, a part of a cell between two nodes in which Snell's law holds.
+struct Brackets {
+    /// The node on its left.
+    cells: [i32; LANES],
+    /// Its left and right ends, as fractions of the cell, and the total time's derivative along the surface there.
+    ends: [[f32; LANES]; 2],
+    mismatches: [[f32; LANES]; 2],
+}
+
+impl Entry<'_> {
+    /// The total time's derivative along the surface, at a node for each target.
+    #[inline(always)]
+    fn mismatches<const ANISOTROPIC: bool>(
+        &self,
+        lattice: &Lattice,
+        to: &Targets,
+        nodes: &[i32; LANES],
+    ) -> [f32; LANES] {
+        let [depths, slopes, time_slopes] =
+            self.reader.pick([&self.surface.depths, &self.surface.slopes, self.arrivals[1]], nodes);
+        let mut mismatches = [0.0; LANES];
+        for lane in 0..LANES {
+            let (_, along) = leg(to.x[lane] - node_x(lattice, nodes[lane]), to.z[lane] - depths[lane]);
+            mismatches[lane] =
+                time_slopes[lane] - self.slowness.time_slope::<ANISOTROPIC>(along, slopes[lane], slopes[lane]);
         }
-        let there = mismatch(next);
-        if (there > 0.0) != leftwards {
-            (cell, ends, signs) = (node.min(next), [0.0, 1.0], if leftwards { [there, here] } else { [here, there] });
-            break;
-        }
-        (node, here) = (next, there);
+        mismatches
     }
-    let (left, right, from, to) = (nodes[cell], nodes[cell + 1], arrivals[cell], arrivals[cell + 1]);
-    let mut step = 0;
-    loop {
-        let u = ends[0] + (ends[1] - ends[0]) * (signs[0] / (signs[0] - signs[1]));
-        let [depth, slope] = hermite([left.z, left.slope], [right.z, right.slope], u);
-        let [time, time_slope] = hermite([from.time, from.slope], [to.time, to.slope], u);
-        let (length, along) = leg(x - node_x(lattice, cell) - NODE_SPACING * u, z - depth);
-        step += 1;
-        if step >= if length < SHORT_LEG { 8 } else { 2 } {
-            let grazing = if in_bone && length >= SHORTEST_GRAZING_LEG {
-                squared_sine(along, slope)
-            } else {
-                from.grazing + u * (to.grazing - from.grazing)
-            };
-            let mut time = time + slowness.of_ray::<ANISOTROPIC>(along, slope) * length;
-            if !delays.is_empty() {
-                time += delays[cell] + u * (delays[cell + 1] - delays[cell]);
+
+    /// Walks downhill from the nodes `starts` until the mismatch changes its sign. If it does not, the least time is at
+    /// the node itself.
+    #[inline(always)]
+    fn bracket<const ANISOTROPIC: bool>(&self, lattice: &Lattice, to: &Targets, starts: &[i32; LANES]) -> Brackets {
+        let last = self.surface.depths.len() as i32 - 1;
+        let mut cells = each(|lane| starts[lane].min(last - 1));
+        let mut ends = [each(|lane| (starts[lane] - cells[lane]) as f32); 2];
+        let mut mismatches = [[-1.0; LANES], [1.0; LANES]];
+        let (mut nodes, mut here) = (*starts, self.mismatches::<ANISOTROPIC>(lattice, to, starts));
+        // A ray that has stopped has a step of 0.
+        let mut steps = each(|lane| if here[lane] > 0.0 { -1 } else { 1 });
+        for _ in 0..WALK {
+            let next = each(|lane| (nodes[lane] + steps[lane]).max(0).min(last));
+            let there = self.mismatches::<ANISOTROPIC>(lattice, to, &next);
+            let mut walking = 0;
+            for lane in 0..LANES {
+                let (leftwards, has_moved) = (steps[lane] < 0, next[lane] != nodes[lane]);
+                let has_crossed = has_moved & ((there[lane] > 0.0) != leftwards);
+                let (here, there) = (here[lane], there[lane]);
+                cells[lane] = select(has_crossed, nodes[lane].min(next[lane]), cells[lane]);
+                ends[0][lane] = select(has_crossed, 0.0, ends[0][lane]);
+                ends[1][lane] = select(has_crossed, 1.0, ends[1][lane]);
+                mismatches[0][lane] = select(has_crossed, select(leftwards, there, here), mismatches[0][lane]);
+                mismatches[1][lane] = select(has_crossed, select(leftwards, here, there), mismatches[1][lane]);
+                steps[lane] = select(has_moved & !has_crossed, steps[lane], 0);
+                walking |= steps[lane];
             }
-            return Ray { time, along, sine: from.sine + u * (to.sine - from.sine), grazing, entry_slope: slope };
+            if walking == 0 {
+                break;
+            }
+            (nodes, here) = (next, there);
         }
-        let mismatch = time_slope - slowness.time_slope::<ANISOTROPIC>(along, slope, slope);
-        let side = usize::from(mismatch > 0.0);
-        (ends[side], signs[side]) = (u, mismatch);
+        Brackets { cells, ends, mismatches }
+    }
+
+    /// Finds where Snell's law holds near the nodes `starts`, by false position.
+    #[inline(always)]
+    fn refine<const ANISOTROPIC: bool>(&self, lattice: &Lattice, to: &Targets, starts: &[i32; LANES]) -> Rays {
+        let &Self { surface, arrivals: [times, time_slopes, sines, grazings], delays, slowness, in_bone, reader } =
+            self;
+        let Brackets { cells, ends: [mut low, mut high], mismatches: [mut at_low, mut at_high] } =
+            self.bracket::<ANISOTROPIC>(lattice, to, starts);
+        let (next, curves) = (each(|lane| cells[lane] + 1), [&surface.depths, &surface.slopes, times, time_slopes]);
+        let (left, right) = (reader.pick(curves, &cells), reader.pick(curves, &next));
+        let (mut rays, mut fractions, mut lengths) = (Rays::zeroed(), [0.0; LANES], [0.0; LANES]);
+        // A ray that has had its steps keeps its bracket, and so comes out the same while the others go on.
+        for step in 1.. {
+            let mut open = 0;
+            for lane in 0..LANES {
+                let u = low[lane] + (high[lane] - low[lane]) * (at_low[lane] / (at_low[lane] - at_high[lane]));
+                let [depth, slope] = hermite([left[0][lane], left[1][lane]], [right[0][lane], right[1][lane]], u);
+                let [time, time_slope] = hermite([left[2][lane], left[3][lane]], [right[2][lane], right[3][lane]], u);
+                let (length, along) =
+                    leg(to.x[lane] - node_x(lattice, cells[lane]) - NODE_SPACING * u, to.z[lane] - depth);
+                [rays.along[0][lane], rays.along[1][lane]] = along;
+                (rays.time[lane], rays.entry_slope[lane], fractions[lane], lengths[lane]) = (time, slope, u, length);
+
+                let mismatch = time_slope - slowness.time_slope::<ANISOTROPIC>(along, slope, slope);
+                let (is_open, is_past) = (step < select(length < SHORT_LEG, 8, 2), mismatch > 0.0);
+                let (lowers, raises) = (is_open & is_past, is_open & !is_past);
+                (high[lane], at_high[lane]) = (select(lowers, u, high[lane]), select(lowers, mismatch, at_high[lane]));
+                (low[lane], at_low[lane]) = (select(raises, u, low[lane]), select(raises, mismatch, at_low[lane]));
+                open |= i32::from(is_open);
+            }
+            if open == 0 {
+                break;
+            }
+        }
+
+        let (left, right) = (reader.pick([sines, grazings], &cells), reader.pick([sines, grazings], &next));
+        for lane in 0..LANES {
+            rays.time[lane] += slowness.of_ray::<ANISOTROPIC>(rays.along(lane), rays.entry_slope[lane]) * lengths[lane];
+            rays.sine[lane] = left[0][lane] + fractions[lane] * (right[0][lane] - left[0][lane]);
+            rays.grazing[lane] = left[1][lane] + fractions[lane] * (right[1][lane] - left[1][lane]);
+        }
+        if in_bone {
+            for (lane, length) in lengths.into_iter().enumerate() {
+                let own = squared_sine(rays.along(lane), rays.entry_slope[lane]);
+                rays.grazing[lane] = select(length >= SHORTEST_GRAZING_LEG, own, rays.grazing[lane]);
+            }
+        }
+        if !delays.is_empty() {
+            let ([left], [right]) = (reader.pick([delays], &cells), reader.pick([delays], &next));
+            for lane in 0..LANES {
+                rays.time[lane] += left[lane] + fractions[lane] * (right[lane] - left[lane]);
+            }
+        }
+        rays
     }
 }

@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::lanes::{LANES, Pixel, TileValues, VECTORS, pixels};
-use super::rays::{Legs, Medium, Targets};
-use super::volume::{Faces, Rays};
-use crate::backend::{Aperture, Column, GRAZING_START, LEVELS, Simd, Tiles, ViewId, fade, grazing_share};
+use super::lanes::{LANES, Pixel, TileValues, VECTORS, each, pixels, select};
+use super::rays::{Legs, Medium, Rays, Targets};
+use super::volume::{self, Faces};
+use crate::backend::{Aperture, Column, GRAZING_END, GRAZING_START, LEVELS, Simd, Tiles, ViewId, fade, grazing_share};
 use crate::plan::Window;
 
 /// A view in one frame.
@@ -25,7 +25,7 @@ pub struct Times {
     /// Which lanes hold a pixel of the scan.
     pub inside: [bool; LANES],
     legs: Legs,
-    in_volume: Rays,
+    in_volume: volume::Rays,
 }
 
 impl Times {
@@ -36,7 +36,7 @@ impl Times {
             weights: values,
             inside: [false; LANES],
             legs: Legs::new(),
-            in_volume: Rays::default(),
+            in_volume: volume::Rays::default(),
         }
     }
 
@@ -84,28 +84,41 @@ impl Times {
             Tiles::List(listed) => (listed[slot].x, listed[slot].z, medium.layer_at(listed[slot].x, listed[slot].z)),
         });
         let targets = Targets::new(places.map(|(x, ..)| x), places.map(|(_, z, _)| z));
-        let layers = places.map(|(.., layer)| layer);
+        let layers = places.map(|(.., layer)| layer as u32);
         let tangents = (view.aperture.follows != 0).then(|| pixels.map(|pixel| columns[pixel.column].tangent));
-        for layer in (0..=LEVELS).filter(|layer| layers.contains(layer)) {
+        for layer in (0..=LEVELS).filter(|&layer| layers.contains(&(layer as u32))) {
             medium.measure_legs(layer, &targets, &mut self.legs);
             for (element, (periods, weights)) in self.periods.iter_mut().zip(&mut self.weights).enumerate() {
                 let rays = medium.rays(layer, element, &targets, &self.legs);
-                for lane in (0..LANES).filter(|&lane| layers[lane] == layer) {
-                    let ray = &rays[lane];
-                    periods[lane] = ray.time;
-                    weights[lane] = match &tangents {
-                        Some(tangents) => {
-                            let sine = ray.along[0] * tangents[lane][0] + ray.along[1] * tangents[lane][1];
-                            taper(&view.aperture, sine.abs())
-                        }
-                        None if ray.grazing > GRAZING_START => {
-                            taper(&view.aperture, ray.sine.abs()) * grazing_share(ray.grazing)
-                        }
-                        None => taper(&view.aperture, ray.sine.abs()),
-                    };
-                }
+                let found = weigh(&view.aperture, &rays, tangents.as_ref());
+                *periods = each(|lane| select(layers[lane] == layer as u32, rays.time[lane], periods[lane]));
+                *weights = each(|lane| select(layers[lane] == layer as u32, found[lane], weights[lane]));
             }
         }
+    }
+}
+
+/// `tangents` are those of the surface that the view follows, if it does.
+#[inline(always)]
+fn weigh(aperture: &Aperture, rays: &Rays, tangents: Option<&[[f32; 2]; LANES]>) -> [f32; LANES] {
+    let sines = match tangents {
+        Some(tangents) => {
+            each(|lane| (rays.along[0][lane] * tangents[lane][0] + rays.along[1][lane] * tangents[lane][1]).abs())
+        }
+        None => each(|lane| rays.sine[lane].abs()),
+    };
+    let mut weights = each(|lane| select(sines[lane] > aperture.sine_limit, 0.0, 1.0));
+    if aperture.window != Window::Rectangular as u32 {
+        weights = each(|lane| taper(aperture, sines[lane]));
+    }
+    // Few rays are in the midst of fading, and only those take a cosine.
+    let is_fading = |grazing: f32| (grazing > GRAZING_START) & (grazing < 1.001 * GRAZING_END);
+    if tangents.is_some() {
+        weights
+    } else if rays.grazing.iter().fold(false, |any, &grazing| any | is_fading(grazing)) {
+        each(|lane| weights[lane] * grazing_share(rays.grazing[lane]))
+    } else {
+        each(|lane| select(rays.grazing[lane] > GRAZING_START, 0.0, weights[lane]))
     }
 }
 
