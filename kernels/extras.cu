@@ -2,3 +2,4 @@
 
 #include "export.cu"
 #include "receivers.cu"
+#include "screen.cu"

@@ -112,14 +112,23 @@ struct Layer {
     }
 };
 
-// For COUNT elements from `first` on, the least key over every second node from `left` to `right`.
-template <bool ANISOTROPIC, int COUNT>
-__device__ inline void search_nodes(const Lattice& lattice, const Surface& surface, u32 first, Layer layer, float x,
-                                    float z, float left, float right, u32 (&best)[COUNT]) {
+// A run of every second node, each counted as `node / 2`.
+struct NodeRun {
+    int first, last;
+};
+
+__device__ inline NodeRun nodes_between(const Lattice& lattice, float left, float right) {
     auto coarse = [&](float at) {
         return int(fminf(fmaxf((at - lattice.first_node_x) * (0.5f / NODE_SPACING), 0.0f), float(lattice.nodes / 2)));
     };
-    const int begin = coarse(left), last = coarse(right);
+    return {coarse(left), coarse(right)};
+}
+
+// For COUNT elements from `first` on, the least key over a run of nodes.
+template <bool ANISOTROPIC, int COUNT>
+__device__ inline void search_nodes(const Lattice& lattice, const Surface& surface, u32 first, Layer layer, float x,
+                                    float z, NodeRun nodes, u32 (&best)[COUNT]) {
+    const int begin = nodes.first, last = nodes.last;
     const u32 stride = padded_elements(lattice);
     const u32* keys = surface.keys + u64(begin) * stride + first;
     for (u32& value : best) value = ~0u;

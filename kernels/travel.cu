@@ -27,8 +27,9 @@ __device__ inline void arrive_at_node(const ArriveParams& p) {
         // The whole block searches the same nodes, so that it reads each key once.
         const float left = node_x(p.lattice, blockIdx.x * 128), right = node_x(p.lattice, blockIdx.x * 128 + 127);
         u32 best[1];
-        search_nodes<ANISOTROPIC>(p.lattice, p.above, element, layer, x, at.z, fminf(source.x, left) - p.layering.reach,
-                                  fmaxf(source.x, right) + p.layering.reach, best);
+        const NodeRun nodes = nodes_between(p.lattice, fminf(source.x, left) - p.layering.reach,
+                                            fmaxf(source.x, right) + p.layering.reach);
+        search_nodes<ANISOTROPIC>(p.lattice, p.above, element, layer, x, at.z, nodes, best);
         ray = refine<ANISOTROPIC>(p.lattice, p.above, p.elements, nullptr, element, layer, x, at.z, best[0]);
         if (layer.bone && ray.grazing > 0.0f)
             ray.grazing = fmaxf(ray.grazing, squared_sine(ray.along_x, ray.along_z, at.slope));

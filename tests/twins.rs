@@ -21,6 +21,7 @@ const PRELUDE: &str = r#"
 
 using i32 = int;
 using f32 = float;
+using f64 = double;
 using usize = size_t;
 using Address = void*;
 

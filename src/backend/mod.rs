@@ -10,6 +10,7 @@ mod rays;
 mod reduction;
 mod resources;
 mod scene;
+mod screen;
 mod simd;
 mod tiles;
 mod traces;
@@ -26,6 +27,7 @@ pub use rays::*;
 pub use reduction::{Reduction, Rule};
 pub use resources::{Resources, Tuning, Workers};
 pub use scene::*;
+pub use screen::{Binned, Hearing, Ramp, Screen};
 pub use simd::Simd;
 pub use tiles::*;
 pub use traces::{Acquisitions, Shot, Traces};
@@ -140,11 +142,15 @@ pub trait Backend: Send {
     /// Sums some loaded frames into the images from `first_image` on.
     fn sum(&mut self, slots: Range<usize>, first_image: usize) -> Result<()>;
 
-    /// Images one loaded frame on a view that is not the user's, as `[kept][plane][pixel]`.
+    /// Images one loaded frame on one of the search's views.
     fn look(&mut self, view: ViewId, slot: usize) -> Result<&[f32]>;
 
-    /// What `export_times` gives, for the view of the brain.
-    fn brain_times(&mut self, columns: &[Column], layering: &Layering) -> Result<&[f32]>;
+    /// Finds where the rays to the brain's view cross the face. It is called with no delay there, and then with a ramp
+    /// along each of the screen's axes.
+    fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()>;
+
+    /// Images one loaded frame on the brain's view, and compares each receiver with those within `reach` bins of it.
+    fn hear(&mut self, slot: usize, reach: [usize; 2]) -> Result<Hearing>;
 
     /// What some frames gave, a batch at most, as `[frame][kept][plane][pixel]`.
     fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]>;

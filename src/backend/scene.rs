@@ -8,6 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use super::band::Band;
 use super::rays::{Aperture, Element, Lattice, Wave};
 use super::reduction::{Reduction, Rule};
+use super::screen::Screen;
 use super::tiles::Tiles;
 use super::traces::Traces;
 use super::volume::Volume;
@@ -95,6 +96,8 @@ pub struct Scene {
     /// The most surfaces that a frame can have.
     pub levels: usize,
     pub views: [View; 4],
+    /// What goes with the brain's view, if that has pixels.
+    pub screen: Option<Screen>,
     /// In a volume every view is a list, and `lattice` has no nodes.
     pub volume: Option<Volume>,
 }

@@ -9,6 +9,7 @@ mod lanes;
 mod pack;
 mod rays;
 mod receivers;
+mod screen;
 mod slowness;
 mod sum;
 mod times;
@@ -22,8 +23,8 @@ use bytemuck::Zeroable;
 use num_complex::{Complex32, Complex64};
 
 use crate::backend::{
-    Aim, Backend, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resources, Scene, Stage, StageTimes,
-    View, ViewId,
+    Aim, Backend, Block, Column, Estimate, Footprint, Hearing, Layering, Node, Projection, Ramp, Resources, Scene,
+    Stage, StageTimes, View, ViewId,
 };
 use crate::error::Result;
 use crate::memory;
@@ -32,6 +33,7 @@ use fetch::Reader;
 use lanes::{LANES, TileValues};
 use pack::SourceTile;
 use rays::Surface;
+use screen::Crossings;
 use times::{Scan, Times};
 
 /// Makes `buffer` hold at least `count` values. Its content is not kept.
@@ -60,6 +62,7 @@ pub struct Cpu {
     sums: Vec<TileValues>,
     /// That of a view which is not the user's.
     own_image: Vec<f32>,
+    crossings: Crossings,
     images: Vec<f32>,
     /// Each pixel's part along each vector of the clutter filter.
     parts: Vec<flow::Values<f32>>,
@@ -86,6 +89,7 @@ impl Cpu {
             aims: Zeroable::zeroed(),
             own_image: memory::filled("the search's image", scene.own_values(), 0.0)?,
             face_delays: memory::filled("a surface", scene.face_points(), 0.0)?,
+            crossings: Crossings::new(&scene)?,
             reader: Reader::new(resources.tuning.simd),
             scene,
             resources,
@@ -171,7 +175,8 @@ impl Backend for Cpu {
     fn footprint(&self) -> Footprint {
         let tables: usize = self.tables.iter().map(|table| size_of_val(&table[..])).sum();
         let surfaces: usize = self.surfaces.iter().map(Surface::bytes).sum();
-        let surfaces = surfaces + self.faces.iter().map(|face| size_of_val(&face[..])).sum::<usize>();
+        let surfaces =
+            surfaces + self.crossings.bytes() + self.faces.iter().map(|face| size_of_val(&face[..])).sum::<usize>();
         let images = size_of_val(&self.sums[..]) + size_of_val(&self.own_image[..]) + size_of_val(&self.images[..]);
         let flow = size_of_val(&self.parts[..]) + size_of_val(&self.estimates[..]);
         Footprint { device_bytes: 0, host_bytes: tables + surfaces + images + flow + size_of_val(&self.baseband[..]) }
@@ -291,9 +296,16 @@ impl Backend for Cpu {
         Ok(&self.own_image[..self.scene.view(id).frame_values()])
     }
 
-    fn brain_times(&mut self, columns: &[Column], layering: &Layering) -> Result<&[f32]> {
+    fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()> {
         self.export(ViewId::Brain, columns, layering);
-        Ok(&self.own_image[..self.scene.view(ViewId::Brain).frame_values()])
+        self.crossings.find(self.scene.screen.as_ref().expect("the scene is refined"), &self.own_image, ramp);
+        Ok(())
+    }
+
+    fn hear(&mut self, slot: usize, reach: [usize; 2]) -> Result<Hearing> {
+        self.sum_view(ViewId::Brain, slot..slot + 1, 0);
+        let screen = self.scene.screen.as_ref().expect("the scene is refined");
+        Ok(self.resources.workers.pool().install(|| self.crossings.hear(screen, &self.own_image, reach)))
     }
 
     fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]> {

@@ -1,4 +1,4 @@
-//! Images the pipeline's own views, and brings them to the host.
+//! Images the pipeline's own views, and brings the search's to the host.
 
 use super::buffers::{Buffer, Pinned};
 use super::demodulate::Baseband;
@@ -33,6 +33,7 @@ impl Looker {
         if brain.tiles.count() > 0 {
             looker.receivers.insert(Receivers::new(device, brain)?).reserve(device, brain, 1)?;
         }
+        let values = outer.frame_values().max(device.scene.view(ViewId::Inner).frame_values());
         if values > 0 {
             device.allocator.grow_pinned(&mut looker.download, "the search's image", values * size_of::<f32>())?;
         }

@@ -17,6 +17,7 @@ mod groups;
 mod look;
 mod module;
 mod receivers;
+mod screen;
 mod staging;
 mod stream;
 mod sum;
@@ -33,8 +34,8 @@ use num_complex::Complex64;
 pub use devices::{Choice, Devices, GpuInfo, choose, devices};
 
 use crate::backend::{
-    Backend, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resources, Scene, Stage, StageTimes,
-    ViewId,
+    Backend, Block, Column, Estimate, Footprint, Hearing, Layering, Node, Projection, Ramp, Resources, Scene, Stage,
+    StageTimes, ViewId,
 };
 use crate::error::Result;
 use crate::plan::{Frames, Product};
@@ -63,6 +64,7 @@ pub struct Gpu {
     times: Times,
     summation: Summation,
     looker: look::Looker,
+    correlator: Option<screen::Correlator>,
     flow: flow::Flow,
     images: Buffer<f32>,
     download: Pinned,
@@ -90,6 +92,7 @@ impl Gpu {
             demodulator: demodulate::Demodulator::new(&device)?,
             summation,
             looker: look::Looker::new(&device)?,
+            correlator: device.scene.screen.as_ref().map(|own| screen::Correlator::new(&device, own)).transpose()?,
             flow: flow::Flow::new(&device)?,
             images: Buffer::default(),
             download: Pinned::default(),
@@ -213,9 +216,14 @@ impl Backend for Gpu {
         self.looker.fetch(&self.device, self.device.scene.view(id))
     }
 
-    fn brain_times(&mut self, columns: &[Column], layering: &Layering) -> Result<&[f32]> {
+    fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()> {
         self.times.export(&self.device, ViewId::Brain, columns, layering, &self.looker.image)?;
-        self.looker.fetch(&self.device, self.device.scene.view(ViewId::Brain))
+        self.correlator.as_ref().expect("the scene is refined").find_crossings(&self.device, &self.looker.image, ramp)
+    }
+
+    fn hear(&mut self, slot: usize, reach: [usize; 2]) -> Result<Hearing> {
+        self.looker.sum(&self.device, ViewId::Brain, &mut self.times, &self.demodulator.baseband, slot)?;
+        self.correlator.as_mut().expect("the scene is refined").hear(&self.device, &self.looker.image, reach)
     }
 
     fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]> {

@@ -190,7 +190,7 @@ impl<'a> Run<'a> {
         };
         if let Some(refiner) = self.refiner.filter(|_| !skull.has_delay()) {
             self.backend.mark(Stage::Surfaces)?;
-            refiner.refine(&mut skull, layers, slot, self.backend, self.resources.workers.pool())?;
+            refiner.refine(&mut skull, layers, slot, self.backend)?;
         }
         Ok(Some(skull))
     }

@@ -80,6 +80,7 @@ pub fn build(
         lattice,
         levels,
         views,
+        screen: refiner.map(|refiner| refiner.screen.clone()),
         volume,
     })
 }

@@ -50,6 +50,8 @@ inline float __int_as_float(unsigned bits) { return std::bit_cast<float>(bits); 
 inline int __float2int_rn(float value) { return int(std::lrintf(value)); }
 inline float __fdividef(float a, float b) { return a / b; }
 inline void atomicMax(int* word, int value) { *word = max(*word, value); }
+inline void atomicMin(unsigned* word, unsigned value) { *word = min(*word, value); }
+inline void atomicAdd(unsigned long long* word, unsigned long long value) { *word += value; }
 #define __cosf cosf
 #define __sinf sinf
 

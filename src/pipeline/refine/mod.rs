@@ -3,16 +3,14 @@
 //! Speckle that is in focus is alike in neighbouring receivers. Where one of them is late, so is the stretch of the face
 //! that its ray crosses, for every ray that crosses there.
 
+mod correction;
 mod neighbours;
-mod screen;
 
-use neighbours::Neighbours;
-use rayon::ThreadPool;
-use screen::{Hearing, Rays};
+use correction::{Coherence, correct};
 
 use super::layers::{Layers, Origin};
 use super::site::Site;
-use crate::backend::{Backend, ViewId};
+use crate::backend::{Backend, Column, Hearing, Ramp, Screen, ViewId};
 use crate::error::Result;
 use crate::numerics::{Polyline, bilinear, pairs, quantile, span};
 use crate::plan::{Bone, Doubt, Grid, Plan, Skull};
@@ -42,7 +40,7 @@ pub struct Refiner {
     pub site: Site,
     /// Where the delay is measured.
     knots: Site,
-    neighbours: Neighbours,
+    pub screen: Screen,
     wavelength_m: f64,
     center_hz: f64,
     skin_m: f64,
@@ -56,9 +54,8 @@ struct Listener<'a, 'l> {
     layers: &'a mut Layers<'l>,
     slot: usize,
     backend: &'a mut dyn Backend,
-    pool: &'a ThreadPool,
-    /// The depth of the grid's first row.
-    top_m: f64,
+    /// Those of the brain's view.
+    columns: Vec<Column>,
     /// A delay at each knot that is known beforehand.
     wedge_s: Vec<f64>,
 }
@@ -76,10 +73,11 @@ impl Refiner {
             let first = if knots.is_area() { (axis_m.len() - 1) % stride / 2 } else { 0 };
             axis_m[first..].iter().copied().step_by(stride).collect()
         });
+        let (bins, binned) = neighbours::bin_receivers(plan, knots.is_area());
         Ok(Some(Self {
             site: Site { grid: Grid { x_m, z_m: (0..ROWS).map(|row| row as f64 * wavelength_m).collect() }, y_m },
             heard_m: plan.deepest_heard_m(),
-            neighbours: Neighbours::of(plan, knots.is_area()),
+            screen: Screen { knots: knots.counts(), rows: ROWS, bins, binned },
             center_hz: plan.sampling.center_hz,
             bone,
             knots,
@@ -94,21 +92,15 @@ impl Refiner {
     }
 
     /// Gives the skull of the frame in `slot` its delay, and an inner face if that is hidden.
-    pub fn refine(
-        &self,
-        skull: &mut Skull,
-        layers: &mut Layers,
-        slot: usize,
-        backend: &mut dyn Backend,
-        pool: &ThreadPool,
-    ) -> Result<()> {
+    pub fn refine(&self, skull: &mut Skull, layers: &mut Layers, slot: usize, backend: &mut dyn Backend) -> Result<()> {
         if skull.surfaces.found().next() != Some(true) {
             return Ok(());
         }
         self.resample(skull);
         let (mut whole, wedge_s) = self.with_inner_face(skull);
-        let mut listener = Listener { refiner: self, layers, slot, backend, pool, top_m: self.top_m(&whole), wedge_s };
-        match listener.measure(&whole)? {
+        layers.set_skull(&self.bone, &whole);
+        let columns = layers.columns(&self.site.grid, Origin::Depth(self.top_m(&whole)))?;
+        match (Listener { refiner: self, layers, slot, backend, columns, wedge_s }).measure()? {
             Some(delay_s) => {
                 whole.delay_s = pairs(&whole.surfaces.x_m, &whole.y_m).map(self.between_knots(delay_s)).collect()
             }
@@ -195,38 +187,30 @@ impl Refiner {
 }
 
 impl Listener<'_, '_> {
-    /// Lays the skull, and finds where each ray crosses its inner face: a delay that grows along an axis shows that in the
-    /// times.
-    fn rays(&mut self, skull: &Skull) -> Result<Rays> {
+    /// Finds where each ray crosses the inner face: a delay that grows along an axis shows that in the times.
+    fn find_crossings(&mut self) -> Result<()> {
         /// Periods of delay to a knot.
         const RAMP: f64 = 0.125;
-        let Refiner { bone, site, knots, center_hz, .. } = self.refiner;
-        self.layers.set_skull(bone, skull);
-        let (columns, layering) =
-            (self.layers.columns(&site.grid, Origin::Depth(self.top_m))?, self.layers.send(self.backend)?);
-        let mut rays = Rays::new(self.backend.brain_times(&columns, &layering)?, site.pixels(), knots.counts())?;
+        let Refiner { knots, screen, center_hz, .. } = self.refiner;
+        let layering = self.layers.send(self.backend)?;
+        self.backend.find_crossings(&self.columns, &layering, None)?;
         let seconds_per_knot = RAMP / center_hz;
-        for (axis, knots_m) in knots.axes_m().into_iter().enumerate().filter(|(_, knots_m)| knots_m.len() > 1) {
+        for (axis, knots_m) in knots.axes_m().into_iter().enumerate().take(screen.axes()) {
             self.layers
                 .set_delay(|place_m| (place_m[axis] - knots_m[0]) / (knots_m[1] - knots_m[0]) * seconds_per_knot);
-            let layering = self.layers.send(self.backend)?;
-            rays.find_crossings(axis, self.backend.brain_times(&columns, &layering)?, seconds_per_knot);
+            let (layering, ramp) =
+                (self.layers.send(self.backend)?, Ramp { axis, seconds_per_knot: seconds_per_knot as f32 });
+            self.backend.find_crossings(&self.columns, &layering, Some(ramp))?;
         }
-        Ok(rays)
+        Ok(())
     }
 
     /// Images the brain with a delay, and compares each receiver with those within a share of the array of it.
-    fn hear(&mut self, rays: &Rays, periods: &[f64], reach: f64) -> Result<Hearing> {
-        let Refiner { site, neighbours, .. } = self.refiner;
+    fn hear(&mut self, periods: &[f64], reach: f64) -> Result<Hearing> {
         self.layers.set_delay(self.refiner.between_knots(self.delay_s(periods)));
         let layering = self.layers.send(self.backend)?;
-        self.backend.make_table(
-            ViewId::Brain,
-            &self.layers.columns(&site.grid, Origin::Depth(self.top_m))?,
-            &layering,
-        )?;
-        let values = self.backend.look(ViewId::Brain, self.slot)?;
-        Ok(self.pool.install(|| rays.hear(values, ROWS, neighbours, reach)))
+        self.backend.make_table(ViewId::Brain, &self.columns, &layering)?;
+        self.backend.hear(self.slot, self.refiner.screen.reach(reach))
     }
 
     /// The whole delay at each knot, of which some `periods` were measured.
@@ -235,22 +219,24 @@ impl Listener<'_, '_> {
     }
 
     /// That delay, if the brain's echoes bear one out.
-    fn measure(&mut self, skull: &Skull) -> Result<Option<Vec<f64>>> {
-        let (rays, knots) = (self.rays(skull)?, &self.refiner.knots);
+    fn measure(&mut self) -> Result<Option<Vec<f64>>> {
+        self.find_crossings()?;
+        let Refiner { knots, screen, .. } = self.refiner;
         let reach = |round: i32| (FIRST_REACH * GROWTH.powi(round)).min(1.0);
         let mut periods = vec![0.0; knots.columns()];
-        let before = self.hear(&rays, &periods, reach(0))?;
-        before.correct(&mut periods);
+        let first = self.hear(&periods, reach(0))?;
+        let before = Coherence::of(screen, &first);
+        correct(screen, first.products, &mut periods);
         for round in 1..ROUNDS {
-            self.hear(&rays, &periods, reach(round))?.correct(&mut periods);
+            correct(screen, self.hear(&periods, reach(round))?.products, &mut periods);
         }
-        let after = self.hear(&rays, &periods, 0.0)?;
-        let share = ((after.coherence() / before.coherence() - 1.0) / WORTHWHILE).clamp(0.1, 1.0);
+        let after = Coherence::of(screen, &self.hear(&periods, 0.0)?);
+        let share = ((after.mean / before.mean - 1.0) / WORTHWHILE).clamp(0.1, 1.0);
         periods.iter_mut().for_each(|periods| *periods *= share);
         // What chance and side lobes give along one direction of an array, they give along both.
         let least = |along_a_line: f64| along_a_line.powi(if knots.is_area() { 2 } else { 1 });
-        let is_speckle = before.coherence() >= least(LEAST_MEAN) && before.speckle_coherence() >= least(LEAST_MEDIAN)
-            || after.speckle_coherence() >= least(CONVINCING);
+        let is_speckle = before.mean >= least(LEAST_MEAN) && before.of_speckle >= least(LEAST_MEDIAN)
+            || after.of_speckle >= least(CONVINCING);
         Ok(is_speckle.then(|| self.delay_s(&periods)))
     }
 }
