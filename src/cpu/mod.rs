@@ -9,6 +9,7 @@ mod lanes;
 mod pack;
 mod rays;
 mod receivers;
+mod screen;
 mod slowness;
 mod sum;
 mod times;
@@ -22,15 +23,17 @@ use bytemuck::Zeroable;
 use num_complex::{Complex32, Complex64};
 
 use crate::backend::{
-    Aim, Backend, Batch, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resources, Scene, Stage,
-    StageTimes, View, ViewId,
+    Aim, Backend, Batch, Block, Column, Estimate, Footprint, Hearing, Layering, Node, Projection, Ramp, Resources,
+    Scene, Stage, StageTimes, View, ViewId,
 };
 use crate::error::Result;
 use crate::memory;
 use crate::plan::Frames;
+use fetch::Reader;
 use lanes::{LANES, TileValues};
 use pack::SourceTile;
 use rays::Surface;
+use screen::Crossings;
 use times::{Scan, Times};
 
 /// Makes `buffer` hold at least `count` values. Its content is not kept.
@@ -45,6 +48,7 @@ fn grow<T: Zeroable + Clone>(buffer: &mut Vec<T>, what: &str, count: usize, reso
 pub struct Cpu {
     scene: Arc<Scene>,
     resources: Resources,
+    reader: Reader,
     surfaces: Vec<Surface>,
     face_delays: Vec<f32>,
     /// A volume's faces.
@@ -58,6 +62,7 @@ pub struct Cpu {
     sums: Vec<TileValues>,
     /// That of a view which is not the user's.
     own_image: Vec<f32>,
+    crossings: Crossings,
     images: Vec<f32>,
     /// Each pixel's part along each vector of the clutter filter.
     parts: Vec<flow::Values<f32>>,
@@ -84,6 +89,8 @@ impl Cpu {
             aims: Zeroable::zeroed(),
             own_image: memory::filled("the search's image", scene.own_values(), 0.0)?,
             face_delays: memory::filled("a surface", scene.face_points(), 0.0)?,
+            crossings: Crossings::new(&scene)?,
+            reader: Reader::new(resources.tuning.simd),
             scene,
             resources,
             tables,
@@ -121,7 +128,13 @@ impl Cpu {
         let (scene, view, simd) = (&self.scene, self.scene.view(id), self.resources.tuning.simd);
         let sums = &mut self.sums[..slots.len() * view.tiles.count() * view.kept];
         let Aim { column, layering } = &self.aims[id as usize];
-        let medium = &rays::Medium { scene, layering, surfaces: &self.surfaces, face_delays: &self.face_delays };
+        let medium = &rays::Medium {
+            scene,
+            layering,
+            surfaces: &self.surfaces,
+            face_delays: &self.face_delays,
+            reader: self.reader,
+        };
         let images = if id == ViewId::Image { &mut self.images } else { &mut self.own_image };
         let images = &mut images[first_image * view.frame_values()..][..slots.len() * view.frame_values()];
         self.resources.workers.pool().install(|| {
@@ -137,8 +150,13 @@ impl Cpu {
 
     /// Finds a view's times, and makes them its image.
     fn export(&mut self, id: ViewId, columns: &[Column], layering: &Layering) {
-        let medium =
-            &rays::Medium { scene: &self.scene, layering, surfaces: &self.surfaces, face_delays: &self.face_delays };
+        let medium = &rays::Medium {
+            scene: &self.scene,
+            layering,
+            surfaces: &self.surfaces,
+            face_delays: &self.face_delays,
+            reader: self.reader,
+        };
         let (view, simd) = (self.scene.view(id), self.resources.tuning.simd);
         let images = if id == ViewId::Image { &mut self.images } else { &mut self.own_image };
         let (values, images) = (&mut self.sums[..view.tiles.count() * view.kept], &mut images[..view.frame_values()]);
@@ -157,7 +175,8 @@ impl Backend for Cpu {
     fn footprint(&self) -> Footprint {
         let tables: usize = self.tables.iter().map(|table| size_of_val(&table[..])).sum();
         let surfaces: usize = self.surfaces.iter().map(Surface::bytes).sum();
-        let surfaces = surfaces + self.faces.iter().map(|face| size_of_val(&face[..])).sum::<usize>();
+        let surfaces =
+            surfaces + self.crossings.bytes() + self.faces.iter().map(|face| size_of_val(&face[..])).sum::<usize>();
         let images = size_of_val(&self.sums[..]) + size_of_val(&self.own_image[..]) + size_of_val(&self.images[..]);
         let flow = size_of_val(&self.parts[..]) + size_of_val(&self.estimates[..]);
         Footprint { device_bytes: 0, host_bytes: tables + surfaces + images + flow + size_of_val(&self.baseband[..]) }
@@ -204,8 +223,10 @@ impl Backend for Cpu {
 
     fn lay_surface(&mut self, nodes: &[Node], layering: &Layering) -> Result<()> {
         let (surfaces, rest) = self.surfaces.split_at_mut(layering.surfaces as usize);
-        let (above, simd) =
-            (rays::Medium { scene: &self.scene, layering, surfaces, face_delays: &[] }, self.resources.tuning.simd);
+        let (above, simd) = (
+            rays::Medium { scene: &self.scene, layering, surfaces, face_delays: &[], reader: self.reader },
+            self.resources.tuning.simd,
+        );
         self.resources.workers.pool().install(|| rest[0].lay(nodes, &above, simd));
         Ok(())
     }
@@ -225,8 +246,13 @@ impl Backend for Cpu {
             self.aims[id as usize] = Aim::new(columns, layering);
             return Ok(());
         }
-        let medium =
-            &rays::Medium { scene: &self.scene, layering, surfaces: &self.surfaces, face_delays: &self.face_delays };
+        let medium = &rays::Medium {
+            scene: &self.scene,
+            layering,
+            surfaces: &self.surfaces,
+            face_delays: &self.face_delays,
+            reader: self.reader,
+        };
         let (table, simd) = (&mut self.tables[id as usize], self.resources.tuning.simd);
         self.resources
             .workers
@@ -241,7 +267,13 @@ impl Backend for Cpu {
         let sources = &mut self.tables[id as usize][held * scene.sources()..][..scene.sources()];
         if scene.volume.is_some() {
             let layering = &self.aims[id as usize].layering;
-            let medium = &rays::Medium { scene, layering, surfaces: &self.surfaces, face_delays: &self.face_delays };
+            let medium = &rays::Medium {
+                scene,
+                layering,
+                surfaces: &self.surfaces,
+                face_delays: &self.face_delays,
+                reader: self.reader,
+            };
             let (scan, mut times) =
                 (Scan { medium, id, columns: &[], faces: &self.faces }, Times::new(scene.elements.len()));
             pack::fill_tile(scan, tile, &mut times, sources, self.resources.tuning.simd);
@@ -264,9 +296,16 @@ impl Backend for Cpu {
         Ok(&self.own_image[..self.scene.view(id).frame_values()])
     }
 
-    fn brain_times(&mut self, columns: &[Column], layering: &Layering) -> Result<&[f32]> {
+    fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()> {
         self.export(ViewId::Brain, columns, layering);
-        Ok(&self.own_image[..self.scene.view(ViewId::Brain).frame_values()])
+        self.crossings.find(self.scene.screen.as_ref().expect("the scene is refined"), &self.own_image, ramp);
+        Ok(())
+    }
+
+    fn hear(&mut self, slot: usize, reach: [usize; 2]) -> Result<Hearing> {
+        self.sum_view(ViewId::Brain, slot..slot + 1, 0);
+        let screen = self.scene.screen.as_ref().expect("the scene is refined");
+        Ok(self.resources.workers.pool().install(|| self.crossings.hear(screen, &self.own_image, reach)))
     }
 
     fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]> {

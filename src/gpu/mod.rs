@@ -21,6 +21,7 @@ mod look;
 mod module;
 mod receivers;
 mod resident;
+mod screen;
 mod staging;
 mod straight;
 mod stream;
@@ -40,8 +41,8 @@ pub use devices::{Choice, Devices, GpuInfo, choose, devices};
 pub use foreign::{HostCopy, Place};
 
 use crate::backend::{
-    Backend, Batch, Block, Column, Estimate, Footprint, Layering, Node, Projection, Resident, Resources, Scene, Stage,
-    StageTimes, ViewId,
+    Backend, Batch, Block, Column, Estimate, Footprint, Hearing, Layering, Node, Projection, Ramp, Resident, Resources,
+    Scene, Stage, StageTimes, ViewId,
 };
 use crate::error::Result;
 use crate::plan::{Frames, Product};
@@ -73,6 +74,7 @@ pub struct Gpu {
     /// It sums in the place of `summation`, where the frames are interleaved.
     ensemble: Option<ensemble::EnsembleSummer>,
     looker: look::Looker,
+    correlator: Option<screen::Correlator>,
     flow: flow::Flow,
     porter: Option<resident::Porter>,
     images: Buffer<f32>,
@@ -104,6 +106,7 @@ impl Gpu {
             demodulator: demodulate::Demodulator::new(&device)?,
             summation,
             looker: look::Looker::new(&device)?,
+            correlator: device.scene.screen.as_ref().map(|own| screen::Correlator::new(&device, own)).transpose()?,
             flow: flow::Flow::new(&device),
             porter: None,
             images: Buffer::default(),
@@ -255,9 +258,14 @@ impl Backend for Gpu {
         self.looker.fetch(&self.device, self.device.scene.view(id))
     }
 
-    fn brain_times(&mut self, columns: &[Column], layering: &Layering) -> Result<&[f32]> {
+    fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()> {
         self.times.export(&self.device, ViewId::Brain, columns, layering, &self.looker.image)?;
-        self.looker.fetch(&self.device, self.device.scene.view(ViewId::Brain))
+        self.correlator.as_ref().expect("the scene is refined").find_crossings(&self.device, &self.looker.image, ramp)
+    }
+
+    fn hear(&mut self, slot: usize, reach: [usize; 2]) -> Result<Hearing> {
+        self.looker.sum(&self.device, ViewId::Brain, &mut self.times, &self.demodulator.baseband, slot)?;
+        self.correlator.as_mut().expect("the scene is refined").hear(&self.device, &self.looker.image, reach)
     }
 
     fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]> {

@@ -37,6 +37,7 @@ ptx! {
     FLOW = "flow",
     RECEIVERS = "receivers",
     RESIDENT = "resident",
+    SCREEN = "screen",
     SUM = "sum",
     TRAVEL = "travel",
     VOLUME = "volume"
@@ -91,7 +92,9 @@ impl Module {
         // SAFETY: the text ends in a zero, `unload` frees what `load_data` makes, and the function is that module's.
         unsafe {
             let module = result::module::load_data(code.as_ptr().cast()).during("cuModuleLoadData")?;
-            if std::env::var("KNOB_SAY").is_ok() { eprintln!("load {name} {:?}", knob_start.elapsed()); }
+            if std::env::var("KNOB_SAY").is_ok() {
+                eprintln!("load {name} {:?}", knob_start.elapsed());
+            }
             let module = Owned::new(&self.context, module, result::module::unload);
             let function = result::module::get_function(module.handle, text(name)).during("cuModuleGetFunction")?;
             if shared_bytes > 0 {
@@ -132,6 +135,7 @@ mod tests {
             Ptx::FLOW,
             Ptx::RECEIVERS,
             Ptx::RESIDENT,
+            Ptx::SCREEN,
             Ptx::SUM,
             Ptx::TRAVEL,
             Ptx::VOLUME,

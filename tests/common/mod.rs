@@ -276,7 +276,11 @@ pub fn plates_in(elements: usize, samples: usize, first_s: f64, last: f64) -> Va
             let lag = time - delay.hypot(offset / speed);
             (-0.5 * (lag / 0.24e-6).powi(2)).exp() * (std::f64::consts::TAU * 2.5e6 * lag).cos()
         };
-        if k % samples + 1 == samples { last } else { 1000.0 * echo(first_s, 1400.0) - 400.0 * echo(first_s + 2e-6, 2000.0) }
+        if k % samples + 1 == samples {
+            last
+        } else {
+            1000.0 * echo(first_s, 1400.0) - 400.0 * echo(first_s + 2e-6, 2000.0)
+        }
     };
     doubles(&[samples, elements, elements], (0..samples * elements * elements).map(sample))
 }
