@@ -175,7 +175,13 @@ def print_volumes(runs: dict[str, Run]) -> None:
 
     def row(name: str) -> tuple[str, ...]:
         run = runs[name]
-        return (name, ms(run.call_s), ms(run.device_s), *map(ms, run.stages_s.values()), f"{run.device_bytes / 1e6:.0f}")
+        return (
+            name,
+            ms(run.call_s),
+            ms(run.device_s),
+            *map(ms, run.stages_s.values()),
+            f"{run.device_bytes / 1e6:.0f}",
+        )
 
     header = ("workload", "whole call, ms", "device, ms", *runs[VOLUMES[0]].stages_s, "device MB")
     table("Volumes", header, map(row, VOLUMES))

@@ -148,6 +148,7 @@ struct Cell<'a> {
     terms: [Lanes; 12],
 }
 
+#[expect(clippy::needless_range_loop, reason = "the index is a lane of every term")]
 impl<'a> Cell<'a> {
     #[inline(always)]
     fn new(corners: [&'a Anchored; 4]) -> Self {
