@@ -38,7 +38,7 @@ struct DemodulateParams {
     const Acquisitions* acquisitions;
     const float4* taps;
     const float4* rotor;  // [phase][rotor_pitch], two in each; zero past the baseband's end
-    u32* baseband;        // [frame / abreast][trace][stride][frame % abreast]
+    u32* baseband;        // [frame][trace][stride], or as ensemble.cu reads it
     u32 recorded_traces, traces, count, plane_stride, planes, stride, chunks;
     u32 frames, abreast, rotor_pitch;
     u32 up, down, lead, length;
@@ -158,7 +158,9 @@ __device__ void demodulate(const DemodulateParams& p) {
 
     const u32 frame = blockIdx.z * FRAMES + threadIdx.x % FRAMES, abreast = FRAMES == 1 ? 1 : p.abreast;
     const u32 start = (first + offset) * p.up + phase, step = p.up * abreast;
-    u32* out = p.baseband + ((u64(frame / abreast) * p.traces + trace) * p.stride + start) * abreast + frame % abreast;
+    // Of two neighbouring frames, one thread writes both real parts and the other both imaginary parts.
+    const u32 word = FRAMES == 1 ? 0 : frame % abreast / 8 * 8 + frame % 2 * 4 + frame % 8 / 2;
+    u32* out = p.baseband + ((u64(frame / abreast) * p.traces + trace) * p.stride + start) * abreast + word;
     const float4* rotor = p.rotor + (phase * p.rotor_pitch + first + offset) / 2;
     u32 mixed[RUN];
 #pragma unroll
@@ -174,6 +176,7 @@ __device__ void demodulate(const DemodulateParams& p) {
     }
 #pragma unroll
     for (int k = 0; k < RUN; ++k) {
+        if (FRAMES > 1) mixed[k] = pick_bytes(mixed[k], from_lane_apart(mixed[k], 1), frame % 2 ? 0x3276 : 0x5410);
         if (start + k * p.up < p.stride) out[k * step] = mixed[k];
     }
 }

@@ -15,7 +15,6 @@
 constexpr int WINDOW_ROWS = 8;
 constexpr int ONE_ROW = 1 << FRACTION_BITS;
 constexpr int UNHEARD = 1 << 30;  // the delay of a pixel that takes nothing from a trace
-constexpr int DONE = UNHEARD / ONE_ROW;
 constexpr int RING_STAGES = 3;
 constexpr int WARPS = TILE_PIXELS / 32;
 // The product of two small weights must stay within half precision, so it is made 2 to this power greater.
@@ -24,17 +23,23 @@ constexpr int WEIGHT_EXPONENT = 14;
 struct EnsembleParams {
     Lookup lookup;
     const Shot* shots;
-    const u32* baseband;  // [chunk][trace][sample][frame of the chunk]
+    const u32* baseband;  // halves, as [chunk][trace][sample][octet of frames][real, imaginary][frame]
     FinishParams finish;
     u32 shot_count, group_shots, traces, stride, last_delay, frames, chunks;
     u32 ring_bytes;  // 0 to read global memory alone
 };
 
-// One pixel's share of a trace.
+// What a pixel has yet to take from a trace.
 struct Tap {
     int delay;
-    u32 phasor;  // conjugated
-    int start;   // of the warp's next window, in samples; DONE if there is none
+    u32 real, imaginary;  // what a sample's two parts are multiplied by, for each part of the sum
+
+    __device__ bool is_heard() const { return delay < UNHEARD; }
+
+    // The rest, after a window from the sample `start` on.
+    __device__ Tap after(int start) const {
+        return {delay > (start + WINDOW_ROWS - 1) * ONE_ROW ? delay : UNHEARD, real, imaginary};
+    }
 };
 
 // A transmit's entry, ready to be joined with each receiver's.
@@ -50,45 +55,62 @@ struct Outward {
 
     __device__ Tap and_back(Entry back, u32 last_delay) const {
         const int both = delay + back.delay;
-        const u32 part = multiply_halves(spread_half(back.phasor, false), by_real);
-        const int heard = back.phasor != 0 && u32(both) <= last_delay ? both : UNHEARD;
-        return {heard, add_product_halves(part, spread_half(back.phasor, true), by_imaginary),
-                warp_least(heard >> FRACTION_BITS)};
+        const u32 part = multiply_halves(spread_half(back.phasor, false), by_real),
+                  real = add_product_halves(part, spread_half(back.phasor, true), by_imaginary);
+        return {back.phasor != 0 && u32(both) <= last_delay ? both : UNHEARD, real, swap_halves(real) ^ 0x00008000};
     }
 };
 
-// A warp's 32 pixels in so many OCTETS of frames.
-template <int OCTETS>
+// Where a trace's samples lie: from its sample `first` on, at `place`, and `step` apart. A window starts within
+// `reach`.
+struct Rows {
+    int first;
+    u32 reach, place, step;
+};
+
+// A warp's 32 pixels in so many OCTETS of frames. Each run of so many LANES has a window of its own.
+template <int OCTETS, int LANES>
 struct Sums {
     float values[4][OCTETS][4] = {};
 
-    // Adds one window of a trace, and gives the start of the next. `load(row, octet)` is this lane's frame of a sample.
-    // It may be anything finite where no pixel reaches.
-    template <typename Load>
-    __device__ int add(Tap tap, Load load) {
-        const u32 lane = threadIdx.x % 32, column = lane % 4;
-        const int within = tap.delay - tap.start * ONE_ROW;
+    // Each pixel's delay in its window, its tap's two factors, and where the window is.
+    __device__ static uint4* offers() {
+        __shared__ uint4 all[TILE_PIXELS];
+        return all;
+    }
+
+    // Picks the next windows, from the sample `floor` on, and gives the start of this lane's.
+    __device__ static int offer(Tap tap, int floor, Rows rows) {
+        const int wanted = max(least_of_lanes<LANES>(tap.delay >> FRACTION_BITS), floor);
+        const u32 row = min(u32(wanted - rows.first), rows.reach);
         // Half precision is exact within the window, and no more is needed.
-        const u32 place = pack_halves(float(within), float(within)),
-                  rows = pack_halves(column * ONE_ROW, (column + 4) * ONE_ROW);
-        u32 weights[4][4];
+        const float within = tap.delay - int(rows.first + row) * ONE_ROW;
+        __syncwarp();
+        offers()[threadIdx.x] =
+            make_uint4(pack_halves(within, within), tap.real, tap.imaginary, rows.place + row * rows.step);
+        __syncwarp();
+        return rows.first + row;
+    }
+
+    // Adds those windows. `load(samples, place)` may give anything finite where no pixel reaches.
+    template <typename Load>
+    __device__ void add(Load load) {
+        const u32 column = threadIdx.x % 4, rows = pack_halves(column * ONE_ROW, (column + 4) * ONE_ROW);
+        uint4 offered[4];
 #pragma unroll
-        for (int pixels = 0; pixels < 4; ++pixels) {
-            const u32 tents = tent_halves(subtract_halves(from_lane(place, pixels * 8 + lane / 4), rows));
-            const u32 real = from_lane(tap.phasor, pixels * 8 + lane / 4), imaginary = swap_halves(real) ^ 0x00008000;
-#pragma unroll
-            for (int k = 0; k < 4; ++k)
-                weights[pixels][k] = multiply_halves(k % 2 ? imaginary : real, spread_half(tents, k / 2));
-        }
-        const int next = warp_least(within > (WINDOW_ROWS - 1) * ONE_ROW ? tap.delay >> FRACTION_BITS : DONE);
-        // Skipping the pixels that do not reach in would cost more in branches than it saves.
+        for (int pixels = 0; pixels < 4; ++pixels)
+            offered[pixels] = offers()[threadIdx.x / 32 * 32 + pixels * 8 + threadIdx.x % 32 / 4];
         u32 samples[OCTETS][2];
 #pragma unroll
-        for (int octet = 0; octet < OCTETS; ++octet)
-            samples[octet][0] = load(tap.start + column, octet),
-            samples[octet][1] = load(tap.start + column + 4, octet);
-        add_matrix_products(values, weights, samples);
-        return max(next, tap.start + WINDOW_ROWS);
+        for (int pixels = 0; pixels < 4; ++pixels) {
+            const uint4 own = offered[pixels];
+            if (pixels * 8 % LANES == 0) load(samples, own.w);
+            const u32 tents = tent_halves(subtract_halves(own.x, rows));
+            u32 weights[4];
+#pragma unroll
+            for (int k = 0; k < 4; ++k) weights[k] = multiply_halves(k % 2 ? own.z : own.y, spread_half(tents, k / 2));
+            add_matrix_products(values[pixels], weights, samples);
+        }
     }
 };
 
@@ -98,20 +120,20 @@ __device__ inline u32 ensemble_pixel(const Scan& scan, u32 thread) {
 }
 
 // Grid: (tile and chunk of frames, group).
-template <int OCTETS, typename Rays>
+template <int OCTETS, int LANES, typename Rays>
 class Ensemble {
     static constexpr int FRAMES = 8 * OCTETS;
     static_assert(OCTETS % 2 || (OCTETS & (OCTETS - 1)) == 0);
     // An odd number of octets keeps four rows in different banks.
     static constexpr int ROW_BYTES = 32 * (OCTETS | 1);
-    // A trace's slot in shared memory: its record, the address that its sample 0 would have, and the rows.
-    static constexpr int ORIGIN_AT = Rays::RECORD_BYTES, ROWS_AT = ORIGIN_AT + 32;
+    // A trace's slot in shared memory: its record, the sample that its rows begin with, and the rows.
+    static constexpr int FIRST_AT = Rays::RECORD_BYTES, ROWS_AT = FIRST_AT + 32;
 
     const EnsembleParams& p;
     const u32 tile, chunk, pixel;
     const Rays rays;
     const Span* const spans;
-    Sums<OCTETS> sums;
+    Sums<OCTETS, LANES> sums;
 
     __device__ const u32* trace(u32 index) const {
         return p.baseband + (u64(chunk) * p.traces + index) * p.stride * FRAMES;
@@ -120,13 +142,20 @@ class Ensemble {
     __device__ void from_global(const Shot& shot, const Outward& out, int begin, int end) {
 #pragma unroll 1
         for (int receiver = begin; receiver < end; ++receiver) {
-            const u32* samples = trace(shot.first_trace + receiver) + threadIdx.x % 32 / 4;
-            auto load = [&](u32 row, int octet) {
-                return __ldg(samples + min(row, p.stride - 1) * FRAMES + 8 * octet);
-            };
+            const u32* words = trace(shot.first_trace + receiver) + threadIdx.x % 8;
             Tap tap = out.and_back(rays.of_element(receiver), p.last_delay);
 #pragma unroll 1
-            while (tap.start < DONE) tap.start = sums.add(tap, load);
+            for (int floor = 0; any_lane(tap.is_heard());) {
+                const int start = sums.offer(tap, floor, {0, p.stride - 1, 0, 1});
+                sums.add([&](u32(&samples)[OCTETS][2], u32 first) {
+#pragma unroll
+                    for (int k = 0; k < 2 * OCTETS; ++k) {
+                        const u32 row = min(first + k % 2 * 4 + threadIdx.x % 32 / 8, p.stride - 1);
+                        samples[k / 2][k % 2] = transposed(__ldg(words + row * FRAMES + k / 2 * 8));
+                    }
+                });
+                tap = tap.after(start), floor = start + WINDOW_ROWS;
+            }
         }
     }
 
@@ -139,7 +168,7 @@ class Ensemble {
         if (back.low > back.high) return;
         const int first = max(out.low + back.low, 0) >> FRACTION_BITS,
                   last = min(((out.high + back.high) >> FRACTION_BITS) + 1, int(p.stride) - 1);
-        if (part == 0) store_shared(slot + ORIGIN_AT, slot + ROWS_AT - first * ROW_BYTES);
+        if (part == 0) store_shared(slot + FIRST_AT, first);
         // A row that is padded has a power of two of pieces, so `parts` is a whole number of rows.
         auto place = [](u32 piece) { return 16 * piece + (OCTETS % 2 ? 0 : piece / (2 * OCTETS) * 32); };
         const u32* source = trace(shot.first_trace + receiver) + first * FRAMES + 4 * part;
@@ -160,21 +189,26 @@ class Ensemble {
             const auto* records = static_cast<const typename Rays::Record*>(shared_pointer(own));
             return out.and_back(rays.template of_record<WINDOW>(records[Rays::record_of(pixel)]), p.last_delay);
         };
+        const u32 reach = (slot_bytes - ROWS_AT) / ROW_BYTES - WINDOW_ROWS;
+        auto rows_of = [&](u32 own) { return Rows{int(load_shared(own + FIRST_AT)), reach, own + ROWS_AT, ROW_BYTES}; };
+        const u32 own_row = threadIdx.x % 16 / 2 * ROW_BYTES + threadIdx.x % 2 * 16;
 #pragma unroll 1
         for (; slot <= last; slot += slot_bytes) {
             Tap tap = tap_of(slot);
-            u32 origin = load_shared(slot + ORIGIN_AT);
+            if (!any_lane(tap.is_heard())) continue;
+            int start = sums.offer(tap, 0, rows_of(slot));
 #pragma unroll 1
-            while (tap.start < DONE) {
-                const u32 next_slot = min(slot + slot_bytes, last), next_origin = load_shared(next_slot + ORIGIN_AT);
-                const Tap next = tap_of(next_slot);
-                tap.start = sums.add(tap, [&](u32 row, int octet) {
-                    return load_shared(origin + (threadIdx.x & 0x1c) + row * ROW_BYTES + 32 * octet);
-                });
-                const bool moves_on = (tap.start >= DONE) & (slot < last);
-                tap = {moves_on ? next.delay : tap.delay, moves_on ? next.phasor : tap.phasor,
-                       moves_on ? next.start : tap.start};
-                slot = moves_on ? next_slot : slot, origin = moves_on ? next_origin : origin;
+            for (bool goes_on = true; goes_on;) {
+                const u32 next_slot = min(slot + slot_bytes, last);
+                const Tap rest = tap.after(start), next = tap_of(next_slot);
+                const bool stays = any_lane(rest.is_heard());
+                const bool moves = !stays & (slot < last) & any_lane(next.is_heard());
+                tap = {stays ? rest.delay : next.delay, stays ? rest.real : next.real,
+                       stays ? rest.imaginary : next.imaginary};
+                slot = moves ? next_slot : slot, goes_on = stays | moves;
+                const Rows rows = rows_of(slot);
+                sums.add([&](u32(&samples)[OCTETS][2], u32 place) { load_matrices(samples, place + own_row); });
+                start = sums.offer(tap, stays ? start + WINDOW_ROWS : 0, rows);
             }
         }
     }
@@ -300,15 +334,16 @@ class Ensemble {
     }
 };
 
+// A warp's voxels lie closer together than its pixels, and mostly share one window.
 // Up to 32 frames leave registers for a second block on each multiprocessor.
 #define ENSEMBLE_KERNELS(OCTETS)                                                  \
     extern "C" __global__ void __launch_bounds__(TILE_PIXELS, OCTETS > 4 ? 1 : 2) \
         ensemble_tabled_##OCTETS(EnsembleParams p) {                              \
-        Ensemble<OCTETS, TabledRays>(p).run();                                    \
+        Ensemble<OCTETS, 8, TabledRays>(p).run();                                 \
     }                                                                             \
     extern "C" __global__ void __launch_bounds__(TILE_PIXELS, OCTETS > 4 ? 1 : 2) \
         ensemble_straight_##OCTETS(EnsembleParams p) {                            \
-        Ensemble<OCTETS, StraightRays>(p).run();                                  \
+        Ensemble<OCTETS, 32, StraightRays>(p).run();                              \
     }
 
 ENSEMBLE_KERNELS(2)

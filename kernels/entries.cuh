@@ -4,29 +4,35 @@
 #include "intrinsics.cuh"
 #include "weights.cuh"
 
-__device__ inline Entry packed(DelayScale scale, float time, float weight, float turn = 0.0f) {
-    const int delay =
-        __float2int_rn(fminf(fmaxf((time - scale.half_start) * scale.per_period, -DELAY_LIMIT), DELAY_LIMIT));
-    const float angle = 4.0f * HALF_PI * (time - rintf(time) + turn);
-    // A weight that is too small for half precision becomes the least that it has, so that its receiver counts.
-    const u32 phasor = max(pack_halves(weight * __cosf(angle), weight * __sinf(angle)), 1u);
-    return {delay, weight != 0.0f ? phasor : 0};
+__device__ inline int fixed_delay(float delay) {
+    return __float2int_rn(fminf(fmaxf(delay, -DELAY_LIMIT), DELAY_LIMIT));
 }
 
-// The angle of a squared sine, within 1e-6, in few instructions and no branch: Abramowitz and Stegun's 4.4.46.
-__device__ inline float rough_angle(float squared_sine) {
+// A weight that is too small for half precision becomes the least that it has, so that its receiver counts.
+__device__ inline u32 weighted_phasor(float weight, float angle) {
+    const u32 phasor = max(pack_halves(weight * __cosf(angle), weight * __sinf(angle)), 1u);
+    return weight != 0.0f ? phasor : 0;
+}
+
+// The arc cosine from 0 to 1, in few instructions and no branch: Abramowitz and Stegun's 4.4.46.
+__device__ inline float rough_angle(float cosine) {
     constexpr float TERMS[8] = {-0.0012624911f, 0.0066700901f, -0.0170881256f, 0.0308918810f,
                                 -0.0501743046f, 0.0889789874f, -0.2145988016f, 1.5707963050f};
-    const float sine = rough_sqrt(fminf(fmaxf(squared_sine, 0.0f), 1.0f));
     float sum = TERMS[0];
 #pragma unroll
-    for (int k = 1; k < 8; ++k) sum = fmaf(sum, sine, TERMS[k]);
-    return fmaf(-rough_sqrt(fmaxf(1.0f - sine, 0.0f)), sum, HALF_PI);
+    for (int k = 1; k < 8; ++k) sum = fmaf(sum, cosine, TERMS[k]);
+    return rough_sqrt(fmaxf(1.0f - cosine, 0.0f)) * sum;
 }
 
 // An element of a volume whose rays are straight.
 struct alignas(16) Emitter {
     float place[4], normal[4];
+};
+
+// What a straight ray's length and direction come to.
+struct StraightScales {
+    float delay_per_length, least_delay, angle_per_length, least_cosine;
+    Aperture aperture;
 };
 
 // The entries of a launch's tiles.
@@ -35,9 +41,7 @@ struct Lookup {
     const Span* spans;        // [tile][source]
     const Emitter* emitters;  // or null
     const ListedPixel* voxels;
-    Aperture aperture;
-    DelayScale delay_scale;
-    float slowness;
+    StraightScales straight;
     u32 sources, elements, voxel_count;
 };
 
@@ -93,20 +97,23 @@ class StraightRays {
 
     __device__ void skip(u32 count) { emitters += count; }
 
-    __device__ bool has_window() const { return p.aperture.window != RECTANGULAR; }
+    __device__ bool has_window() const { return p.straight.aperture.window != RECTANGULAR; }
 
     // Without WINDOW there must be none.
     template <bool WINDOW>
     __device__ Entry of_record(const Emitter from) const {
         const float x = voxel.x - from.place[0], y = voxel.y - from.place[1], z = voxel.z - from.place[2];
-        const float square = fmaf(x, x, fmaf(y, y, z * z));
-        const float inverse = rough_inverse_sqrt(fmaxf(square, SHORTEST_LEG * SHORTEST_LEG)), length = square * inverse;
-        const float cosine = fmaf(x, from.normal[0], fmaf(y, from.normal[1], z * from.normal[2])) * inverse;
-        // A voxel on the element has a sine of 0.
-        const float squared_sine = fmaf(-cosine, cosine, length * inverse);
-        const bool accepted = (cosine >= -1e-6f) & (squared_sine <= p.aperture.sine_limit * p.aperture.sine_limit);
-        const float weight = WINDOW && has_window() ? window_of_angle(p.aperture, rough_angle(squared_sine)) : 1.0f;
-        return packed(p.delay_scale, p.slowness * length, accepted ? weight : 0.0f);
+        const float length = rough_sqrt(fmaf(x, x, fmaf(y, y, z * z)));
+        const float height = fmaf(x, from.normal[0], fmaf(y, from.normal[1], z * from.normal[2]));
+        const StraightScales& scales = p.straight;
+        const float angle = length * scales.angle_per_length;
+        u32 phasor = pack_halves(__cosf(angle), __sinf(angle));
+        if (WINDOW && has_window()) {
+            const float cosine = length > SHORTEST_LEG ? __fdividef(height, length) : 1.0f;
+            phasor = weighted_phasor(window_of_angle(scales.aperture, rough_angle(cosine)), angle);
+        }
+        return {fixed_delay(fmaf(length, scales.delay_per_length, scales.least_delay)),
+                height >= scales.least_cosine * length ? phasor : 0};
     }
 
     __device__ Entry of_element(u32 element) const { return of_record<true>(emitters[element]); }

@@ -69,6 +69,9 @@ __device__ inline u32 opaque(u32 value) {
     return value;
 }
 
+// Four of the eight bytes of `low` and `high`, each named by a digit of `choice`.
+__device__ inline u32 pick_bytes(u32 low, u32 high, u32 choice) { return __byte_perm(low, high, choice); }
+
 // (bits & mask) | set, in one instruction.
 __device__ inline u32 mask_and_set(u32 bits, u32 mask, u32 set) {
     asm("lop3.b32 %0, %0, %1, %2, 0xea;" : "+r"(bits) : "r"(mask), "r"(set));
@@ -128,49 +131,78 @@ __device__ inline float rough_sqrt(float value) {
     return value;
 }
 
-__device__ inline float rough_inverse_sqrt(float value) {
-    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+// From here to `add_matrix_products`, every lane of the warp must take part.
+__device__ inline u32 from_lane_apart(u32 value, u32 distance) { return __shfl_xor_sync(~0u, value, distance); }
+
+__device__ inline bool any_lane(bool vote) { return __any_sync(~0u, vote); }
+
+// The least value in this lane's run of so many LANES.
+template <int LANES>
+__device__ inline int least_of_lanes(int value) {
+#pragma unroll
+    for (int distance = LANES / 2; distance > 0; distance /= 2)
+        value = min(value, int(from_lane_apart(value, distance)));
     return value;
 }
 
-// These three need every lane of the warp.
-__device__ inline u32 from_lane(u32 value, u32 lane) { return __shfl_sync(~0u, value, lane); }
-
-__device__ inline int warp_least(int value) {
 #if __CUDA_ARCH__ >= 800
+template <>
+__device__ inline int least_of_lanes<32>(int value) {
     return __reduce_min_sync(~0u, value);
-#else
-    for (int distance = 16; distance > 0; distance /= 2) value = min(value, __shfl_xor_sync(~0u, value, distance));
-    return value;
+}
 #endif
+
+// Of 8 x 8 halves, a lane has row lane / 4 and the pair of columns lane % 4. This gives it the same of the transpose.
+__device__ inline u32 transposed(u32 pair) {
+    asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(pair));
+    return pair;
 }
 
-// sums[j][k] += a[j] * b[k], for 16 x 16 halves in each `a` and 16 x 8 in each `b`. With g = lane / 4 and t = lane % 4,
-// a lane has:
+// Loads each `b` of `add_matrix_products`. Lane r and lane 16 + r name row r of b[0], and the next `b` lies 32 bytes
+// on.
+template <int COUNT>
+__device__ inline void load_matrices(u32 (&b)[COUNT][2], u32 address) {
+    address += threadIdx.x & 16 ? 32 : 0;
+#pragma unroll
+    for (int k = 0; k + 1 < COUNT; k += 2) {
+        asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
+                     : "=r"(b[k][0]), "=r"(b[k][1]), "=r"(b[k + 1][0]), "=r"(b[k + 1][1])
+                     : "r"(address + 32 * k));
+    }
+    if constexpr (COUNT % 2) {
+        asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0,%1}, [%2];"
+                     : "=r"(b[COUNT - 1][0]), "=r"(b[COUNT - 1][1])
+                     : "r"(address + 32 * (COUNT - 1)));
+    }
+}
+
+// sums[k] += a * b[k], for 16 x 16 halves in `a` and 16 x 8 in each `b`. With g = lane / 4 and t = lane % 4, a lane
+// has:
 //
 //   a      the pairs of columns t, t, t + 4 and t + 4, of the rows g, g + 8, g and g + 8
 //   b      the pairs of rows t and t + 4, of column g
 //   sums   the columns 2 t and 2 t + 1, of row g and then of row g + 8
 template <int COUNT>
-__device__ inline void add_matrix_products(float (&sums)[4][COUNT][4], const u32 (&a)[4][4], const u32 (&b)[COUNT][2]) {
-#pragma unroll
-    for (int index = 0; index < 4 * COUNT; ++index) {
-        const int j = index / COUNT, k = index % COUNT;
-        float (&sum)[4] = sums[j][k];
+__device__ inline void add_matrix_products(float (&sums)[COUNT][4], const u32 (&a)[4], const u32 (&b)[COUNT][2]) {
 #if __CUDA_ARCH__ >= 800
+#pragma unroll
+    for (int k = 0; k < COUNT; ++k) {
         asm volatile(
             "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-            : "+f"(sum[0]), "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3])
-            : "r"(a[j][0]), "r"(a[j][1]), "r"(a[j][2]), "r"(a[j][3]), "r"(b[k][0]), "r"(b[k][1]));
+            : "+f"(sums[k][0]), "+f"(sums[k][1]), "+f"(sums[k][2]), "+f"(sums[k][3])
+            : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[k][0]), "r"(b[k][1]));
+    }
 #else
 #pragma unroll
-        for (int half = 0; half < 2; ++half) {
+    for (int half = 0; half < 2; ++half) {
+#pragma unroll
+        for (int k = 0; k < COUNT; ++k) {
             asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-                         : "+f"(sum[0]), "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3])
-                         : "r"(a[j][2 * half]), "r"(a[j][2 * half + 1]), "r"(b[k][half]));
+                         : "+f"(sums[k][0]), "+f"(sums[k][1]), "+f"(sums[k][2]), "+f"(sums[k][3])
+                         : "r"(a[2 * half]), "r"(a[2 * half + 1]), "r"(b[k][half]));
         }
-#endif
     }
+#endif
 }
 
 // Raises a shared or global word to the greatest value of the threads that call this. They all name the same word.

@@ -31,7 +31,8 @@ class Packer {
 
     // `source` is the block's `k`th.
     __device__ void write(int k, u32 source, float time, float weight, float turn = 0.0f) {
-        const Entry entry = packed(p.delay_scale, time, weight, turn);
+        const Entry entry = {fixed_delay((time - p.delay_scale.half_start) * p.delay_scale.per_period),
+                             weighted_phasor(weight, 4.0f * HALF_PI * (time - rintf(time) + turn))};
         p.table[(first + source) * TILE_PIXELS + threadIdx.x] = entry;
         note(k, entry);
     }

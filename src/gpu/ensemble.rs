@@ -19,7 +19,7 @@ const TRACE_COST: usize = 2;
 const LEAST_BLOCKS: usize = 512;
 /// The shared memory that the sums pass through, and what a block takes besides its launch's.
 const PASSING_BYTES: usize = 32 << 10;
-const OWN_BYTES: usize = 1536;
+const OWN_BYTES: usize = 5632;
 
 #[repr(C)]
 struct EnsembleParams {

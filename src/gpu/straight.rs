@@ -9,7 +9,7 @@ use super::device::Device;
 use super::module::Ptx;
 use super::stream::Launch;
 use super::table::{Lookup, READ_AHEAD, Scan, Table, Tabled};
-use crate::backend::{Scene, TILE_PIXELS, ViewId};
+use crate::backend::{Aperture, Scene, TILE_PIXELS, ViewId};
 use crate::error::Result;
 use crate::plan::Product;
 
@@ -26,6 +26,16 @@ pub struct Emitter {
 }
 
 #[repr(C)]
+#[derive(Clone, Copy, Zeroable)]
+pub struct StraightScales {
+    delay_per_length: f32,
+    least_delay: f32,
+    angle_per_length: f32,
+    least_cosine: f32,
+    aperture: Aperture,
+}
+
+#[repr(C)]
 struct KeepParams {
     lookup: Lookup,
     slab_table: Address,
@@ -35,7 +45,7 @@ struct KeepParams {
 
 pub struct Straight {
     pub emitters: Buffer<Emitter>,
-    pub slowness: f32,
+    pub scales: StraightScales,
     table: Table,
 }
 
@@ -66,7 +76,17 @@ impl Straight {
             entries: allocator.buffer("travel times", tiles * scene.waves.len() * TILE_PIXELS)?,
             spans: allocator.buffer("travel times", tiles * scene.sources())?,
         };
-        Ok(Self { emitters: device.upload("elements", &emitters)?, slowness, table })
+        let (aperture, scale) = (scene.view(ViewId::Image).aperture, scene.delay_scale);
+        let squared_cosine = 1.0 - f64::from(aperture.sine_limit).powi(2);
+        let scales = StraightScales {
+            delay_per_length: slowness * scale.per_period,
+            least_delay: -scale.half_start * scale.per_period,
+            angle_per_length: slowness * std::f32::consts::TAU,
+            // A ray along the array has weight, however it is rounded.
+            least_cosine: if squared_cosine > 0.0 { squared_cosine.sqrt() as f32 } else { -1e-6 },
+            aperture,
+        };
+        Ok(Self { emitters: device.upload("elements", &emitters)?, scales, table })
     }
 
     pub fn tabled(&self, scan: Scan, tiles: Range<usize>) -> Tabled<'_> {

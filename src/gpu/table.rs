@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
+
 use super::buffers::{Address, Buffer};
 use super::device::Device;
-use super::straight::Straight;
-use crate::backend::{Aperture, Column, DelayScale, ListedPixel, Shape, TILE_PIXELS, Tiles, View, ViewId, Wave};
+use super::straight::{Straight, StraightScales};
+use crate::backend::{Column, DelayScale, ListedPixel, Shape, TILE_PIXELS, Tiles, View, ViewId, Wave};
 use crate::error::Result;
 
 /// The summation reads ahead of a tile's last receiver, by this many sources and window starts at most.
@@ -37,9 +39,7 @@ pub struct Lookup {
     spans: Address,
     emitters: Address,
     voxels: Address,
-    aperture: Aperture,
-    delay_scale: DelayScale,
-    slowness: f32,
+    straight: StraightScales,
     sources: u32,
     elements: u32,
     voxel_count: u32,
@@ -122,9 +122,7 @@ impl Tabled<'_> {
             spans: self.table.spans.at(tile * scene.sources()),
             emitters: self.straight.map_or(0, |straight| straight.emitters.at(0)),
             voxels: self.straight.map_or(0, |_| self.scan.listed + (passed * size_of::<ListedPixel>()) as Address),
-            aperture: view.aperture,
-            delay_scale: scene.delay_scale,
-            slowness: self.straight.map_or(0.0, |straight| straight.slowness),
+            straight: self.straight.map_or(Zeroable::zeroed(), |straight| straight.scales),
             sources: scene.sources() as u32,
             elements: scene.elements.len() as u32,
             voxel_count: self.straight.map_or(0, |_| view.tiles.pixels() - passed) as u32,

@@ -165,6 +165,8 @@ impl<'a> Run<'a> {
         let (most, abreast_bytes) = if scene.volume.is_some() { VOLUME_ABREAST } else { ABREAST };
         let room = abreast_bytes / (8 * samples + 4 * view.frame_values()) / 8 * 8;
         if count.min(room) >= FEWEST_ABREAST && self.backend.sums_abreast() && !self.bone_moves() {
+            // A few frames more are not worth a batch of their own.
+            let most = if count <= most + 8 && most < 64 { count } else { most };
             return Batch {
                 frames: count.min(room).min(std::env::var("KNOB_BATCH").map_or(most, |v| v.parse().unwrap())),
                 abreast: true,

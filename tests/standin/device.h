@@ -118,7 +118,16 @@ template <int PENDING>
 void await_copies() {}
 inline float rough_sqrt(float value) { return std::sqrt(value); }
 inline void raise_to(int* word, int value) { atomicMax(word, value); }
-inline float rough_inverse_sqrt(float value) { return 1.0f / std::sqrt(value); }
+
+inline u32 pick_bytes(u32 low, u32 high, u32 choice) {
+    u32 picked = 0;
+    for (int k = 0; k < 4; ++k) picked |= u32((u64(high) << 32 | low) >> 8 * (choice >> 4 * k & 7) & 255) << 8 * k;
+    return picked;
+}
+
+inline void __syncwarp() {
+    meet_warp([] {});
+}
 
 // Every lane's value. One warp runs at a time, and a lane reads this before it next waits.
 inline const u32* of_all_lanes(u32 value) {
@@ -128,27 +137,47 @@ inline const u32* of_all_lanes(u32 value) {
     return all;
 }
 
-inline u32 from_lane(u32 value, u32 lane) { return of_all_lanes(value)[lane]; }
+inline u32 from_lane_apart(u32 value, u32 distance) { return of_all_lanes(value)[threadIdx.x % 32 ^ distance]; }
 
-inline int warp_least(int value) {
-    const int* values = reinterpret_cast<const int*>(of_all_lanes(value));
-    return *std::min_element(values, values + 32);
+template <int LANES>
+int least_of_lanes(int value) {
+    const int* values = reinterpret_cast<const int*>(of_all_lanes(value)) + threadIdx.x % 32 / LANES * LANES;
+    return *std::min_element(values, values + LANES);
+}
+
+inline bool any_lane(bool vote) { return least_of_lanes<32>(-vote) < 0; }
+
+inline u32 transposed(u32 pair) {
+    const uint16_t* column = reinterpret_cast<const uint16_t*>(of_all_lanes(pair)) + threadIdx.x % 32 / 4;
+    return column[threadIdx.x % 4 * 16] | u32(column[threadIdx.x % 4 * 16 + 8]) << 16;
 }
 
 template <int COUNT>
-void add_matrix_products(float (&sums)[4][COUNT][4], const u32 (&a)[4][4], const u32 (&b)[COUNT][2]) {
-    static float left[4 * 16][16], right[16][8 * COUNT], product[4 * 16][8 * COUNT];
+void load_matrices(u32 (&b)[COUNT][2], u32 address) {
+    const u32* rows = of_all_lanes(address) + threadIdx.x % 4 * 2;
+    for (int k = 0; k < 2 * COUNT; ++k) {
+        auto half = [&](int row) {
+            return static_cast<const uint16_t*>(
+                shared_pointer(rows[k % 4 * 8 + row] + k / 2 * 32))[threadIdx.x % 32 / 4];
+        };
+        b[k / 2][k % 2] = half(0) | u32(half(1)) << 16;
+    }
+}
+
+template <int COUNT>
+void add_matrix_products(float (&sums)[COUNT][4], const u32 (&a)[4], const u32 (&b)[COUNT][2]) {
+    static float left[16][16], right[16][8 * COUNT], product[16][8 * COUNT];
     const u32 g = threadIdx.x % 32 / 4, t = threadIdx.x % 4;
-    for (int k = 0; k < 16; ++k) {
-        const float2 pair = unpack_halves(a[k / 4][k % 4]);
-        std::memcpy(&left[k / 4 * 16 + g + k % 2 * 8][2 * t + k % 4 / 2 * 8], &pair, sizeof pair);
+    for (int k = 0; k < 4; ++k) {
+        const float2 pair = unpack_halves(a[k]);
+        std::memcpy(&left[g + k % 2 * 8][2 * t + k / 2 * 8], &pair, sizeof pair);
     }
     for (int k = 0; k < 2 * COUNT; ++k) {
         const float2 pair = unpack_halves(b[k / 2][k % 2]);
         right[2 * t + k % 2 * 8][k / 2 * 8 + g] = pair.x, right[2 * t + k % 2 * 8 + 1][k / 2 * 8 + g] = pair.y;
     }
     meet_warp([] {
-        for (int row = 0; row < 4 * 16; ++row) {
+        for (int row = 0; row < 16; ++row) {
             float own[8 * COUNT] = {};
             for (int k = 0; k < 16; ++k) {
                 for (int column = 0; column < 8 * COUNT; ++column) own[column] += left[row][k] * right[k][column];
@@ -156,8 +185,5 @@ void add_matrix_products(float (&sums)[4][COUNT][4], const u32 (&a)[4][4], const
             std::memcpy(product[row], own, sizeof own);
         }
     });
-    for (int j = 0; j < 4; ++j) {
-        for (int k = 0; k < 4 * COUNT; ++k)
-            sums[j][k / 4][k % 4] += product[16 * j + g + k % 4 / 2 * 8][k / 4 * 8 + 2 * t + k % 2];
-    }
+    for (int k = 0; k < 4 * COUNT; ++k) sums[k / 4][k % 4] += product[g + k % 4 / 2 * 8][k / 4 * 8 + 2 * t + k % 2];
 }
