@@ -1,6 +1,7 @@
 //! A banded linear system, for splines. A dense solve would take as long as imaging the frame.
 
 /// A square matrix that is zero beyond `reach` places from its diagonal.
+#[derive(Clone)]
 pub struct Banded {
     reach: usize,
     values: Vec<f64>,

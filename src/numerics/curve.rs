@@ -3,16 +3,22 @@
 use super::banded::Banded;
 
 /// The interval of increasing `knots` that holds `x`, which lies strictly between the first and the last.
+#[inline]
 fn interval(knots: &[f64], x: f64) -> usize {
-    knots.partition_point(|&knot| knot <= x) - 1
+    // Most knots are evenly spaced.
+    let last = knots.len() - 1;
+    let guess = (((x - knots[0]) / (knots[last] - knots[0]) * last as f64) as usize).min(last - 1);
+    if knots[guess] <= x && x < knots[guess + 1] { guess } else { knots.partition_point(|&knot| knot <= x) - 1 }
 }
 
 /// The not-a-knot cubic spline through some points, as MATLAB's `spline` gives it, with straight ends.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Curve {
     x: Vec<f64>,
     z: Vec<f64>,
     slope: Vec<f64>,
+    /// The factors of the square and of the cube in each interval.
+    bends: Vec<[f64; 2]>,
 }
 
 impl Curve {
@@ -31,7 +37,10 @@ impl Curve {
             }
             _ => spline_slopes(&step, &chord),
         };
-        Some(Self { x, z, slope })
+        let bend = |((slope, step), chord): ((&[f64], &f64), &f64)| {
+            [(3.0 * chord - 2.0 * slope[0] - slope[1]) / step, (slope[0] + slope[1] - 2.0 * chord) / (step * step)]
+        };
+        Some(Self { bends: slope.windows(2).zip(&step).zip(&chord).map(bend).collect(), x, z, slope })
     }
 
     /// The same curve, `depth` deeper.
@@ -40,6 +49,7 @@ impl Curve {
     }
 
     /// The depth and the slope at `x`.
+    #[inline]
     pub fn at(&self, x: f64) -> [f64; 2] {
         let last = self.x.len() - 1;
         if x <= self.x[0] || x >= self.x[last] {
@@ -47,10 +57,7 @@ impl Curve {
             return [self.z[end] + self.slope[end] * (x - self.x[end]), self.slope[end]];
         }
         let k = interval(&self.x, x);
-        let (step, along) = (self.x[k + 1] - self.x[k], x - self.x[k]);
-        let chord = (self.z[k + 1] - self.z[k]) / step;
-        let square = (3.0 * chord - 2.0 * self.slope[k] - self.slope[k + 1]) / step;
-        let cube = (self.slope[k] + self.slope[k + 1] - 2.0 * chord) / (step * step);
+        let ([square, cube], along) = (self.bends[k], x - self.x[k]);
         let depth = self.z[k] + along * (self.slope[k] + along * (square + along * cube));
         [depth, self.slope[k] + along * (2.0 * square + 3.0 * along * cube)]
     }
@@ -93,6 +100,7 @@ impl Polyline {
     }
 
     /// The value at `x`.
+    #[inline]
     pub fn at(&self, x: f64) -> f64 {
         let last = self.x.len() - 1;
         if x <= self.x[0] || x >= self.x[last] {
@@ -103,6 +111,7 @@ impl Polyline {
     }
 
     /// The value at `x`, and the mean slope within `reach` of it.
+    #[inline]
     pub fn with_slope(&self, x: f64, reach: f64) -> [f64; 2] {
         [self.at(x), (self.at(x + reach) - self.at(x - reach)) / (2.0 * reach)]
     }

@@ -19,5 +19,5 @@ pub use eikonal::{Arrivals, Cell, Mesh};
 pub use polynomial::{Polynomial, common_line};
 pub use profile::smooth_sheet;
 pub use sheet::{Sheet, between, bilinear, pairs};
-pub use smoother::smooth_grid;
+pub use smoother::GridSmoother;
 pub use statistics::{quantile, span};

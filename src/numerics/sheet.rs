@@ -3,7 +3,7 @@
 use super::curve::Curve;
 
 /// The tensor product of not-a-knot splines, which goes on along its tangents. With one row it is the same at every y.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Sheet {
     y: Vec<f64>,
     rows: Vec<Curve>,

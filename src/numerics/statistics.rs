@@ -8,7 +8,10 @@ pub fn span(values: &[f64]) -> [f64; 2] {
 
 /// The value that a `share` of the values lie below; 0 if there are none.
 pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
-    let mut values: Vec<f64> = values.into_iter().collect();
+    // Most come through a filter, for which `collect` would grow its vector many times.
+    let given = values.into_iter();
+    let mut values = Vec::with_capacity(given.size_hint().1.unwrap_or(0));
+    values.extend(given);
     if values.is_empty() {
         return 0.0;
     }

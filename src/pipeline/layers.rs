@@ -77,15 +77,20 @@ impl<'a> Layers<'a> {
 
     /// Makes the bone go from `outer` all the way down.
     pub fn set_half_space(&mut self, bone: &Bone, outer: Sheet) {
-        self.remove_bone();
-        self.add(Boundary::Bone(outer), bone.speed_m_s);
+        let lenses = self.lenses();
+        // The search has often put in this very face.
+        if self.bone.is_some() && matches!(&self.boundaries[lenses], Boundary::Bone(held) if *held == outer) {
+            self.keep(lenses + 1);
+        } else {
+            self.keep(lenses);
+            self.add(Boundary::Bone(outer), bone.speed_m_s);
+        }
         self.bone = Some(self.surfaces());
     }
 
     /// Puts in as much of the bone as is known.
     fn set_bone(&mut self, bone: &Bone, outer: Option<Sheet>, inner: Option<Sheet>) {
-        self.remove_bone();
-        let Some(outer) = outer else { return };
+        let Some(outer) = outer else { return self.keep(self.lenses()) };
         if bone.surfaces == 1 {
             return self.set_half_space(bone, outer);
         }
@@ -95,7 +100,10 @@ impl<'a> Layers<'a> {
                 self.add(Boundary::Bone(inner), bone.brain_speed_m_s);
             }
             // Leaving the bone out misplaces the brain far less than letting it go on downwards.
-            None => self.add(Boundary::Bone(outer), bone.brain_speed_m_s),
+            None => {
+                self.keep(self.lenses());
+                self.add(Boundary::Bone(outer), bone.brain_speed_m_s);
+            }
         }
     }
 
@@ -118,12 +126,16 @@ impl<'a> Layers<'a> {
         self.delays = pairs(x_m, y_m).map(|place_m| (seconds(place_m) * center_hz) as f32).collect();
     }
 
-    fn remove_bone(&mut self) {
+    fn lenses(&self) -> usize {
+        self.scene.plan.medium.lens.is_some().into()
+    }
+
+    /// Keeps the first boundaries, with no delay and no layer as the bone.
+    fn keep(&mut self, surfaces: usize) {
         self.delays.clear();
-        let lenses = usize::from(self.scene.plan.medium.lens.is_some());
-        self.boundaries.truncate(lenses);
-        self.nodes.truncate(lenses);
-        self.speeds_m_s.truncate(lenses + 1);
+        self.boundaries.truncate(surfaces);
+        self.nodes.truncate(surfaces);
+        self.speeds_m_s.truncate(surfaces + 1);
         self.bone = None;
     }
 
@@ -134,25 +146,28 @@ impl<'a> Layers<'a> {
             slope: slope.clamp(-STEEPEST, STEEPEST) as f32,
         };
         let (plan, [x_m, y_m]) = (&self.scene.plan, &self.axes_m);
-        let depths_m = match &boundary {
-            Boundary::Bone(sheet) if plan.is_volume() => sheet.on(x_m, y_m),
-            _ => Vec::new(),
+        let in_every_row = |row: Vec<Node>| row.repeat(y_m.len().max(1));
+        let mut nodes = match &boundary {
+            Boundary::Bone(sheet) if plan.is_volume() => {
+                sheet.on(x_m, y_m).into_iter().map(|z_m| node_of([z_m, 0.0])).collect()
+            }
+            _ => in_every_row(x_m.iter().map(|&x_m| node_of(self.depth(&boundary, x_m))).collect()),
         };
-        // A dome has no line that serves as its face.
-        let flat_m = if plan.is_volume() { span(&plan.probe.z_m)[0] } else { units.face_m() };
-        let node = |(index, [x_m, _]): (usize, [f64; 2])| {
-            let face = || node_of(plan.medium.face_m(flat_m, x_m));
-            let node = node_of(depths_m.get(index).map_or_else(|| self.depth(&boundary, x_m), |&z_m| [z_m, 0.0]));
-            let above = self.nodes.last().map_or_else(face, |nodes| nodes[index]);
-            // Where a surface's tangent runs into the one above, the layer between them ends.
-            if node.z >= above.z { node } else { above }
+        let face = || {
+            // A dome has no line that serves as its face.
+            let flat_m = if plan.is_volume() { span(&plan.probe.z_m)[0] } else { units.face_m() };
+            in_every_row(x_m.iter().map(|&x_m| node_of(plan.medium.face_m(flat_m, x_m))).collect())
         };
-        let nodes = pairs(x_m, y_m).enumerate().map(node).collect();
+        // Where a surface's tangent runs into the one above, the layer between them ends.
+        for (node, above) in nodes.iter_mut().zip(self.nodes.last().cloned().unwrap_or_else(face)) {
+            *node = if node.z >= above.z { *node } else { above };
+        }
         self.nodes.push(nodes);
         self.boundaries.push(boundary);
         self.speeds_m_s.push(speed_below_m_s);
     }
 
+    #[inline]
     fn depth(&self, boundary: &Boundary, x_m: f64) -> [f64; 2] {
         match boundary {
             Boundary::Lens(line) => line.with_slope(x_m, f64::from(NODE_SPACING) * self.units.wavelength_m),
@@ -228,6 +243,7 @@ impl<'a> Layers<'a> {
             let Origin::Depth(z_m) = origin else { return Ok(Vec::new()) };
             return Ok(vec![Column { z_offset: self.units.z(z_m) as f32, ..Column::zeroed() }]);
         }
+        let mut first_row = [u32::MAX; LEVELS];
         let column = |&x_m: &f64| {
             let followed = match origin {
                 Origin::Fixed => None,
@@ -235,9 +251,15 @@ impl<'a> Layers<'a> {
                 Origin::Depth(z_m) => Some([z_m, 0.0]),
             };
             let [offset_m, slope] = followed.unwrap_or_default();
-            let mut first_row = [u32::MAX; LEVELS];
             for (first, floor_m) in first_row.iter_mut().zip(self.floors_m(x_m)) {
-                *first = grid.z_m.partition_point(|z| z + offset_m <= floor_m) as u32;
+                let is_above = |z_m: &f64| z_m + offset_m <= floor_m;
+                // Most columns have the row of the one before.
+                let parts = grid.z_m.split_at_checked(*first as usize);
+                if !parts.is_some_and(|(above, under)| {
+                    above.last().is_none_or(is_above) && !under.first().is_some_and(is_above)
+                }) {
+                    *first = grid.z_m.partition_point(is_above) as u32;
+                }
             }
             Column {
                 x: self.units.x(x_m) as f32,

@@ -3,7 +3,7 @@
 use super::fit::{Face, inlier_share, judged, trusted};
 use super::picture::Picture;
 use super::ridge::RidgePoint;
-use crate::numerics::{Polynomial, smooth_grid};
+use crate::numerics::{GridSmoother, Polynomial};
 
 /// The fit halves a ripple whose period is this many columns.
 const CUTOFF_COLUMNS: f64 = 7.0;
@@ -26,15 +26,15 @@ pub fn fit(ridge: Vec<RidgePoint>, picture: &Picture, brightest: f64) -> Face {
     let worth = |patch: &Vec<usize>| patch.iter().map(|&k| trust[k]).sum::<f64>();
     let strong = all.iter().map(worth).fold(0.0, f64::max) / 2.0;
     let mut weights = only(&trust, all.iter().filter(|patch| worth(patch) >= strong));
-    let mut largest = 0;
+    let (smoother, mut largest) = (GridSmoother::new(picture.site.counts(), CUTOFF_COLUMNS), 0);
     for _ in 0..ROUNDS {
-        let Some(smooth) = smooth_grid(&rows, &weights, width, CUTOFF_COLUMNS) else { break };
+        let Some(smooth) = smoother.smooth(&rows, &weights) else { break };
         let near: Vec<f64> = (0..rows.len()).map(|k| trust[k] * inlier_share(rows[k] - smooth[k])).collect();
         let kept = patches(&rows, &near, width);
         weights = only(&near, kept.iter().filter(|patch| patch.len() >= ISLAND_COLUMNS));
         largest = kept.iter().map(Vec::len).max().unwrap_or(0);
     }
-    let smooth = smooth_grid(&rows, &weights, width, CUTOFF_COLUMNS);
+    let smooth = smoother.smooth(&rows, &weights);
     let continuity = largest as f64 / PATCH_COLUMNS.min(rows.len() / 3) as f64;
     let fitted = smooth
         .map_or_else(|| [rows.clone(), vec![0.0; rows.len()]], |smooth| [calmed(&smooth, &weights, width), weights]);

@@ -6,6 +6,7 @@ use super::picture::{Picture, brightest, greater};
 
 /// A ridge moves at most this many rows from one column to the next.
 const STEP: usize = 2;
+const MOVES: usize = 2 * STEP + 1;
 /// What a ridge pays per squared row of movement. Its best pixel earns 1.
 const STIFFNESS: f32 = 0.04;
 /// The rows on each side of a ridge that give its background: past its own width, but still nearby.
@@ -74,28 +75,31 @@ pub fn trace(picture: &Picture, rows: &[Range<usize>], shares: &impl Shares) -> 
 }
 
 /// Adds to each row of `here` the best that a ridge can bring to it from the column `before`. Both have `STEP` more rows
-/// at each end. `toll` is the cost of each move, from `-STEP` on.
-#[inline(always)]
-fn advance(before: &[f32], here: &mut [f32], toll: impl Fn(usize) -> f32) {
+/// at each end. `tolls` are the costs of the moves, from `-STEP` on. Inlined, it loses its vector instructions.
+#[inline(never)]
+fn advance(before: &[f32], here: &mut [f32], tolls: [f32; MOVES]) {
     let rows = here.len() - 2 * STEP;
-    let from: [&[f32]; 2 * STEP + 1] = std::array::from_fn(|step| &before[step..][..rows]);
-    for (row, total) in here[STEP..][..rows].iter_mut().enumerate() {
-        *total +=
-            (1..2 * STEP + 1).fold(from[0][row] - toll(0), |most, step| greater(from[step][row] - toll(step), most));
+    for (total, from) in here[STEP..][..rows].iter_mut().zip(before.windows(MOVES)) {
+        *total += (1..MOVES).fold(from[0] - tolls[0], |most, step| greater(from[step] - tolls[step], most));
     }
+}
+
+/// The cost of each move, where a move by one row costs `unit`.
+fn tolls(unit: f32) -> [f32; MOVES] {
+    std::array::from_fn(|step| unit * step.abs_diff(STEP).pow(2) as f32)
 }
 
 /// The row of the best ridge in each column, from their merits, of which `best` is the greatest.
 fn along_line(totals: &mut [f32], picture: &Picture, best: f32) -> Vec<usize> {
     let height = picture.rows() + 2 * STEP;
-    let toll = |step: usize| best * STIFFNESS * step.abs_diff(STEP).pow(2) as f32;
+    let tolls = tolls(best * STIFFNESS);
     for index in 1..picture.columns() {
         let (before, here) = totals[(index - 1) * height..][..2 * height].split_at_mut(height);
-        advance(before, here, toll);
+        advance(before, here, tolls);
     }
     let (mut ridge, mut reachable) = (Vec::<usize>::with_capacity(picture.columns()), 0..picture.rows());
     for totals in totals.chunks(height).rev() {
-        let earned = |row: usize| totals[STEP + row] - ridge.last().map_or(0.0, |next| toll(row + STEP - next));
+        let earned = |row: usize| totals[STEP + row] - ridge.last().map_or(0.0, |next| tolls[row + STEP - next]);
         let row =
             reachable.clone().fold(reachable.start, |best, row| if earned(row) > earned(best) { row } else { best });
         ridge.push(row);
@@ -110,7 +114,7 @@ fn along_line(totals: &mut [f32], picture: &Picture, best: f32) -> Vec<usize> {
 fn across_area(totals: &mut [f32], picture: &Picture, best: f32) -> Vec<usize> {
     let ([width, slices], height) = (picture.site.counts(), picture.rows() + 2 * STEP);
     // Columns are twice as far apart as a line's, and a ridge takes two steps from one to the next.
-    let toll = |step: usize| best * STIFFNESS / 2.0 * step.abs_diff(STEP).pow(2) as f32;
+    let tolls = tolls(best * STIFFNESS / 2.0);
     for (count, stride, lines, line_stride) in [(width, 1, slices, width), (slices, width, width, 1)] {
         for line in 0..lines {
             let column =
@@ -127,9 +131,9 @@ fn across_area(totals: &mut [f32], picture: &Picture, best: f32) -> Vec<usize> {
                         *carried += own;
                     }
                     halfway.fill(0.0);
-                    advance(&carried, &mut halfway, toll);
+                    advance(&carried, &mut halfway, tolls);
                     carried.fill(0.0);
-                    advance(&halfway, &mut carried, toll);
+                    advance(&halfway, &mut carried, tolls);
                 }
             }
             for (k, brought) in brought.chunks(height).enumerate() {
@@ -138,7 +142,9 @@ fn across_area(totals: &mut [f32], picture: &Picture, best: f32) -> Vec<usize> {
         }
     }
     let best_row = |totals: &[f32]| {
-        (0..picture.rows()).fold(0, |best, row| if totals[STEP + row] > totals[STEP + best] { row } else { best })
+        let totals = &totals[STEP..][..picture.rows()];
+        let most = brightest(totals) as f32;
+        totals.iter().position(|&total| total == most).unwrap_or(0)
     };
     totals.chunks(height).map(best_row).collect()
 }
