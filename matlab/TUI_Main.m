@@ -8,6 +8,7 @@ function varargout = TUI_Main(varargin)
     %     MediumX, MediumZ       m    A grid's axes, strictly increasing; or two matrices that list any pixels.
     %     LensIndex                   The 0-based row of the lens surface in each column, or [].
     %     RfData                      [samples, receivers, transmits, frames]. Real is RF, and complex is IQ.
+    %                                 A gpuArray is read where it lies.
     %     Dir                         Weights [Nx, Nz, elements], or [] to use AcceptanceAngle.
     %     LensArrivalTime        s    [Nx, elements] from each element to the lens surface, or [].
     %     ElementX, ElementZ     m    The centres of the elements.
@@ -31,6 +32,7 @@ function varargout = TUI_Main(varargin)
     %     AcceptanceAngle        rad  The half-angle of each element. Default 40 degrees.
     %     OutputType                  'single', 'int32', 'complex', 'power', 'velocity', 'filtered', 'coherence' or
     %                                 'times'.
+    %     OutputDevice                'gpu' returns Image as a gpuArray. Default 'cpu'. It changes with no upload.
     %     ClutterFilter               With flow: 'polynomial' or 'svd' of a ClutterOrder, 'highpass' over a
     %                                 ClutterCutoff in Hz, or 'none'. It changes with no upload.
     %     EnsembleLength              With flow: the frames in a block, which is filtered alone. Default: all.

@@ -8,6 +8,7 @@ use std::ffi::{CStr, c_char, c_int, c_long, c_void};
 use std::process::Command;
 use std::sync::Once;
 
+use common::device::{OnDevice, lend};
 use common::{Inputs, axis, noise, number, plates, text};
 use tui::Gateway;
 use tui::model::{Error, Kind};
@@ -163,6 +164,65 @@ fn each_call_of_a_growing_ensemble_fails() {
             .with("ClutterFilter", text("svd"))
             .with("RfData", noise(&[80, 2, 2, 2], 1));
         fail_every_call(Some(&doppler), &doppler.again().with("RfData", noise(&[80, 2, 2, 17], 2)), OUT_OF_MEMORY);
+    }
+}
+
+#[test]
+fn each_call_with_arrays_on_the_device_fails() {
+    if !with_stand_in(&[]) {
+        return;
+    }
+    let flow = small().with("RfData", noise(&[75, 2, 2, 3], 1)).with("OutputType", text("velocity"));
+    let flow = flow.with("FrameRate", number(1e3));
+    for (inputs, way) in [(flow.clone(), [true, true]), (flow.with("Backend", text("cpu")), [true, false])] {
+        let mut arrays = OnDevice::new(&inputs, &Gateway::default(), way, 0);
+        let expected = inputs.image(&mut Gateway::default());
+        let handles = driver::handles();
+        for call in 1.. {
+            // The session has met no such array, so this call also makes what they need.
+            let mut gateway = Gateway::default();
+            inputs.image(&mut gateway);
+            driver::fail(call, UNKNOWN);
+            let (outcome, failed) = (arrays.run(&inputs.again(), &mut gateway, true), driver::failed());
+            driver::fail(0, 0);
+            outcome.err().inspect(|error| assert_says(error, Kind::Gpu, &["CUDA_ERROR_UNKNOWN"]));
+            assert!(arrays.call(&inputs.again(), &mut gateway, true).unwrap().0 == expected, "{failed}");
+            drop(gateway);
+            assert_eq!(driver::handles(), handles, "after {failed}, call {call}");
+            if failed.is_empty() {
+                assert!(call > 10);
+                break;
+            }
+        }
+    }
+}
+
+#[test]
+fn arrays_on_another_gpu_and_from_a_pool() {
+    if !with_stand_in(&[("STANDIN_DEVICES", "80,90"), ("STANDIN_POOLED", "1")]) {
+        return;
+    }
+    let (inputs, gateway) = (small(), &mut Gateway::default());
+    let expected = inputs.image(gateway);
+    // The session is on the second GPU, and these are on the first.
+    let mut arrays = OnDevice::new(&inputs, gateway, [true, true], 0);
+    let facts = ["session is on GPU 2", "memory on GPU 1", "Setup.Device = 1"];
+    assert_says(&arrays.call(&inputs.again(), gateway, true).unwrap_err(), Kind::Gpu, &facts);
+    assert!(inputs.again().call_with(Some(&arrays.frames.as_ref().unwrap().1), gateway).unwrap().0 == expected);
+
+    let (image, info) = arrays.call(&inputs, gateway, true).unwrap();
+    assert!(image == expected && info.gpu_name.unwrap() == "Stand-in 1");
+    let (memory, _) = lend(0, &inputs.0[5], 0);
+    let too_long = memory.array(tui::Class::Int16, false, &[203, 2, 2, 1 << 22]);
+    assert_says(&inputs.again().call_with(Some(&too_long), gateway).unwrap_err(), Kind::Size, &["ends sooner"]);
+}
+
+#[test]
+fn an_image_on_a_gpu_that_is_too_old() {
+    if with_stand_in(&[("STANDIN_DEVICES", "61")]) {
+        let (inputs, gateway) = (small().with("Backend", text("auto")), &mut Gateway::default());
+        let error = OnDevice::new(&inputs, gateway, [true, true], 0).call(&inputs, gateway, true).unwrap_err();
+        assert_says(&error, Kind::Gpu, &["runs on the CPU", "compute capability 6.1", "remove Setup.OutputDevice"]);
     }
 }
 

@@ -22,13 +22,14 @@ classdef Imager < handle
     %     'Keep'                   'transmits' or 'receivers' are not summed: image is [Nz, Nx, kept, frames].
     %     'OutputType'             'power', 'velocity' or 'filtered' give flow, after the 'ClutterFilter', for each
     %                              block of 'EnsembleLength' frames. Default: the envelope.
+    %     'OutputDevice'           'gpu' returns the image as a gpuArray. Default 'cpu'.
     %
     %   and the others of HELP TUI_Main, with its inputs 'Dir', 'LensIndex', 'LensArrivalTime', 'MediumX', 'MediumZ',
     %   'ElementX' and 'ElementZ'. A whole Setup struct may stand among the pairs. What comes later wins.
     %
     %   [image, info] = imager.reconstruct(rf) returns Image and Info of TUI_Main. rf is [samples, receivers,
-    %   transmits, frames]. It uploads when it must: at first, after a change, after CLEAR TUI_Main, and when the
-    %   traces have another length. The settings are checked then.
+    %   transmits, frames], and may be a gpuArray. It uploads when it must: at first, after a change, after CLEAR
+    %   TUI_Main, and when the traces have another length. The settings are checked then.
     %
     %   report = imager.calibrate(rf, Name, Value) measures the bone's speed from the arrival times in the first frame,
     %   of single elements or of several waves, and sets it. 'Anisotropy' is the speed along the bone over that across
@@ -44,8 +45,8 @@ classdef Imager < handle
     %   info.Surfaces, unless the imager has them. w comes from the ray's angles: 'Dir' holds at the pixels alone.
     %   With a matrix probe or MediumY, the rows are [x y z].
     %
-    %   imager.set(Name, Value, ...) changes settings, and [] removes one. 'Surfaces', the clutter filter and
-    %   its blocks change with no upload.
+    %   imager.set(Name, Value, ...) changes settings, and [] removes one. 'Surfaces', 'OutputDevice', the
+    %   clutter filter and its blocks change with no upload.
     %   imager.Setup, imager.MediumX, imager.MediumY and imager.MediumZ show what TUI_Main is given.
     %
     %   delete(imager) frees its session, as clearing its last variable does. Imagers do not disturb each other, or
@@ -268,7 +269,7 @@ function parts = uploaded(inputs)
 end
 
 function names = readInEveryCall(inputs)
-    names = {'Surfaces'};
+    names = {'Surfaces', 'OutputDevice'};
     output = tui.internal.field(inputs, 'OutputType', '');
     if tui.internal.isText(output) && any(strcmpi(output, {'power', 'velocity', 'filtered'}))
         names = [names, tui.internal.setup.namesOf('Filter'), {'FrameRate', 'PulseRepetitionFrequency', 'BurstLength'}];

@@ -47,6 +47,7 @@ function [speed, quality] = boneSpeed(Setup, RfData, ElementX, ElementZ)
                 'tui.boneSpeed has no image rows for Perio_ZEnd, and ignores it. Give Setup.OuterDepthRange.');
     end
 
+    RfData = tui.internal.onHost(RfData);
     surface = outerSurface(Setup, supplied, RfData, ElementX, ElementZ);
     [speed, quality] = deal(NaN, 0);
     reason = 'the outer surface was not found. Check Setup.OuterDepthRange';
@@ -81,7 +82,7 @@ function surface = outerSurface(Setup, supplied, RfData, ElementX, ElementZ)
     end
     own = {'ProcessingType', 2; 'NumberOfSurfaces', 1; 'BoneSoundSpeed', 3000; 'OutputType', 'single'; 'SessionId', id
            'Surfaces', supplied; 'Nx', []; 'Nz', []; 'Perio_ZEnd', []; 'Endo_ZEnd', []; 'Keep', []
-           'Refine', []; 'MediumY', []};
+           'Refine', []; 'MediumY', []; 'OutputDevice', []};
     names = fieldnames(Setup);
     Setup = rmfield(Setup, names(ismember(lower(names), lower(own(:, 1)))));
     for k = 1:size(own, 1)

@@ -40,7 +40,7 @@ function export(file, image, x, z, varargin)
     elseif ~tui.internal.isText(file)
         error('TUI:class', 'tui.export: the file is %s; expected a name. It comes first.', tui.internal.describe(file));
     end
-    file = char(file);
+    [file, image] = deal(char(file), tui.internal.onHost(image));
     ends = @(ending) tui.internal.endsIn(file, ending);
     options = struct('FrameRate', [], 'Thickness', []);
     if ends('.gif')

@@ -30,6 +30,7 @@ function found = localize(frames, x, z, varargin)
     if nargin < 3
         error('TUI:nrhs', 'tui.localize was given %d inputs; expected frames, x, z and name-value pairs.', nargin);
     end
+    frames = tui.internal.onHost(frames);
     options = tui.internal.options('tui.localize', struct('Threshold', [], 'MediumY', [], 'Y', []), varargin);
     y = tui.internal.flow.thirdAxis('tui.localize', options);
     [places, shape, listed] = tui.internal.flow.movie('tui.localize', frames, x, z, y);

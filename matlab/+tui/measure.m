@@ -46,6 +46,7 @@ function result = measure(image, x, z, varargin)
     if nargin < 3
         error('TUI:nrhs', 'tui.measure was given %d inputs; expected an image, x, z and name-value pairs.', nargin);
     end
+    image = tui.internal.onHost(image);
     defaults = struct('Points', [], 'Radius', 2e-3, 'Apex', [], 'Inside', [], 'Outside', []);
     options = tui.internal.picture.optionsWithY('tui.measure', defaults, varargin, {});
     if isempty(options.MediumY)

@@ -53,6 +53,7 @@ function varargout = show(image, x, z, varargin)
     if nargin < 3
         error('TUI:nrhs', 'tui.show was given %d inputs; expected an image, x, z and name-value pairs.', nargin);
     end
+    image = tui.internal.onHost(image);
     options = readOptions(varargin);
     voxels = struct('x', {x}, 'y', [], 'z', {z});
     if ~isempty(options.MediumY)

@@ -41,7 +41,7 @@ function s = spectrum(frames, x, z, gate, varargin)
         error('TUI:nrhs', 'tui.spectrum was given %d inputs; expected frames, x, z, a gate and named values.', nargin);
     end
     [rate, slant, frequency, soundSpeed, count, y] = readOptions(varargin);
-    [samples, places, inside] = gated(frames, x, z, y, gate);
+    [samples, places, inside] = gated(tui.internal.onHost(frames), x, z, y, gate);
     near = 1:min(size(samples, 2), 64);
     [shift, broadening] = tui.internal.flow.speckle(samples(:, near), places(near, :) * frequency / soundSpeed, slant);
     % This velocity turns the phase once from frame to frame.

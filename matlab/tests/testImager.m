@@ -34,6 +34,26 @@ function testItUploadsAtFirstAndAfterAChange(testCase)
     verifyEqual(testCase, imager.reconstruct(s.RfData), support.call(s));
 end
 
+function testOutputDeviceChangesWithNoUpload(testCase)
+    s = support.layered(5);
+    imager = support.imager(s);
+    [expected, info] = imager.reconstruct(s.RfData);
+    imager.set('OutputDevice', 'gpu');
+    try
+        [image, uploaded] = withUpload(imager, s.RfData);
+        verifyEqual(testCase, {class(image), gather(image), uploaded}, {'gpuArray', expected, false});
+    catch problem
+        % The CPU, Octave and a MATLAB with no GPU library have no gpuArray to give.
+        ids = struct('cpu', 'TUI:value', 'gpu', 'TUI:gpu');
+        verifyEqual(testCase, problem.identifier, ids.(info.Backend));
+        verifySubstring(testCase, problem.message, 'Setup.OutputDevice is ''gpu'', but');
+    end
+    % The toolbox's own calls stay on the host.
+    verifyEqual(testCase, class(imager.travelTimes([0, 9e-3], info.Surfaces)), 'double');
+    imager.set('OutputDevice', []);
+    verifyFrame(testCase, imager, s, false);
+end
+
 function testSurfacesChangeWithNoUpload(testCase)
     s = support.layered(5);
     imager = support.imager(s);

@@ -7,14 +7,19 @@ use super::value::Value;
 /// The values of an array that a rough fingerprint takes.
 const ROUGH_VALUES: usize = 1024;
 
-/// One multiplication for each value. The standard hasher takes longer over a volume's delays than a GPU over a frame.
-struct Mixer(u64);
+/// Adds up words that are each scrambled with their place, so that none waits for the last. The standard hasher takes
+/// as long over a volume's delays as a GPU over a frame.
+#[derive(Default)]
+struct Mixer {
+    key: u64,
+    sum: u64,
+}
 
 impl Hasher for Mixer {
     fn write_u64(&mut self, word: u64) {
-        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-        let product = u128::from(self.0.wrapping_add(ODD) ^ word) * u128::from(ODD);
-        self.0 = product as u64 ^ (product >> 64) as u64;
+        self.key = self.key.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let product = u128::from(word ^ self.key) * 0xbf58_476d_1ce4_e5b9;
+        self.sum = self.sum.wrapping_add(product as u64 ^ (product >> 64) as u64);
     }
 
     fn write(&mut self, bytes: &[u8]) {
@@ -22,7 +27,7 @@ impl Hasher for Mixer {
     }
 
     fn finish(&self) -> u64 {
-        self.0
+        self.sum
     }
 }
 
@@ -42,7 +47,7 @@ impl Fingerprint {
     fn of_some(value: &Value, most: usize) -> Self {
         /// Steps of this share of an array fall evenly on its rows, its columns and its pages alike.
         const GOLDEN: f64 = 0.618_033_988_749_895;
-        let mut hasher = Mixer(0);
+        let mut hasher = Mixer::default();
         match value {
             Value::Empty => {}
             Value::Array(array) => {
@@ -63,5 +68,23 @@ impl Fingerprint {
             }
         }
         Self(hasher.finish())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Fingerprint, Value};
+
+    #[test]
+    fn every_swap_and_every_pair_of_signs_gives_another() {
+        let (values, mut seen) = (Vec::from_iter((1..=200).map(f64::from)), std::collections::HashSet::new());
+        for (a, b) in (0..values.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            for pair in [(values[b], values[a]), (-values[a], -values[b])] {
+                let mut changed = values.clone();
+                (changed[a], changed[b]) = pair;
+                assert!(seen.insert(Fingerprint::of(&Value::row(&changed)).0));
+            }
+        }
+        assert!(seen.insert(Fingerprint::of(&Value::row(&values)).0));
     }
 }

@@ -1,9 +1,11 @@
 //! Calls to the library as a host would make them.
 #![allow(dead_code)]
 
-use tui::call::{Command, NAMES, Value};
+pub mod device;
+
+use tui::call::{Call, Command, NAMES, Value};
 use tui::model::{Numbers, Result};
-use tui::{Gateway, Image, ImageClass, Info};
+use tui::{DeviceArray, Gateway, Image, ImageClass, Info};
 
 /// A seeded generator, so that a failure can be run again.
 pub struct Random(pub u64);
@@ -144,7 +146,17 @@ impl<'a> Inputs<'a> {
 
     /// The image's values, with the imaginary parts after the real ones, and the call's `Info`.
     pub fn call(&self, gateway: &mut Gateway) -> Result<(Vec<f32>, Info)> {
+        self.call_with(None, gateway)
+    }
+
+    /// The call, with any `frames` on a GPU in place of its `RfData`.
+    pub fn read<'v>(&'v self, frames: Option<&'v DeviceArray>) -> Result<Call<'v, 'v>> {
         let Command::Image(call) = Command::read(&self.0, 3)? else { panic!("ten inputs make an image") };
+        Ok(frames.into_iter().fold(call, Call::with_device_frames))
+    }
+
+    pub fn call_with(&self, frames: Option<&DeviceArray>, gateway: &mut Gateway) -> Result<(Vec<f32>, Info)> {
+        let call = self.read(frames)?;
         let job = gateway.prepare(&call)?;
         let (count, class) = (job.shape.count(), job.shape.class);
         let mut values = vec![f32::NAN; if class == ImageClass::Complex { 2 * count } else { count }];

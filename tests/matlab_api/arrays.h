@@ -21,6 +21,7 @@ struct MException {
 
 struct Host {
     void (*exit_hook)() = nullptr;
+    mxArray* (*gather)(const mxArray*) = nullptr;  // from the GPU library; null for an array that a reset has lost
     std::vector<MException> warnings;
     bool warnings_raise = false, out_of_memory = false;
 };

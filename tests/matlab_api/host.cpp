@@ -1,74 +1,8 @@
 // Plays MATLAB: loads the MEX file that is named, and runs frames, errors and a clear through it.
 
-#ifdef _WIN32
-#include <windows.h>
-#define dlopen(path, flags) LoadLibraryA(path)
-#define dlsym(library, name) reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name))
-#define dlclose(library) FreeLibrary(static_cast<HMODULE>(library))
-#define dlerror() ("LoadLibrary gave error " + std::to_string(GetLastError())).c_str()
-#else
-#include <dlfcn.h>
-#endif
-
-#include <cassert>
 #include <cmath>
-#include <cstdio>
 
-#include "arrays.h"
-
-using Arrays = std::vector<mxArray*>;
-
-static void (*mex_function)(int, mxArray**, int, mxArray**);
-
-static Arrays call(int outputs, Arrays inputs) {
-    Arrays results(std::max(outputs, 1));
-    mex_function(outputs, results.data(), inputs.size(), inputs.data());
-    return results;
-}
-
-static MException failure(const Arrays& inputs) {
-    try {
-        call(1, inputs);
-    } catch (const MException& error) {
-        return error;
-    }
-    return {};
-}
-
-template <typename T>
-static T* data(const mxArray* array) {
-    return static_cast<T*>(mxGetData(array));
-}
-
-static mxArray* column(const std::vector<double>& values) {
-    mxArray* array = make("double", {values.size(), 1}, sizeof(double));
-    std::copy(values.begin(), values.end(), data<double>(array));
-    return array;
-}
-
-// With no content, the object's conversion fails.
-static mxArray* object(const char* class_name, Arrays content) {
-    mxArray* array = make(class_name, {1, 1}, 0);
-    array->fields = content;
-    return array;
-}
-
-static mxArray* field(const mxArray* record, const std::string& name) {
-    for (size_t k = 0; k < record->names.size(); ++k) {
-        if (record->names[k] == name) return record->fields[k];
-    }
-    abort();
-}
-
-static void* load(const char* path) {
-    void* library = dlopen(path, RTLD_NOW);
-    if (!library) fprintf(stderr, "%s\n", dlerror()), exit(1);
-    mex_function = reinterpret_cast<decltype(mex_function)>(dlsym(library, "mexFunction"));
-    unsigned built_by = 0, target = 0;
-    reinterpret_cast<void (*)(unsigned*, unsigned*)>(dlsym(library, "mexfilerequiredapiversion"))(&built_by, &target);
-    assert(built_by == 0x2018a && target == 0x07300000);
-    return library;
-}
+#include "calls.h"
 
 int main(int, char** arguments) {
     void* library = load(arguments[1]);
@@ -106,6 +40,14 @@ int main(int, char** arguments) {
     assert(failure({mxCreateString("%s%n")}).message.find("'%s%n'") != std::string::npos);
     const MException lost = failure(with(5, object("gpuArray", {})));
     assert(lost.id == "TUI:class" && lost.message.find("gather failed") != std::string::npos);
+    // This host has no GPU library, so its gpuArrays are gathered, and it can be given none.
+    mxArray* for_gpu = make("struct", {1, 1}, 0);
+    for_gpu->names = setup->names, for_gpu->fields = setup->fields;
+    for_gpu->names[5] = "OutputDevice", for_gpu->fields[5] = mxCreateString("gpu");
+    Arrays upload = with(1, for_gpu);
+    upload[0] = column({1});
+    const MException absent = failure(upload);
+    assert(absent.id == "TUI:gpu" && absent.message.find("Parallel Computing Toolbox") != std::string::npos);
     host.out_of_memory = true;
     assert(failure(inputs).id == "MATLAB:nomem");
     host.out_of_memory = false, host.warnings_raise = true;

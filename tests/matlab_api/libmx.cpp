@@ -105,8 +105,7 @@ void mexWarnMsgIdAndTxt(const char* id, const char* format, ...) {
 mxArray* mexCallMATLABWithTrap(int nlhs, mxArray* plhs[], int nrhs, mxArray* prhs[], const char* name) {
     assert(nlhs == 1 && nrhs == 1 && is_object(prhs[0]) &&
            !strcmp(name, prhs[0]->class_name == "string" ? "char" : "gather"));
-    if (prhs[0]->fields.empty()) return make("MException", {1, 1}, 0);
-    plhs[0] = prhs[0]->fields[0];
-    return nullptr;
+    plhs[0] = !prhs[0]->fields.empty() ? prhs[0]->fields[0] : host.gather ? host.gather(prhs[0]) : nullptr;
+    return plhs[0] ? nullptr : make("MException", {1, 1}, 0);
 }
 }

@@ -5,7 +5,7 @@ function imager = scout(inputs, x, z, varargin)
 
     given = @(name) tui.internal.field(inputs, name, []);
     ofImage = {'Dir', 'Nx', 'Nz', 'PixelList', 'Keep', 'Beamformer', 'SubarrayLength', 'DiagonalLoading', 'TimesAt', ...
-               'AcceptanceAngle', 'FNumber', 'Window'};
+               'AcceptanceAngle', 'FNumber', 'Window', 'OutputDevice'};
     ofImage = [ofImage, tui.internal.setup.namesOf('Filter')];
     rows = cellfun(@(name) double(reshape(given(name), 1, [])), ...
                    {'LensIndex', 'LenseThicknessIndex', 'Perio_ZEnd', 'Endo_ZEnd'}, 'UniformOutput', false);

@@ -10,7 +10,7 @@ function [times, weights] = timesAt(Setup, g, points)
     % One element fires, and hears two samples of silence.
     ofEchoes = {'TransmitDelays', 'NumberOfTransmitter', 'NumberOfSamples', 'ReceiveChannel', 'AcquisitionStart', ...
                 'ReceiveElements', 'NumberOfReceiver', 'TransmitGain', 'StartTime', 'LensCorrection', ...
-                'Bandwidth', 'Keep', 'Beamformer', 'SubarrayLength', 'DiagonalLoading', 'Device'};
+                'Bandwidth', 'Keep', 'Beamformer', 'SubarrayLength', 'DiagonalLoading', 'Device', 'OutputDevice'};
     ofEchoes = [ofEchoes, tui.internal.setup.namesOf('Filter')];
     Setup = rmfield(Setup, ofEchoes(isfield(Setup, ofEchoes)));
     if isfield(Setup, 'CenterFrequency') && isnumeric(Setup.CenterFrequency)

@@ -88,7 +88,7 @@ function [Setup, delays, imager] = checked(inputs, elements, inVolume)
     restore = tui.internal.quietly('TUI:unusedField', 'TUI:outsideRecord'); %#ok<NASGU>
     imager = tui.Imager(inputs, 0, 0, 'Backend', 'cpu', 'OutputType', 'single', 'Dir', [], 'Nx', [], 'Nz', [], ...
                         'NumberOfSamples', [], 'Keep', [], 'Perio_ZEnd', [], 'Endo_ZEnd', [], 'Refine', [], ...
-                        'SurfaceSmoothing', [], 'MediumY', zeros(double(inVolume)));
+                        'SurfaceSmoothing', [], 'OutputDevice', [], 'MediumY', zeros(double(inVolume)));
     imager.reconstruct(zeros(2, elements, transmits));
     if isempty(delays)
         delays = NaN(transmits, elements);

@@ -7,7 +7,8 @@ function [imager, image, info, notes] = imageRecording(recording, job)
     job = tui.internal.study.forRecording(job, recording);
     while true
         inputs = tui.internal.study.layered(job, recording.Defaults, own);
-        imager = tui.Imager(inputs, inputs.MediumX, inputs.MediumZ);
+        % The image is for a file, so it comes to the host.
+        imager = tui.Imager(inputs, inputs.MediumX, inputs.MediumZ, 'OutputDevice', []);
         % Only the probe's own lens may go unused with no warning.
         imager.ProbeLens = rmfield(job.Probe, setdiff(fieldnames(job.Probe), tui.internal.setup.namesOf('Lens')));
         lastwarn('', '');

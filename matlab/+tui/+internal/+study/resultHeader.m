@@ -13,7 +13,7 @@ function kept = decisive(inputs)
     % The settings that decide the image. Where it is made does not, nor do the user's own fields.
     [~, names] = tui.internal.inputName('');
     kept = struct();
-    for name = names(isfield(inputs, names) & ~ismember(names, {'Backend', 'Device'}))
+    for name = names(isfield(inputs, names) & ~ismember(names, {'Backend', 'Device', 'OutputDevice'}))
         value = plain(inputs.(name{1}));
         if ischar(value)
             value = lower(value);
