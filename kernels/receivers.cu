@@ -9,7 +9,7 @@ SUM_KERNELS(hear, 16, true, true, TabledRays)
 
 enum Rule : u32 { SUM, KEEP, COHERENCE, COHERENCE_WEIGHTED, DMAS, MINIMUM_VARIANCE };
 
-// A launch takes a slab of the tiles. Grid: (tile of the slab, kept transmit, frame).
+// A launch takes a slab of the tiles. Grid: (tile of the slab, kept transmit or run of kept receivers, frame).
 struct ReceiverParams {
     const u32* echoes;   // [frame][kept transmit][group][tile][receiver][pixel]
     const Entry* table;  // from the slab's first tile on
@@ -19,7 +19,7 @@ struct ReceiverParams {
     float2* scratch;              // [block][scratch_values][pixel]
     float* images;                // [frame][kept][plane][pixel]
     Scan scan;
-    u32 first_tile, sources, receivers, groups, planes, scratch_values;
+    u32 first_tile, sources, receivers, receiver_run, groups, planes, scratch_values;
     Rule rule;
     int gain_exponent;
     float loading;
@@ -30,11 +30,14 @@ struct Receivers {
     const ReceiverParams& p;
     const Pixel pixel;
     const u64 image;
+    const u32 begin, end;
 
     __device__ Receivers(const ReceiverParams& params)
         : p(params),
           pixel(params.scan, params.first_tile + blockIdx.x, threadIdx.x),
-          image(u64(blockIdx.z) * gridDim.y + blockIdx.y) {}
+          image(params.rule == KEEP ? blockIdx.z : u64(blockIdx.z) * gridDim.y + blockIdx.y),
+          begin(params.rule == KEEP ? blockIdx.y * params.receiver_run : 0),
+          end(min(begin + params.receiver_run, params.receivers)) {}
 
     // Calls `use(receiver, has weight, value)` for each, in their order along the array.
     template <typename Use>
@@ -46,7 +49,7 @@ struct Receivers {
         const u32* echoes =
             p.echoes + image * p.groups * group_echoes + u64(blockIdx.x) * p.receivers * TILE_PIXELS + threadIdx.x;
 #pragma unroll 1
-        for (u32 first = 0; first < p.receivers; first += AHEAD) {
+        for (u32 first = begin; first < end; first += AHEAD) {
             u32 receivers[AHEAD], phasors[AHEAD];
             float2 sums[AHEAD] = {};
 #pragma unroll
@@ -65,7 +68,7 @@ struct Receivers {
             }
 #pragma unroll
             for (u32 k = 0; k < AHEAD; ++k) {
-                if (first + k < p.receivers)
+                if (first + k < end)
                     use(receivers[k], phasors[k] != 0, add_product({0.0f, 0.0f}, sums[k], unpack_halves(phasors[k])));
             }
         }

@@ -16,6 +16,7 @@ struct SumParams {
     int* latest;          // raised to the latest delay that has weight; or null
     FinishParams finish;  // where they are summed
     u32 traces, stride, last_delay, tiles, frames;
+    u32 receiver_run;  // those of one block, where they are kept
 };
 
 // The low byte of each half of `delays` as a fraction in half precision: the last 8 bits of 4.0 count in 1/256.
@@ -49,7 +50,7 @@ __device__ inline float2 add_product(float2 sum, float2 a, float2 b) {
     return {fmaf(a.x, b.x, fmaf(-a.y, b.y, sum.x)), fmaf(a.x, b.y, fmaf(a.y, b.x, sum.y))};
 }
 
-// What a block works on, and where its results go. Grid: (tile and pair of frames, group).
+// What a block works on, and where its results go. Grid: (tile and pair of frames, group, run of receivers).
 template <int GROUP, bool KEEP, typename Rays>
 struct Work {
     const SumParams& p;
@@ -307,7 +308,8 @@ __device__ void sum(const SumParams& p) {
         for (int k = 0; k < GROUP; ++k) heard = max(heard, shots[k].receivers);
 #pragma unroll 1
         for (u32 receiver = threadIdx.x; receiver < heard + STAGES * MOST_DEPTH; receiver += RECEIVER_THREADS) {
-            const Span span = receiver < heard ? work.spans[receiver] : Span{1, 0};
+            const bool is_own = !KEEP || receiver / p.receiver_run == blockIdx.z;
+            const Span span = receiver < heard && is_own ? work.spans[receiver] : Span{1, 0};
             starts[receiver] = window_start(span);
             seen.include(receiver, span, window_start(span));
         }

@@ -88,6 +88,7 @@ fn good_calls() -> Vec<Inputs<'static>> {
         waves
             .clone()
             .matrix(ELEMENTS, 2, 2.5e-3, 2)
+            .with("MediumX", axis(COLUMNS, -0.9e-3, 0.21e-3))
             .searching()
             .with("OuterDepthRange", axis(2, 2e-3, 0.3e-3))
             .with("OutputType", text("power"))

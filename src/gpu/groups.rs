@@ -48,6 +48,7 @@ struct SumParams {
     last_delay: u32,
     tiles: u32,
     frames: u32,
+    receiver_run: u32,
 }
 
 /// What is to be summed, and where its images go.
@@ -95,6 +96,12 @@ pub enum Results<'a> {
     Sums(&'a Buffer<[f32; 2]>),
     /// `[frame][group][tile][receiver][pixel]`, as pairs of halves.
     Echoes(&'a Buffer<u32>),
+}
+
+/// How many `receivers` a block takes where each is kept, so that a launch of few `blocks` still fills a GPU.
+pub fn receiver_run(receivers: usize, blocks: usize) -> usize {
+    const LEAST_BLOCKS: usize = 384;
+    receivers.div_ceil(LEAST_BLOCKS.div_ceil(blocks)).next_multiple_of(8)
 }
 
 pub struct Groups {
@@ -151,6 +158,8 @@ impl Groups {
         };
         assert!(task.slots.end * frame_samples <= task.baseband.samples.len());
         assert!(tiles.end <= task.tabled.tiles.len());
+        let blocks = tiles.len() * frames.div_ceil(2);
+        let run = if self.keeps_receivers { receiver_run(receivers, blocks * self.count) } else { receivers };
         let params = SumParams {
             lookup: task.tabled.lookup(device, task.view, tiles.start),
             shots: self.shots.at(0),
@@ -163,9 +172,10 @@ impl Groups {
             last_delay: scene.last_delay(),
             tiles: tiles.len() as u32,
             frames: frames as u32,
+            receiver_run: run as u32,
         };
         let size = Launch {
-            blocks: [tiles.len() * frames.div_ceil(2), self.count, 1],
+            blocks: [blocks, self.count, receivers.div_ceil(run)],
             threads: TILE_PIXELS,
             shared_bytes: 4 * (receivers + READ_AHEAD),
         };

@@ -88,7 +88,11 @@ impl Module {
         }
         let knob_start = std::time::Instant::now();
         let text = |text: &str| CString::new(text).expect("PTX has no zero");
-        let code = text(&with_one_kernel(ptx.0[usize::from(!self.is_oldest)], name));
+        let knob = std::env::var("KNOB_PTX")
+            .ok()
+            .filter(|_| name.starts_with("ensemble"))
+            .map(|path| std::fs::read_to_string(path).unwrap());
+        let code = text(&with_one_kernel(knob.as_deref().unwrap_or(ptx.0[usize::from(!self.is_oldest)]), name));
         // SAFETY: the text ends in a zero, `unload` frees what `load_data` makes, and the function is that module's.
         unsafe {
             let module = result::module::load_data(code.as_ptr().cast()).during("cuModuleLoadData")?;

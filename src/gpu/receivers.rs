@@ -2,7 +2,7 @@
 
 use super::buffers::{Address, Buffer};
 use super::device::Device;
-use super::groups::{Groups, Results, Task};
+use super::groups::{Groups, Results, Task, receiver_run};
 use super::module::{Kernel, Ptx};
 use super::stream::Launch;
 use super::table::Scan;
@@ -25,6 +25,7 @@ struct ReceiverParams {
     first_tile: u32,
     sources: u32,
     receivers: u32,
+    receiver_run: u32,
     groups: u32,
     planes: u32,
     scratch_values: u32,
@@ -90,6 +91,9 @@ impl Receivers {
         for first in (0..tiles).step_by(slab) {
             let slab = first..tiles.min(first + slab);
             self.groups.sum(device, task, slab.clone(), Results::Echoes(&self.echoes))?;
+            let receivers = scene.elements.len();
+            let is_kept = view.reduction.receivers == Rule::Keep;
+            let run = if is_kept { receiver_run(receivers, slab.len() * frames) } else { receivers };
             let params = ReceiverParams {
                 echoes: self.echoes.at(0),
                 table: task.tabled.table.entries.at(first * scene.sources() * TILE_PIXELS),
@@ -101,7 +105,8 @@ impl Receivers {
                 scan: task.tabled.scan,
                 first_tile: (task.tabled.tiles.start + first) as u32,
                 sources: scene.sources() as u32,
-                receivers: scene.elements.len() as u32,
+                receivers: receivers as u32,
+                receiver_run: run as u32,
                 groups: self.groups.per_image as u32,
                 planes: view.planes as u32,
                 scratch_values: self.scratch_values as u32,
@@ -109,7 +114,7 @@ impl Receivers {
                 gain_exponent: view.gain_exponent,
                 loading: view.reduction.loading as f32,
             };
-            let size = Launch::new([slab.len(), self.images(), frames], TILE_PIXELS);
+            let size = Launch::new([slab.len(), self.images() * receivers.div_ceil(run), frames], TILE_PIXELS);
             // SAFETY: the parameters mirror the kernel's. It reads what the groups have just written, and `room`
             // counts its scratch.
             unsafe { device.stream.launch(self.kernel, size, &params) }?;
