@@ -79,3 +79,17 @@ function testAFramesBitsDoNotDependOnTheOthers(testCase)
         verifyEqual(testCase, support.frame(s.RfData(:, :, :, frames{1})), images(:, :, frames{1}));
     end
 end
+
+function testBloodUnderClutterIsNoWorseThanInFramesAlone(testCase)
+    % The tissue is 60 dB stronger and drifts, so each frame rounds it differently.
+    s = steered('MediumX', (-2:2) * 0.2e-3, 'OutputType', 'complex');
+    [blood, drift] = deal(support.noise([size(s.RfData), 24], 3), reshape(1 + (1:24) / 300, 1, 1, 1, []));
+    rf = 1000 * s.RfData .* drift + blood;
+    [expected, together] = deal(support.call(support.with(s, 'RfData', blood)), support.frame(rf));
+    alone = arrayfun(@(k) support.frame(rf(:, :, :, k)), reshape(1:24, 1, 1, []), 'UniformOutput', false);
+    trend = orth([ones(24, 1), drift(:)]);
+    filtered = @(images) double(reshape(images, [], 24)) * (eye(24) - trend * trend');
+    errors = cellfun(@(images) support.misfit(filtered(images), filtered(expected)), {together, cat(3, alone{:})});
+    support.record('blood under 60 dB of clutter: its error in an ensemble, and in frames alone', errors);
+    verifyLessThan(testCase, errors(1), min(0.3, 1.001 * errors(2)));
+end

@@ -53,7 +53,7 @@ function testKeptFramesAndEnvelopes(testCase)
         [kept, info] = support.call(support.with(s, 'Keep', keep{1}));
         verifyEqual(testCase, {size(kept), numel(info.Surfaces)}, {[37, 5, keep{2}, 19], 19});
         for frame = [1, 16, 19]
-            verifyEqual(testCase, support.frame(s.RfData(:, :, :, frame)), kept(:, :, :, frame));
+            support.isAsAlone(testCase, kept(:, :, :, frame), support.frame(s.RfData(:, :, :, frame)));
         end
         envelopes = support.call(support.with(s, 'Keep', keep{1}, 'OutputType', 'single'));
         verifyLessThan(testCase, support.misfit(envelopes, abs(kept)), 1e-6);
@@ -97,6 +97,7 @@ function testTheyHoldOnEchoesThatAreNearlyCoherent(testCase)
 end
 
 function testCoherenceIsOneInStepAndZeroInSilence(testCase)
+    quiet = tui.internal.quietly('TUI:noElementY'); %#ok<NASGU>
     s = support.scene(8, 'ElementX', zeros(1, 8), 'AcceptanceAngle', pi / 2, 'OutputType', 'coherence');
     s.RfData = int32(repmat(s.RfData(:, 1, 1), 1, 8, 8));
     verifyEqual(testCase, support.call(s), ones(37, 23, 'single'), 'AbsTol', single(1e-5));
