@@ -95,9 +95,7 @@ fn every_path_through_the_pipeline() {
     if backend() != "gpu" {
         return;
     }
-    // The stand-in driver takes long over each, and what differs on the device is the same in most.
-    let is_stand_in = tui::devices().unwrap().gpus[0].name.starts_with("Stand-in");
-    for inputs in every_path().iter().step_by(if is_stand_in && std::env::var("ALL").is_err() { 6 } else { 1 }) {
+    for inputs in &every_path() {
         assert!(compare(inputs, &[BOTH], 0).starts_with('['));
     }
 }
