@@ -34,6 +34,15 @@ function testExportedTimesAndWeightsAgainstTheOracle(testCase)
     end
 end
 
+function testAPixelsTimeDoesNotDependOnItsNeighbours(testCase)
+    % A GPU narrows its search the more, the smaller a tile is. Under a wavy face several crossings compete.
+    s = support.layered(19, 'ElementX', (-9:9) * 1e-3, 'MediumX', (-48:47) * 0.15e-3, 'MediumZ', (1:160) * 0.15e-3);
+    s.Setup.Surfaces.Z(:, 2) = s.Setup.Surfaces.Z(:, 2) + 0.5e-3 * sin(2 * pi * s.Setup.Surfaces.X / 5e-3);
+    fine = exported(s);
+    coarse = exported(support.with(s, 'MediumX', s.MediumX(1:7:end), 'MediumZ', s.MediumZ(1:11:end)));
+    verifyEqual(testCase, coarse, fine(1:11:end, 1:7:end, :));
+end
+
 function testTimesGivenBackGiveTheSameImage(testCase)
     s = support.layered(21, 'OutputType', 'complex', 'MediumX', (-11:11) * 0.7e-3);
     head = support.with(support.anyHead(testCase), 'MediumX', (-14:0.7:14) * 1e-3, 'MediumZ', (0:0.5:40) * 1e-3);
