@@ -1,7 +1,7 @@
 //! How a tile's pixels are dealt out to the lanes of vectors.
 
 use std::array::from_fn;
-use std::f32::consts::PI;
+use std::f32::consts::{FRAC_PI_2, PI};
 
 use crate::backend::{TILE, TILE_PIXELS, Tiles};
 
@@ -72,8 +72,39 @@ pub fn phasor(turns: f32) -> [f32; 2] {
     [cosine * cosine - sine * sine, 2.0 * sine * cosine]
 }
 
+/// [`crate::backend::fade`] within 5e-7, in the same way.
+#[inline(always)]
+pub fn fade(u: f32) -> f32 {
+    // As a sine it keeps its digits where it vanishes.
+    let angle = FRAC_PI_2 * select(u < 1.0, 1.0 - u, 0.0);
+    let square = angle * angle;
+    let sine =
+        angle * [110.0, 72.0, 42.0, 20.0, 6.0].iter().fold(1.0, |sum, divisor| 1.0 - square * (1.0 / divisor) * sum);
+    select((u > 0.0) & (sine < 1.0), sine * sine, 1.0)
+}
+
+/// The arcsine of a value from 0 to 1, within 3e-7, in the same way.
+#[inline(always)]
+pub fn arcsine(value: f32) -> f32 {
+    // The series is quick up to a half. Past that it is taken of half the angle that is left to a right one.
+    let sine = select(value > 0.5, (0.5 * (1.0 - value)).sqrt(), value);
+    let ratio = |odd: f32| odd * odd / ((odd + 1.0) * (odd + 2.0));
+    let odds = [15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0];
+    let angle = sine * odds.iter().fold(1.0, |sum, &odd| 1.0 + sine * sine * ratio(odd) * sum);
+    select(value > 0.5, FRAC_PI_2 - 2.0 * angle, angle)
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn the_fade_and_the_arcsine_are_within_their_stated_errors() {
+        for value in (0..=1000).map(|k| k as f32 / 1000.0) {
+            assert!((super::fade(value) - crate::backend::fade(value)).abs() < 5e-7, "{value}");
+            assert!((f64::from(super::arcsine(value)) - f64::from(value).asin()).abs() < 3e-7, "{value}");
+        }
+        assert_eq!([-9.0, 0.0, 1.0, 9.0].map(super::fade), [1.0, 1.0, 0.0, 0.0]);
+    }
+
     #[test]
     fn the_phasor_is_within_its_stated_error() {
         for turns in (-300..300).map(|k| k as f32 * 0.0137) {

@@ -4,8 +4,9 @@
 //! angle into a whole element, so the two back ends agree only if their rays do.
 //!
 //! Here a vector's rays go in step. The loops over lanes select where a single ray would branch, so that each becomes
-//! vector instructions.
+//! vector instructions. A few elements take each step in turn, since one alone would wait for its roots and divisions.
 
+use std::array::from_fn;
 use std::hint::black_box;
 
 use bytemuck::Zeroable;
@@ -23,8 +24,12 @@ const WALK: usize = 8;
 /// A leg shorter than this bends the time too sharply for two steps of false position.
 const SHORT_LEG: f32 = 2.0;
 
+/// Elements whose rays are cast together.
+pub const TOGETHER: usize = 4;
+
 /// A vector's rays at their ends.
 #[derive(Clone, Copy, Zeroable)]
+#[repr(align(64))]
 pub struct Rays {
     pub time: [f32; LANES],
     /// The x and the z of the last leg's direction.
@@ -68,15 +73,37 @@ pub struct Medium<'a> {
     pub reader: Reader,
 }
 
-/// Where one element's rays enter a layer.
+/// Where rays to some targets enter their layer.
 struct Entry<'a> {
+    lattice: &'a Lattice,
     surface: &'a Surface,
-    arrivals: [&'a [f32]; ARRIVAL_PARTS],
+    targets: &'a Targets,
     /// Empty for none. They add to a ray's time, and do not bend it.
     delays: &'a [f32],
     slowness: Slowness,
     in_bone: bool,
     reader: Reader,
+}
+
+/// One element's search for the places where Snell's law holds: the zeros of the mismatch, which is the total time's
+/// derivative along the surface.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(align(64))]
+struct Crossings {
+    /// Where the walk is, the mismatch there, and its direction: 0 for a ray that has stopped.
+    nodes: [i32; LANES],
+    here: [f32; LANES],
+    steps: [i32; LANES],
+    /// The node on the left of each zero.
+    cells: [i32; LANES],
+    /// The left and right ends of what is left of that cell, as fractions of it, and the mismatches there.
+    ends: [[f32; LANES]; 2],
+    mismatches: [[f32; LANES]; 2],
+    /// At the cell's two nodes: the surface's depth and slope, and the arrival's time and slope.
+    curves: [[[f32; LANES]; 4]; 2],
+    /// The latest guess, and the length of its leg.
+    fractions: [f32; LANES],
+    lengths: [f32; LANES],
 }
 
 /// Points that rays are cast to together.
@@ -95,8 +122,13 @@ impl Targets {
     }
 }
 
-/// For some targets, the key of the leg from every second node of a surface.
-pub type Legs = Vec<[u32; LANES]>;
+/// For some targets, the keys of the legs from one node.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct LegKeys([u32; LANES]);
+
+/// The same from every second node of a surface.
+pub type Legs = Vec<LegKeys>;
 
 #[inline(always)]
 fn node_x(lattice: &Lattice, node: i32) -> f32 {
@@ -145,6 +177,14 @@ impl Surface {
         size_of_val(&self.arrivals[..]) + size_of_val(&self.keys[..])
     }
 
+    /// One element's arrivals at the nodes, by their parts.
+    #[inline(always)]
+    fn arrivals(&self, element: usize) -> [&[f32]; ARRIVAL_PARTS] {
+        let count = self.depths.len();
+        let (times, rest) = self.arrivals[element * ARRIVAL_PARTS * count..].split_at(count);
+        [times, &rest[..count], &rest[count..2 * count], &rest[2 * count..3 * count]]
+    }
+
     /// Moves the surface to `nodes`, under all the surfaces of `above`.
     pub fn lay(&mut self, nodes: &[Node], above: &Medium, simd: Simd) {
         /// Elements that share one computation of the legs.
@@ -159,7 +199,7 @@ impl Surface {
             simd.run(
                 #[inline(always)]
                 || {
-                    let mut legs = Legs::new();
+                    let (mut legs, mut rays) = (Legs::new(), Zeroable::zeroed());
                     for first in (0..count).step_by(LANES) {
                         let index = each(|lane| (first + lane).min(count - 1));
                         let targets = Targets::new(
@@ -168,10 +208,14 @@ impl Surface {
                         );
                         let (slopes, length) = (each(|lane| nodes[index[lane]].slope), LANES.min(count - first));
                         above.measure_legs(level, &targets, &mut legs);
-                        for (element, arrivals) in (batch * BATCH..).zip(arrivals.chunks_mut(of_element)) {
-                            let parts = above.arrivals(&above.rays(level, element, &targets, &legs), &slopes);
-                            for (kept, part) in arrivals.chunks_mut(count).zip(&parts) {
-                                kept[first..][..length].copy_from_slice(&part[..length]);
+                        for (element, arrivals) in
+                            (batch * BATCH..).step_by(TOGETHER).zip(arrivals.chunks_mut(TOGETHER * of_element))
+                        {
+                            above.cast(level, element, &targets, &legs, &mut rays);
+                            for (rays, arrivals) in rays.iter().zip(arrivals.chunks_mut(of_element)) {
+                                for (kept, part) in arrivals.chunks_mut(count).zip(&above.arrivals(rays, &slopes)) {
+                                    kept[first..][..length].copy_from_slice(&part[..length]);
+                                }
                             }
                         }
                     }
@@ -207,14 +251,14 @@ impl Medium<'_> {
         self.surfaces[..self.layering.surfaces as usize].iter().take_while(under).count()
     }
 
-    /// Prepares `legs` for `rays` to the same targets in the same layer.
+    /// Prepares `legs` for `cast` to the same targets in the same layer.
     #[inline(always)]
     pub fn measure_legs(&self, layer: usize, targets: &Targets, legs: &mut Legs) {
         let Some(level) = layer.checked_sub(1) else { return };
         let (lattice, surface, slowness) =
             (&self.scene.lattice, &self.surfaces[level], Slowness::of(self.layering, layer));
-        legs.resize(surface.depths.len().div_ceil(2), [0; LANES]);
-        for (coarse, keys) in legs.iter_mut().enumerate() {
+        legs.resize(surface.depths.len().div_ceil(2), LegKeys([0; LANES]));
+        for (coarse, LegKeys(keys)) in legs.iter_mut().enumerate() {
             let (x, z, slope) =
                 (node_x(lattice, 2 * coarse as i32), surface.depths[2 * coarse], surface.slopes[2 * coarse]);
             if self.layering.is_anisotropic(layer) {
@@ -231,36 +275,44 @@ impl Medium<'_> {
         }
     }
 
-    /// The rays from one element to targets in `layer`.
+    /// Finds the rays from the elements from `first` on to targets in `layer`. Past the last element, that is repeated.
     #[inline(always)]
-    pub fn rays(&self, layer: usize, element: usize, targets: &Targets, legs: &Legs) -> Rays {
-        let source = &self.scene.elements[element];
-        let Some(level) = layer.checked_sub(1) else { return direct(source, self.layering.slowness[0], targets) };
-        let (lattice, surface) = (&self.scene.lattice, &self.surfaces[level]);
+    pub fn cast(&self, layer: usize, first: usize, targets: &Targets, legs: &Legs, rays: &mut [Rays; TOGETHER]) {
+        let (lattice, sources) = (&self.scene.lattice, &self.scene.elements);
+        let elements: [usize; TOGETHER] = from_fn(|k| (first + k).min(sources.len() - 1));
+        let Some(level) = layer.checked_sub(1) else {
+            for (rays, element) in rays.iter_mut().zip(elements) {
+                *rays = direct(&sources[element], self.layering.slowness[0], targets);
+            }
+            return;
+        };
+        let surface = &self.surfaces[level];
         let coarse = |x: f32| (((x - lattice.first_node_x) * (0.5 / NODE_SPACING)) as usize).min(legs.len() - 1);
-        let range = coarse(source.x.min(targets.span[0]) - self.layering.reach)
-            ..=coarse(source.x.max(targets.span[1]) + self.layering.reach);
-        let best = least_keys(&surface.keys[element * legs.len()..][range.clone()], &legs[range]);
-        let starts = each(|lane| 2 * (best[lane] & ((1 << lattice.key_shift) - 1)) as i32);
-        let count = surface.depths.len();
-        let part = |part: usize| &surface.arrivals[(element * ARRIVAL_PARTS + part) * count..][..count];
+        let widen =
+            |[left, right]: [f32; 2], &element: &usize| [left.min(sources[element].x), right.max(sources[element].x)];
+        let [left, right] = elements.iter().fold(targets.span, widen);
+        let range = coarse(left - self.layering.reach)..coarse(right + self.layering.reach) + 1;
+        let keys = from_fn(|k| &surface.keys[elements[k] * legs.len()..][range.clone()]);
+        let best = least_keys(keys, &legs[range]);
         let entry = Entry {
+            lattice,
             surface,
-            arrivals: [part(0), part(1), part(2), part(3)],
+            targets,
             delays: if layer == self.layering.delayed as usize { self.face_delays } else { &[] },
             slowness: Slowness::of(self.layering, layer),
             in_bone: layer == self.layering.bone as usize,
             reader: self.reader,
         };
-        let mut rays = if self.layering.is_anisotropic(layer) {
-            entry.refine::<true>(lattice, targets, &starts)
+        if self.layering.is_anisotropic(layer) {
+            entry.refine::<true>(elements, &best, rays);
         } else {
-            entry.refine::<false>(lattice, targets, &starts)
-        };
-        if layer == self.layering.water as usize {
-            rays.sine = each(|lane| sine_to_normal(source, rays.along(lane)));
+            entry.refine::<false>(elements, &best, rays);
         }
-        rays
+        if layer == self.layering.water as usize {
+            for (rays, element) in rays.iter_mut().zip(elements) {
+                rays.sine = each(|lane| sine_to_normal(&sources[element], rays.along(lane)));
+            }
+        }
     }
 
     /// What is kept of rays that end on a surface under all of these, which has some `slopes` there.
@@ -281,19 +333,18 @@ impl Medium<'_> {
     }
 }
 
-/// For each target, the least sum of a node's key and that of its leg.
+/// For each element and target, the least sum of a node's key and that of its leg.
 #[inline(always)]
-fn least_keys(keys: &[u32], legs: &[[u32; LANES]]) -> [u32; LANES] {
-    let mut best = [u32::MAX; LANES];
-    let ((key_runs, last_keys), (leg_runs, last_legs)) = (keys.as_chunks::<4>(), legs.as_chunks::<4>());
-    for (keys, legs) in key_runs.iter().zip(leg_runs) {
-        let sum = |node: usize, lane: usize| keys[node] + legs[node][lane];
-        best = each(|lane| best[lane].min(sum(0, lane).min(sum(1, lane)).min(sum(2, lane).min(sum(3, lane)))));
+fn least_keys(keys: [&[u32]; TOGETHER], legs: &[LegKeys]) -> [[u32; LANES]; TOGETHER] {
+    let mut best = [[u32::MAX; LANES]; TOGETHER];
+    assert!(keys.iter().all(|keys| keys.len() == legs.len()));
+    for (node, &LegKeys(legs)) in legs.iter().enumerate() {
+        let arrived: [u32; TOGETHER] = from_fn(|k| keys[k][node]);
+        for (best, key) in best.iter_mut().zip(arrived) {
+            *best = each(|lane| best[lane].min(key + legs[lane]));
+        }
         // Without this the compiler makes vectors of the nodes, and gathers each lane's legs: ten times as slow.
         black_box(());
-    }
-    for (key, legs) in last_keys.iter().zip(last_legs) {
-        best = each(|lane| best[lane].min(key + legs[lane]));
     }
     best
 }
@@ -322,122 +373,160 @@ fn squared_sine(along: [f32; 2], slope: f32) -> f32 {
     run * run / (1.0 + slope * slope)
 }
 
-/// For each ray, a part of a cell between two nodes in which Snell's law holds.
-struct Brackets {
-    /// The node on its left.
-    cells: [i32; LANES],
-    /// Its left and right ends, as fractions of the cell, and the total time's derivative along the surface there.
-    ends: [[f32; LANES]; 2],
-    mismatches: [[f32; LANES]; 2],
-}
-
 impl Entry<'_> {
-    /// The total time's derivative along the surface, at a node for each target.
+    /// Finds where Snell's law holds near the nodes that the `best` keys name.
     #[inline(always)]
-    fn mismatches<const ANISOTROPIC: bool>(
+    fn refine<const ANISOTROPIC: bool>(
         &self,
-        lattice: &Lattice,
-        to: &Targets,
-        nodes: &[i32; LANES],
-    ) -> [f32; LANES] {
+        elements: [usize; TOGETHER],
+        best: &[[u32; LANES]; TOGETHER],
+        rays: &mut [Rays; TOGETHER],
+    ) {
+        let mut crossings = [Crossings::zeroed(); TOGETHER];
+        for ((crossings, element), best) in crossings.iter_mut().zip(elements).zip(best) {
+            self.start::<ANISOTROPIC>(element, best, crossings);
+        }
+        for _ in 0..WALK {
+            let mut goes_on = false;
+            for (crossings, element) in crossings.iter_mut().zip(elements) {
+                goes_on |= self.walk::<ANISOTROPIC>(element, crossings);
+            }
+            if !goes_on {
+                break;
+            }
+        }
+        for (crossings, element) in crossings.iter_mut().zip(elements) {
+            let [times, time_slopes, ..] = self.surface.arrivals(element);
+            crossings.curves = self.around([&self.surface.depths, &self.surface.slopes, times, time_slopes], crossings);
+        }
+        for step in 1.. {
+            let mut goes_on = false;
+            for (crossings, rays) in crossings.iter_mut().zip(&mut *rays) {
+                goes_on |= self.narrow::<ANISOTROPIC>(step, crossings, rays);
+            }
+            if !goes_on {
+                break;
+            }
+        }
+        for ((crossings, element), rays) in crossings.iter().zip(elements).zip(rays) {
+            self.finish::<ANISOTROPIC>(element, crossings, rays);
+        }
+    }
+
+    /// Some values at the left and the right node of each cell.
+    #[inline(always)]
+    fn around<const N: usize>(
+        &self,
+        values: [&[f32]; N],
+        Crossings { cells, .. }: &Crossings,
+    ) -> [[[f32; LANES]; N]; 2] {
+        [self.reader.pick(values, cells), self.reader.pick(values, &each(|lane| cells[lane] + 1))]
+    }
+
+    #[inline(always)]
+    fn mismatches<const ANISOTROPIC: bool>(&self, element: usize, nodes: &[i32; LANES]) -> [f32; LANES] {
+        let &Self { lattice, surface, targets, slowness, reader, .. } = self;
         let [depths, slopes, time_slopes] =
-            self.reader.pick([&self.surface.depths, &self.surface.slopes, self.arrivals[1]], nodes);
+            reader.pick([&surface.depths, &surface.slopes, surface.arrivals(element)[1]], nodes);
         let mut mismatches = [0.0; LANES];
         for lane in 0..LANES {
-            let (_, along) = leg(to.x[lane] - node_x(lattice, nodes[lane]), to.z[lane] - depths[lane]);
+            let (_, along) = leg(targets.x[lane] - node_x(lattice, nodes[lane]), targets.z[lane] - depths[lane]);
             mismatches[lane] =
-                time_slopes[lane] - self.slowness.time_slope::<ANISOTROPIC>(along, slopes[lane], slopes[lane]);
+                time_slopes[lane] - slowness.time_slope::<ANISOTROPIC>(along, slopes[lane], slopes[lane]);
         }
         mismatches
     }
 
-    /// Walks downhill from the nodes `starts` until the mismatch changes its sign. If it does not, the least time is at
-    /// the node itself.
+    /// With no change of sign nearby, the least time is at the best node itself.
     #[inline(always)]
-    fn bracket<const ANISOTROPIC: bool>(&self, lattice: &Lattice, to: &Targets, starts: &[i32; LANES]) -> Brackets {
-        let last = self.surface.depths.len() as i32 - 1;
-        let mut cells = each(|lane| starts[lane].min(last - 1));
-        let mut ends = [each(|lane| (starts[lane] - cells[lane]) as f32); 2];
-        let mut mismatches = [[-1.0; LANES], [1.0; LANES]];
-        let (mut nodes, mut here) = (*starts, self.mismatches::<ANISOTROPIC>(lattice, to, starts));
-        // A ray that has stopped has a step of 0.
-        let mut steps = each(|lane| if here[lane] > 0.0 { -1 } else { 1 });
-        for _ in 0..WALK {
-            let next = each(|lane| (nodes[lane] + steps[lane]).max(0).min(last));
-            let there = self.mismatches::<ANISOTROPIC>(lattice, to, &next);
-            let mut walking = 0;
-            for lane in 0..LANES {
-                let (leftwards, has_moved) = (steps[lane] < 0, next[lane] != nodes[lane]);
-                let has_crossed = has_moved & ((there[lane] > 0.0) != leftwards);
-                let (here, there) = (here[lane], there[lane]);
-                cells[lane] = select(has_crossed, nodes[lane].min(next[lane]), cells[lane]);
-                ends[0][lane] = select(has_crossed, 0.0, ends[0][lane]);
-                ends[1][lane] = select(has_crossed, 1.0, ends[1][lane]);
-                mismatches[0][lane] = select(has_crossed, select(leftwards, there, here), mismatches[0][lane]);
-                mismatches[1][lane] = select(has_crossed, select(leftwards, here, there), mismatches[1][lane]);
-                steps[lane] = select(has_moved & !has_crossed, steps[lane], 0);
-                walking |= steps[lane];
-            }
-            if walking == 0 {
-                break;
-            }
-            (nodes, here) = (next, there);
-        }
-        Brackets { cells, ends, mismatches }
+    fn start<const ANISOTROPIC: bool>(&self, element: usize, best: &[u32; LANES], crossings: &mut Crossings) {
+        let nodes = each(|lane| 2 * (best[lane] & ((1 << self.lattice.key_shift) - 1)) as i32);
+        let cells = each(|lane| nodes[lane].min(self.lattice.nodes as i32 - 2));
+        let here = self.mismatches::<ANISOTROPIC>(element, &nodes);
+        (crossings.nodes, crossings.cells, crossings.here) = (nodes, cells, here);
+        crossings.steps = each(|lane| select(here[lane] > 0.0, -1, 1));
+        crossings.ends = [each(|lane| (nodes[lane] - cells[lane]) as f32); 2];
+        crossings.mismatches = [[-1.0; LANES], [1.0; LANES]];
     }
 
-    /// Finds where Snell's law holds near the nodes `starts`, by false position.
+    /// Goes downhill by a node, unless the mismatch has changed its sign. It says whether any ray goes on.
     #[inline(always)]
-    fn refine<const ANISOTROPIC: bool>(&self, lattice: &Lattice, to: &Targets, starts: &[i32; LANES]) -> Rays {
-        let &Self { surface, arrivals: [times, time_slopes, sines, grazings], delays, slowness, in_bone, reader } =
-            self;
-        let Brackets { cells, ends: [mut low, mut high], mismatches: [mut at_low, mut at_high] } =
-            self.bracket::<ANISOTROPIC>(lattice, to, starts);
-        let (next, curves) = (each(|lane| cells[lane] + 1), [&surface.depths, &surface.slopes, times, time_slopes]);
-        let (left, right) = (reader.pick(curves, &cells), reader.pick(curves, &next));
-        let (mut rays, mut fractions, mut lengths) = (Rays::zeroed(), [0.0; LANES], [0.0; LANES]);
-        // A ray that has had its steps keeps its bracket, and so comes out the same while the others go on.
-        for step in 1.. {
-            let mut open = 0;
-            for lane in 0..LANES {
-                let u = low[lane] + (high[lane] - low[lane]) * (at_low[lane] / (at_low[lane] - at_high[lane]));
-                let [depth, slope] = hermite([left[0][lane], left[1][lane]], [right[0][lane], right[1][lane]], u);
-                let [time, time_slope] = hermite([left[2][lane], left[3][lane]], [right[2][lane], right[3][lane]], u);
-                let (length, along) =
-                    leg(to.x[lane] - node_x(lattice, cells[lane]) - NODE_SPACING * u, to.z[lane] - depth);
-                [rays.along[0][lane], rays.along[1][lane]] = along;
-                (rays.time[lane], rays.entry_slope[lane], fractions[lane], lengths[lane]) = (time, slope, u, length);
-
-                let mismatch = time_slope - slowness.time_slope::<ANISOTROPIC>(along, slope, slope);
-                let (is_open, is_past) = (step < select(length < SHORT_LEG, 8, 2), mismatch > 0.0);
-                let (lowers, raises) = (is_open & is_past, is_open & !is_past);
-                (high[lane], at_high[lane]) = (select(lowers, u, high[lane]), select(lowers, mismatch, at_high[lane]));
-                (low[lane], at_low[lane]) = (select(raises, u, low[lane]), select(raises, mismatch, at_low[lane]));
-                open |= i32::from(is_open);
-            }
-            if open == 0 {
-                break;
-            }
-        }
-
-        let (left, right) = (reader.pick([sines, grazings], &cells), reader.pick([sines, grazings], &next));
+    fn walk<const ANISOTROPIC: bool>(&self, element: usize, crossings: &mut Crossings) -> bool {
+        let Crossings { nodes, here, steps, cells, ends, mismatches, .. } = crossings;
+        let next = each(|lane| (nodes[lane] + steps[lane]).max(0).min(self.lattice.nodes as i32 - 1));
+        let (there, mut walking) = (self.mismatches::<ANISOTROPIC>(element, &next), 0);
         for lane in 0..LANES {
-            rays.time[lane] += slowness.of_ray::<ANISOTROPIC>(rays.along(lane), rays.entry_slope[lane]) * lengths[lane];
-            rays.sine[lane] = left[0][lane] + fractions[lane] * (right[0][lane] - left[0][lane]);
-            rays.grazing[lane] = left[1][lane] + fractions[lane] * (right[1][lane] - left[1][lane]);
+            let (leftwards, has_moved) = (steps[lane] < 0, next[lane] != nodes[lane]);
+            let has_crossed = has_moved & ((there[lane] > 0.0) != leftwards);
+            let (here, there) = (here[lane], there[lane]);
+            cells[lane] = select(has_crossed, nodes[lane].min(next[lane]), cells[lane]);
+            ends[0][lane] = select(has_crossed, 0.0, ends[0][lane]);
+            ends[1][lane] = select(has_crossed, 1.0, ends[1][lane]);
+            mismatches[0][lane] = select(has_crossed, select(leftwards, there, here), mismatches[0][lane]);
+            mismatches[1][lane] = select(has_crossed, select(leftwards, here, there), mismatches[1][lane]);
+            steps[lane] = select(has_moved & !has_crossed, steps[lane], 0);
+            walking |= steps[lane];
         }
-        if in_bone {
-            for (lane, length) in lengths.into_iter().enumerate() {
+        (*nodes, *here) = (next, there);
+        walking != 0
+    }
+
+    /// Takes a step of false position, and says whether any ray needs another. One that has had its steps keeps its ends,
+    /// and so comes out the same while the others go on. The time of `rays` is that at the surface.
+    #[inline(always)]
+    fn narrow<const ANISOTROPIC: bool>(&self, step: i32, crossings: &mut Crossings, rays: &mut Rays) -> bool {
+        let &Self { lattice, targets, slowness, .. } = self;
+        let Crossings {
+            cells,
+            ends: [low, high],
+            mismatches: [at_low, at_high],
+            curves: [left, right],
+            fractions,
+            lengths,
+            ..
+        } = crossings;
+        let mut open = 0;
+        for lane in 0..LANES {
+            let u = low[lane] + (high[lane] - low[lane]) * (at_low[lane] / (at_low[lane] - at_high[lane]));
+            let [depth, slope] = hermite([left[0][lane], left[1][lane]], [right[0][lane], right[1][lane]], u);
+            let [time, time_slope] = hermite([left[2][lane], left[3][lane]], [right[2][lane], right[3][lane]], u);
+            let (length, along) =
+                leg(targets.x[lane] - node_x(lattice, cells[lane]) - NODE_SPACING * u, targets.z[lane] - depth);
+            [rays.along[0][lane], rays.along[1][lane]] = along;
+            (rays.time[lane], rays.entry_slope[lane], fractions[lane], lengths[lane]) = (time, slope, u, length);
+
+            let mismatch = time_slope - slowness.time_slope::<ANISOTROPIC>(along, slope, slope);
+            let (is_open, is_past) = (step < select(length < SHORT_LEG, 8, 2), mismatch > 0.0);
+            let (lowers, raises) = (is_open & is_past, is_open & !is_past);
+            (high[lane], at_high[lane]) = (select(lowers, u, high[lane]), select(lowers, mismatch, at_high[lane]));
+            (low[lane], at_low[lane]) = (select(raises, u, low[lane]), select(raises, mismatch, at_low[lane]));
+            open |= i32::from(is_open);
+        }
+        open != 0
+    }
+
+    /// Takes the rays on from the surface to their targets.
+    #[inline(always)]
+    fn finish<const ANISOTROPIC: bool>(&self, element: usize, crossings: &Crossings, rays: &mut Rays) {
+        let (Crossings { fractions, lengths, .. }, [.., sines, grazings]) = (crossings, self.surface.arrivals(element));
+        let between = |left: &[f32; LANES], right: &[f32; LANES], lane: usize| {
+            left[lane] + fractions[lane] * (right[lane] - left[lane])
+        };
+        let [left, right] = self.around([sines, grazings], crossings);
+        for (lane, length) in lengths.iter().enumerate() {
+            rays.time[lane] += self.slowness.of_ray::<ANISOTROPIC>(rays.along(lane), rays.entry_slope[lane]) * length;
+            (rays.sine[lane], rays.grazing[lane]) =
+                (between(&left[0], &right[0], lane), between(&left[1], &right[1], lane));
+        }
+        if self.in_bone {
+            for (lane, &length) in lengths.iter().enumerate() {
                 let own = squared_sine(rays.along(lane), rays.entry_slope[lane]);
                 rays.grazing[lane] = select(length >= SHORTEST_GRAZING_LEG, own, rays.grazing[lane]);
             }
         }
-        if !delays.is_empty() {
-            let ([left], [right]) = (reader.pick([delays], &cells), reader.pick([delays], &next));
-            for lane in 0..LANES {
-                rays.time[lane] += left[lane] + fractions[lane] * (right[lane] - left[lane]);
-            }
+        if !self.delays.is_empty() {
+            let [[left], [right]] = self.around([self.delays], crossings);
+            rays.time = each(|lane| rays.time[lane] + between(&left, &right, lane));
         }
-        rays
     }
 }

@@ -1,11 +1,12 @@
 //! Each element's time and weight at a vector's pixels, from any medium. `kernels/times.cuh` is its twin.
 
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use super::lanes::{LANES, Pixel, TileValues, VECTORS, each, pixels, select};
-use super::rays::{Legs, Medium, Rays, Targets};
+use super::lanes::{LANES, Pixel, TileValues, VECTORS, arcsine, each, fade, pixels, select};
+use super::rays::{Legs, Medium, Rays, TOGETHER, Targets};
 use super::volume::{self, Faces};
-use crate::backend::{Aperture, Column, GRAZING_END, GRAZING_START, LEVELS, Simd, Tiles, ViewId, fade, grazing_share};
+use crate::backend::{Aperture, Column, GRAZING_END, GRAZING_START, LEVELS, Simd, Tiles, ViewId};
 use crate::plan::Window;
 
 /// A view in one frame.
@@ -86,13 +87,17 @@ impl Times {
         let targets = Targets::new(places.map(|(x, ..)| x), places.map(|(_, z, _)| z));
         let layers = places.map(|(.., layer)| layer as u32);
         let tangents = (view.aperture.follows != 0).then(|| pixels.map(|pixel| columns[pixel.column].tangent));
+        let mut rays = Zeroable::zeroed();
         for layer in (0..=LEVELS).filter(|&layer| layers.contains(&(layer as u32))) {
             medium.measure_legs(layer, &targets, &mut self.legs);
-            for (element, (periods, weights)) in self.periods.iter_mut().zip(&mut self.weights).enumerate() {
-                let rays = medium.rays(layer, element, &targets, &self.legs);
-                let found = weigh(&view.aperture, &rays, tangents.as_ref());
-                *periods = each(|lane| select(layers[lane] == layer as u32, rays.time[lane], periods[lane]));
-                *weights = each(|lane| select(layers[lane] == layer as u32, found[lane], weights[lane]));
+            let groups = self.periods.chunks_mut(TOGETHER).zip(self.weights.chunks_mut(TOGETHER));
+            for (first, (periods, weights)) in (0..).step_by(TOGETHER).zip(groups) {
+                medium.cast(layer, first, &targets, &self.legs, &mut rays);
+                for ((rays, periods), weights) in rays.iter().zip(periods).zip(weights) {
+                    let found = weigh(&view.aperture, rays, tangents.as_ref());
+                    *periods = each(|lane| select(layers[lane] == layer as u32, rays.time[lane], periods[lane]));
+                    *weights = each(|lane| select(layers[lane] == layer as u32, found[lane], weights[lane]));
+                }
             }
         }
     }
@@ -109,29 +114,17 @@ fn weigh(aperture: &Aperture, rays: &Rays, tangents: Option<&[[f32; 2]; LANES]>)
     };
     let mut weights = each(|lane| select(sines[lane] > aperture.sine_limit, 0.0, 1.0));
     if aperture.window != Window::Rectangular as u32 {
-        weights = each(|lane| taper(aperture, sines[lane]));
+        for (weight, sine) in weights.iter_mut().zip(sines) {
+            let u = arcsine(sine.min(1.0)) / aperture.angle;
+            *weight *= fade(select(aperture.window == Window::Hann as u32, u, 4.0 * u - 3.0));
+        }
     }
-    // Few rays are in the midst of fading, and only those take a cosine.
-    let is_fading = |grazing: f32| (grazing > GRAZING_START) & (grazing < 1.001 * GRAZING_END);
-    if tangents.is_some() {
-        weights
-    } else if rays.grazing.iter().fold(false, |any, &grazing| any | is_fading(grazing)) {
-        each(|lane| weights[lane] * grazing_share(rays.grazing[lane]))
-    } else {
-        each(|lane| select(rays.grazing[lane] > GRAZING_START, 0.0, weights[lane]))
+    if tangents.is_none() {
+        for (weight, grazing) in weights.iter_mut().zip(rays.grazing) {
+            *weight *= fade((grazing - GRAZING_START) * (1.0 / (GRAZING_END - GRAZING_START)));
+        }
     }
-}
-
-#[inline(always)]
-fn taper(aperture: &Aperture, sine: f32) -> f32 {
-    if sine > aperture.sine_limit {
-        return 0.0;
-    }
-    if aperture.window == Window::Rectangular as u32 {
-        return 1.0;
-    }
-    let u = sine.min(1.0).asin() / aperture.angle;
-    fade(if aperture.window == Window::Hann as u32 { u } else { 4.0 * u - 3.0 })
+    weights
 }
 
 /// Fills `[tile][element]` with seconds and weights.
