@@ -54,6 +54,7 @@ function testOneVeryLongAxis(testCase)
     s = support.scene(1, 'MediumX', 0, 'MediumZ', 1e-3);
     s.RfData = support.noise([32, 1, 1, 65537], 2);
     images = support.call(s);
+    picked = repmat(picked, 1, 4);
     verifyEqual(testCase, images(:, :, picked), support.frame(s.RfData(:, :, :, picked)));
 end
 
@@ -65,7 +66,9 @@ function testOverTwoBillionSamples(testCase)
     s.RfData = zeros([size(frame), 8193], 'int8');
     s.RfData(:, :, :, end) = frame;
     images = support.call(s);
-    verifyEqual(testCase, {images(:, :, end), nnz(images(:, :, 1:end - 1))}, {support.frame(frame), 0});
+    few = support.frame(s.RfData(:, :, :, end - 15:end));
+    verifyEqual(testCase, {images(:, :, end), nnz(images(:, :, 1:end - 1))}, {few(:, :, end), 0});
+    verifyLessThan(testCase, 0, nnz(few));
 end
 
 function testAWarningThatIsMadeAnError(testCase)

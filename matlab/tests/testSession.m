@@ -81,17 +81,19 @@ function testChangedGeometryWarnsOncePerUpload(testCase)
 end
 
 function testManyFramesAreTheirFramesOneByOne(testCase)
-    % 37 frames are two whole batches and a part of one.
+    % 37 frames are several batches on the CPU, and an ensemble on a GPU.
     for s = [support.scene(3, 'OutputType', 'complex'), support.layered(3)]
         support.call(s);
         rf = support.noise([size(s.RfData), 37], 2) .* reshape(10.^mod(1:37, 5), 1, 1, 1, []);
         images = support.frame(rf);
         status = TUI_Main('status');
         for k = [1, 16, 17, 37]
-            verifyEqual(testCase, support.frame(rf(:, :, :, k)), images(:, :, k));
+            support.isAsAlone(testCase, images(:, :, k), support.frame(rf(:, :, :, k)));
         end
         verifyEqual(testCase, support.frame(rf(:, :, :, 3:30)), images(:, :, 3:30));
         verifyEqual(testCase, TUI_Main('status'), status);
+        few = support.frame(rf(:, :, :, 1:15));
+        verifyEqual(testCase, few(:, :, [2, 15]), cat(3, support.frame(rf(:, :, :, 2)), support.frame(rf(:, :, :, 15))));
     end
 end
 
