@@ -31,7 +31,7 @@ pub struct Binned {
     pub bin: [u32; 2],
 }
 
-/// A delay that grows along one axis, from 0 at the first knot. What it adds to a ray's time says where that ray crosses.
+/// A delay that grows along one axis, from 0 at the first knot. What it adds to a time says where that ray crosses.
 #[derive(Clone, Copy, Debug)]
 pub struct Ramp {
     pub axis: usize,

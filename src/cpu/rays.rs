@@ -471,8 +471,8 @@ impl Entry<'_> {
         walking != 0
     }
 
-    /// Takes a step of false position, and says whether any ray needs another. One that has had its steps keeps its ends,
-    /// and so comes out the same while the others go on. The time of `rays` is that at the surface.
+    /// Takes a step of false position, and says whether any ray needs another. One that has had its steps keeps its
+    /// ends, and so comes out the same while the others go on. The time of `rays` is that at the surface.
     #[inline(always)]
     fn narrow<const ANISOTROPIC: bool>(&self, step: i32, crossings: &mut Crossings, rays: &mut Rays) -> bool {
         let &Self { lattice, targets, slowness, .. } = self;
