@@ -3,7 +3,8 @@
 mod common;
 
 use common::{Inputs, every_path, plates, plates_in, searched_volume};
-use tui::{Gateway, Simd, Tuning, Value};
+use tui::call::Value;
+use tui::{Gateway, Simd, Tuning};
 
 fn images(tuning: Tuning) -> Vec<Vec<f32>> {
     let mut gateway = Gateway::with_tuning(tuning);
