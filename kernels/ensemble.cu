@@ -14,9 +14,8 @@
 
 constexpr int WINDOW_ROWS = 8;
 constexpr int ONE_ROW = 1 << FRACTION_BITS;
-constexpr int UNHEARD = 1 << 30;  // the delay of a pixel that takes nothing from a trace
-constexpr int RING_STAGES = 3;
-constexpr int WARPS = TILE_PIXELS / 32;
+constexpr int UNHEARD = 1 << 30;     // the delay of a pixel that takes nothing from a trace
+constexpr int MOST_SLOTS_SHIFT = 4;  // a stage has up to 2 to this power slots
 // The product of two small weights must stay within half precision, so it is made 2 to this power greater.
 constexpr int WEIGHT_EXPONENT = 14;
 
@@ -26,7 +25,7 @@ struct EnsembleParams {
     const u32* baseband;  // halves, as [chunk][trace][sample][octet of frames][real, imaginary][frame]
     FinishParams finish;
     u32 shot_count, group_shots, traces, stride, last_delay, frames, chunks;
-    u32 ring_bytes;  // 0 to read global memory alone
+    u32 shared_bytes;  // 0 to read global memory alone
 };
 
 // What a pixel has yet to take from a trace.
@@ -126,8 +125,8 @@ class Ensemble {
     static_assert(OCTETS % 2 || (OCTETS & (OCTETS - 1)) == 0);
     // An odd number of octets keeps four rows in different banks.
     static constexpr int ROW_BYTES = 32 * (OCTETS | 1);
-    // A trace's slot in shared memory: its record, the sample that its rows begin with, and the rows.
-    static constexpr int FIRST_AT = Rays::RECORD_BYTES, ROWS_AT = FIRST_AT + 32;
+    // A trace's slot in shared memory has a head: its record, the sample that its rows begin with, and their address.
+    static constexpr int FIRST_AT = Rays::RECORD_BYTES, HEAD_BYTES = FIRST_AT + 32;
 
     const EnsembleParams& p;
     const u32 tile, chunk, pixel;
@@ -160,7 +159,8 @@ class Ensemble {
     }
 
     // Starts to fill a slot. This thread is the `part`th of the `parts` that do.
-    __device__ void fetch(const Shot& shot, Span out, int receiver, Span back, u32 slot, int part, int parts) const {
+    __device__ void fetch(const Shot& shot, Span out, int receiver, Span back, u32 slot, u32 rows, int part,
+                          int parts) const {
         const u32* record = reinterpret_cast<const u32*>(Rays::records(p.lookup, tile, receiver));
 #pragma unroll 1
         for (int piece = part; piece < Rays::RECORD_BYTES / 16; piece += parts)
@@ -168,11 +168,11 @@ class Ensemble {
         if (back.low > back.high) return;
         const int first = max(out.low + back.low, 0) >> FRACTION_BITS,
                   last = min(((out.high + back.high) >> FRACTION_BITS) + 1, int(p.stride) - 1);
-        if (part == 0) store_shared(slot + FIRST_AT, first);
+        if (part == 0) *static_cast<uint2*>(shared_pointer(slot + FIRST_AT)) = {u32(first), rows};
         // A row that is padded has a power of two of pieces, so `parts` is a whole number of rows.
         auto place = [](u32 piece) { return 16 * piece + (OCTETS % 2 ? 0 : piece / (2 * OCTETS) * 32); };
         const u32* source = trace(shot.first_trace + receiver) + first * FRAMES + 4 * part;
-        u32 target = slot + ROWS_AT + place(part);
+        u32 target = rows + place(part);
 #pragma unroll 1
         for (int left = (last + 1 - first) * 2 * OCTETS - part; left > 0; left -= 4 * parts) {
 #pragma unroll
@@ -184,61 +184,70 @@ class Ensemble {
     // Adds the traces of the slots from `slot` to `last`. The inner loop is one window and has no branch, so that the
     // next trace's delays are found while the tensor cores work.
     template <bool WINDOW>
-    __device__ void add_slots(const Outward& out, u32 slot, u32 last, int slot_bytes) {
+    __device__ void add_slots(const Outward& out, u32 slot, u32 last, int rows) {
         auto tap_of = [&](u32 own) {
             const auto* records = static_cast<const typename Rays::Record*>(shared_pointer(own));
             return out.and_back(rays.template of_record<WINDOW>(records[Rays::record_of(pixel)]), p.last_delay);
         };
-        const u32 reach = (slot_bytes - ROWS_AT) / ROW_BYTES - WINDOW_ROWS;
-        auto rows_of = [&](u32 own) { return Rows{int(load_shared(own + FIRST_AT)), reach, own + ROWS_AT, ROW_BYTES}; };
+        auto rows_of = [&](u32 own) {
+            const uint2 found = *static_cast<const uint2*>(shared_pointer(own + FIRST_AT));
+            return Rows{int(found.x), u32(rows - 1), found.y, ROW_BYTES};
+        };
         const u32 own_row = threadIdx.x % 16 / 2 * ROW_BYTES + threadIdx.x % 2 * 16;
 #pragma unroll 1
-        for (; slot <= last; slot += slot_bytes) {
+        for (; slot <= last; slot += HEAD_BYTES) {
             Tap tap = tap_of(slot);
             if (!any_lane(tap.is_heard())) continue;
             int start = sums.offer(tap, 0, rows_of(slot));
 #pragma unroll 1
             for (bool goes_on = true; goes_on;) {
-                const u32 next_slot = min(slot + slot_bytes, last);
+                const u32 next_slot = min(slot + HEAD_BYTES, last);
                 const Tap rest = tap.after(start), next = tap_of(next_slot);
                 const bool stays = any_lane(rest.is_heard());
                 const bool moves = !stays & (slot < last) & any_lane(next.is_heard());
                 tap = {stays ? rest.delay : next.delay, stays ? rest.real : next.real,
                        stays ? rest.imaginary : next.imaginary};
                 slot = moves ? next_slot : slot, goes_on = stays | moves;
-                const Rows rows = rows_of(slot);
+                const Rows next_rows = rows_of(slot);
                 sums.add([&](u32(&samples)[OCTETS][2], u32 place) { load_matrices(samples, place + own_row); });
-                start = sums.offer(tap, stays ? start + WINDOW_ROWS : 0, rows);
+                start = sums.offer(tap, stays ? start + WINDOW_ROWS : 0, next_rows);
             }
         }
     }
 
-    // Shared memory is a ring of stages, each with the slots of `1 << shift` receivers. The block sums from one stage
-    // while the copies into the others are under way.
-    __device__ void from_shared(const Shot& shot, const Outward& out, int begin, int end, int slot_bytes, int shift) {
-        const int depth = 1 << shift, parts = TILE_PIXELS >> shift;
-        const int own = threadIdx.x / parts, part = threadIdx.x % parts;
-        const u32 ring = shared_address(launch_shared), stage_bytes = depth * slot_bytes;
+    // A stage has the heads of its slots, and then their `rows`. A window may reach past those, into the next or into
+    // spare.
+    __device__ static int stage_bytes(int slots, int rows) {
+        return slots * HEAD_BYTES + (slots * rows + WINDOW_ROWS) * ROW_BYTES;
+    }
+
+    // Shared memory has two stages, each with the slots of `1 << shift` receivers. The block sums from one while the
+    // copies into the other are under way.
+    __device__ void from_shared(const Shot& shot, const Outward& out, int begin, int end, int rows, int shift) {
+        const int slots = 1 << shift, parts = TILE_PIXELS >> shift;
+        const int own = threadIdx.x / parts, part = threadIdx.x & (parts - 1);
         const Span out_span = spans[shot.source];
         Span next_span = spans[min(begin + own, end - 1)];
         auto fetch_stage = [&](int first, u32 stage) {
-            if (first + own < end) fetch(shot, out_span, first + own, next_span, stage + own * slot_bytes, part, parts);
+            const u32 own_rows = stage + slots * HEAD_BYTES + own * rows * ROW_BYTES;
+            if (first + own < end)
+                fetch(shot, out_span, first + own, next_span, stage + own * HEAD_BYTES, own_rows, part, parts);
             commit_copies();
-            next_span = spans[min(first + depth + own, end - 1)];
+            next_span = spans[min(first + slots + own, end - 1)];
         };
-        u32 reading = ring, waiting = reading + stage_bytes, filling = waiting + stage_bytes;
+        u32 reading = shared_address(launch_shared), filling = reading + stage_bytes(slots, rows);
         fetch_stage(begin, reading);
-        fetch_stage(begin + depth, waiting);
 #pragma unroll 1
-        for (int first = begin; first < end; first += depth) {
-            await_copies<RING_STAGES - 2>();
+        for (int first = begin; first < end; first += slots) {
+            await_copies<0>();
             __syncthreads();
-            fetch_stage(first + 2 * depth, filling);
-            const u32 last = reading + (min(depth, end - first) - 1) * slot_bytes;
-            rays.has_window() ? add_slots<true>(out, reading, last, slot_bytes)
-                              : add_slots<false>(out, reading, last, slot_bytes);
+            fetch_stage(first + slots, filling);
+            // Two halves of a warp may have filled different slots.
+            __syncwarp();
+            const u32 last = reading + (min(slots, end - first) - 1) * HEAD_BYTES;
+            rays.has_window() ? add_slots<true>(out, reading, last, rows) : add_slots<false>(out, reading, last, rows);
             const u32 read = reading;
-            reading = waiting, waiting = filling, filling = read;
+            reading = filling, filling = read;
         }
         __syncthreads();
     }
@@ -312,13 +321,14 @@ class Ensemble {
             const Span out = spans[p.shots[index].source];
             if (is_heard(out)) reach = max(reach, (out.high >> FRACTION_BITS) - (out.low >> FRACTION_BITS));
         }
-        // One for the carry of the two fractions, one for the sample after, and a whole window from there.
-        const int rows = min(reach + max(back.reach, 0) + 2, int(p.stride)) + WINDOW_ROWS;
-        const int slot_bytes = ROWS_AT + rows * ROW_BYTES, room = p.ring_bytes / RING_STAGES / slot_bytes;
-        const int shift = room >= WARPS ? 3 : room >= 4 ? 2 : room >= 2 ? 1 : 0;
+        // One for the carry of the two fractions, one for the sample after, and one because samples count from 0.
+        const int rows = min(reach + max(back.reach, 0) + 3, int(p.stride));
+        const int room = (int(p.shared_bytes / 2) - stage_bytes(0, rows)) / (HEAD_BYTES + rows * ROW_BYTES);
+        int shift = 0;
+        while (shift < MOST_SLOTS_SHIFT && 2 << shift <= room) ++shift;
         // The rows that no copy reaches are multiplied too, by 0.
 #pragma unroll 1
-        for (int word = threadIdx.x; room > 0 && word < (RING_STAGES * slot_bytes << shift) / 16; word += TILE_PIXELS)
+        for (int word = threadIdx.x; room > 0 && word < 2 * stage_bytes(1 << shift, rows) / 16; word += TILE_PIXELS)
             reinterpret_cast<uint4*>(launch_shared)[word] = make_uint4(0, 0, 0, 0);
         __syncthreads();
 
@@ -328,7 +338,7 @@ class Ensemble {
             const int begin = -back.minus_first, end = min(back.last + 1, int(shot.receivers));
             if (!is_heard(spans[shot.source]) || begin >= end) continue;
             const Outward out(rays.of_source(shot.source));
-            room > 0 ? from_shared(shot, out, begin, end, slot_bytes, shift) : from_global(shot, out, begin, end);
+            room > 0 ? from_shared(shot, out, begin, end, rows, shift) : from_global(shot, out, begin, end);
         }
         store();
     }

@@ -223,5 +223,3 @@ __device__ inline void raise_to(int* word, int value) {
 __device__ inline u32 swap_halves(u32 pair) { return pair << 16 | pair >> 16; }
 
 __device__ inline u32 load_shared(u32 address) { return *static_cast<const u32*>(shared_pointer(address)); }
-
-__device__ inline void store_shared(u32 address, u32 word) { *static_cast<u32*>(shared_pointer(address)) = word; }

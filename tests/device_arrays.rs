@@ -217,7 +217,6 @@ fn a_typed_session_and_the_memory_that_it_refuses() {
         (at(0, Class::Int16, 648), Kind::Value, "no GPU's memory"),
         (at(values.as_ptr() as u64, Class::Int16, 648), Kind::Value, "no GPU's memory"),
         (at(start + 1, Class::Int16, 648), Kind::Value, "a multiple of 2"),
-        (at(start, Class::Int32, 648), Kind::Size, "ends sooner"),
         (at(start, Class::Int16, 647), Kind::Size, "RfData is 647"),
         (at(start, Class::Int16, 0), Kind::Size, "RfData is empty"),
     ];
@@ -233,6 +232,9 @@ fn a_typed_session_and_the_memory_that_it_refuses() {
     };
     wrong_frames.into_iter().for_each(|(frames, kind, words)| check(&frames, &mut image, kind, words));
     wrong_images.into_iter().for_each(|(mut image, kind, words)| check(&frames, &mut image, kind, words));
+    // With an image, frames that are too long might be refused for reaching into it.
+    let refused = refusal(session.image_from_device(&at(start, Class::Int32, 648)));
+    assert!(refused.0 == Kind::Size && refused.1.contains("ends sooner"), "{refused:?}");
     assert!(session.image_from_device(&frames).unwrap().0 == expected);
     assert!(session.image(Numbers::Int16(values)).unwrap().0 == expected);
 }

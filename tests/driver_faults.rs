@@ -240,7 +240,8 @@ fn two_sessions_that_do_not_fit() {
 fn frames_that_do_not_fit_go_through_in_batches() {
     if with_stand_in(&[("STANDIN_MEGABYTES", "1")]) {
         let image = small().with("RfData", noise(&[203, 2, 2, 1000], 1)).image(&mut Gateway::default());
-        assert!(image[..4] == small().image(&mut Gateway::default()) && image[3996..].iter().all(|&value| value > 0.0));
+        let few = small().with("RfData", noise(&[203, 2, 2, 16], 1)).image(&mut Gateway::default());
+        assert!(image[..64] == few && image[3996..].iter().all(|&value| value > 0.0));
     }
 }
 

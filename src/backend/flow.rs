@@ -15,6 +15,8 @@ pub struct Block {
     pub filtered: usize,
     /// How many of its frames were recorded. The images of the others are 0.
     pub recorded: usize,
+    /// How many have been given to `start_covariance`.
+    pub started: usize,
 }
 
 impl Block {

@@ -192,8 +192,13 @@ pub trait Backend: Send {
     /// Sets an image to 0.
     fn clear(&mut self, image: usize) -> Result<()>;
 
-    /// Estimates a block's envelope. This comes before all else that is done with the block.
+    /// Estimates a block's envelope. This comes before all else that is done with the whole block.
     fn survey(&mut self, block: Block) -> Result<()>;
+
+    /// May work on the covariance of a block's next `frames`, while later ones are yet to be loaded. `first` must be 0.
+    fn start_covariance(&mut self, _: Block, _frames: Range<usize>) -> Result<()> {
+        Ok(())
+    }
 
     /// The sum over pixels of `frame[i] * conj(frame[j])`, at `i * count + j`.
     fn covariance(&mut self, block: Block) -> Result<Vec<Complex64>>;

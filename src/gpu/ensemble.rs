@@ -16,7 +16,7 @@ const OCTETS: [usize; 5] = [2, 3, 4, 5, 8];
 /// What a trace costs a block apart from its frames, in octets.
 const TRACE_COST: usize = 2;
 /// With fewer tiles than this, their transmits are dealt out to several blocks each, so as to fill a GPU.
-const LEAST_BLOCKS: usize = 512;
+const LEAST_BLOCKS: usize = 256;
 /// The shared memory that the sums pass through, and what a block takes besides its launch's.
 const PASSING_BYTES: usize = 32 << 10;
 const OWN_BYTES: usize = 5632;
@@ -34,11 +34,7 @@ struct EnsembleParams {
     last_delay: u32,
     frames: u32,
     chunks: u32,
-    ring_bytes: u32,
-}
-
-fn knob(name: &str) -> Option<usize> {
-    std::env::var(name).ok()?.parse().ok()
+    shared_bytes: u32,
 }
 
 /// How many of so many `frames` lie side by side in a chunk. No image's bits depend on that.
@@ -46,8 +42,7 @@ pub fn frames_abreast(device: &Device, frames: usize) -> usize {
     // The windows of 64 frames would seldom fit the shared memory of compute capability 7.5.
     let most = if device.module.context.properties.shared_bytes > 64 << 10 { 8 } else { 4 };
     let cost = |octets: &usize| frames.div_ceil(8 * octets) * (octets + TRACE_COST);
-    8 * knob("KNOB_OCTETS")
-        .unwrap_or(OCTETS.into_iter().filter(|&octets| octets <= most).min_by_key(cost).expect("there are some"))
+    8 * OCTETS.into_iter().filter(|&octets| octets <= most).min_by_key(cost).expect("there are some")
 }
 
 pub struct EnsembleSummer {
@@ -63,7 +58,7 @@ impl EnsembleSummer {
     pub fn new(device: &Device) -> Result<Self> {
         let (shots, view) = (&device.scene.traces.shots, device.scene.view(ViewId::Image));
         let summed = if view.reduction.keeps_transmits { 1 } else { shots.len() };
-        let group_shots = summed.div_ceil(knob("KNOB_BLOCKS").unwrap_or(LEAST_BLOCKS).div_ceil(view.tiles.count()));
+        let group_shots = summed.div_ceil(LEAST_BLOCKS.div_ceil(view.tiles.count()));
         let per_image = summed.div_ceil(group_shots);
         Ok(Self { shots: device.upload("transmits", shots)?, group_shots, per_image, partial: Buffer::default() })
     }
@@ -98,7 +93,7 @@ impl EnsembleSummer {
             last_delay: scene.last_delay(),
             frames: frames as u32,
             chunks: chunks as u32,
-            ring_bytes: if device.resources.tuning.general_sum { 0 } else { shared_bytes as u32 },
+            shared_bytes: if device.resources.tuning.general_sum { 0 } else { shared_bytes as u32 },
         };
         let rays = if task.tabled.straight.is_some() { "straight" } else { "tabled" };
         let kernel =

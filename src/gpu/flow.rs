@@ -1,5 +1,7 @@
 //! Launches `kernels/flow.cu`.
 
+use std::ops::Range;
+
 use num_complex::{Complex32, Complex64};
 
 use super::buffers::{Address, Buffer, Pinned};
@@ -16,10 +18,9 @@ const CARRY: f32 = 0.9375;
 const SIDE: usize = 32;
 const SWATH: usize = 32;
 const COVARIANCE_THREADS: usize = 64;
-/// A launch makes at most this many squares of the covariance, which keeps it short.
-const SQUARES: usize = 256;
 /// The pixels are dealt out so that a launch has about this many blocks, whatever the GPU: the sum's order is fixed.
 const BLOCKS: usize = 2048;
+const MOST_SLABS: usize = 512;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -69,11 +70,6 @@ pub struct Flow {
     download: Pinned,
 }
 
-/// The squares in the lower triangle of a covariance.
-fn squares(count: usize) -> usize {
-    count.div_ceil(SIDE) * (count.div_ceil(SIDE) + 1) / 2
-}
-
 impl Flow {
     pub fn new(device: &Device) -> Self {
         Self {
@@ -97,7 +93,7 @@ impl Flow {
         allocator.grow(&mut self.weights, "the clutter filter", weights)?;
         let mut download_bytes = self.pixels * size_of::<f32>();
         if covariance {
-            let blocks = squares(count).min(SQUARES) * self.slabs(count);
+            let blocks = (1..=count.div_ceil(SIDE)).map(|squares| squares * self.slabs(squares)).max().unwrap_or(0);
             allocator.grow(&mut self.partial, "the covariance", blocks * SIDE * SIDE)?;
             allocator.grow(&mut self.matrix, "the covariance", count * count)?;
             download_bytes = download_bytes.max(count * count * size_of::<Complex64>());
@@ -105,8 +101,8 @@ impl Flow {
         allocator.grow_pinned(&mut self.download, "Doppler images", download_bytes)
     }
 
-    fn slabs(&self, count: usize) -> usize {
-        (BLOCKS / squares(count).min(SQUARES)).min(self.pixels.div_ceil(SWATH))
+    fn slabs(&self, squares: usize) -> usize {
+        (BLOCKS / squares).min(MOST_SLABS).min(self.pixels.div_ceil(SWATH))
     }
 
     /// `count` images of a buffer from image `start` on, as a ring that begins at the `first` of them.
@@ -138,10 +134,34 @@ impl Flow {
         device.stream.read(&self.estimates, estimate.plane(self.pixels), &mut self.download)
     }
 
+    /// Makes the rows of the covariance that some more `frames` complete. Their scale is a power of two, and so changes no bits.
+    pub fn start_covariance(
+        &self,
+        device: &Device,
+        images: &Buffer<f32>,
+        block: Block,
+        frames: Range<usize>,
+    ) -> Result<()> {
+        if frames.start == 0 {
+            device.stream.zero(&self.peak)?;
+        }
+        self.for_each_pixel(device, "survey_block", self.stack(images, frames.start, frames.len(), 0), block)?;
+        self.make_bands(device, images, block, frames.start / SIDE..frames.end / SIDE)
+    }
+
     pub fn covariance(&mut self, device: &Device, images: &Buffer<f32>, block: Block) -> Result<Vec<Complex64>> {
-        let (count, slabs) = (block.count, self.slabs(block.count));
-        for first in (0..squares(count)).step_by(SQUARES) {
-            let launched = SQUARES.min(squares(count) - first);
+        let count = block.count;
+        self.make_bands(device, images, block, block.started / SIDE..count.div_ceil(SIDE))?;
+        let mut matrix = memory::reserved("the covariance", count * count)?;
+        matrix.extend_from_slice(device.stream.read(&self.matrix, 0..count * count, &mut self.download)?);
+        undo_carry(&mut matrix, count);
+        Ok(matrix)
+    }
+
+    /// Each band is a row of squares in the covariance's lower triangle.
+    fn make_bands(&self, device: &Device, images: &Buffer<f32>, block: Block, bands: Range<usize>) -> Result<()> {
+        for band in bands {
+            let (count, first, launched, slabs) = (block.count, band * (band + 1) / 2, band + 1, self.slabs(band + 1));
             assert!(count * count <= self.matrix.len() && launched * slabs * SIDE * SIDE <= self.partial.len());
             let params = CovarianceParams {
                 frames: self.stack(images, 0, count, block.first),
@@ -157,10 +177,7 @@ impl Flow {
                 unsafe { device.stream.launch(device.module.kernel(Ptx::FLOW, kernel)?, size, &params) }?;
             }
         }
-        let mut matrix = memory::reserved("the covariance", count * count)?;
-        matrix.extend_from_slice(device.stream.read(&self.matrix, 0..count * count, &mut self.download)?);
-        undo_carry(&mut matrix, count);
-        Ok(matrix)
+        Ok(())
     }
 
     pub fn filter(&self, device: &Device, images: &Buffer<f32>, block: Block, filter: &Projection) -> Result<()> {

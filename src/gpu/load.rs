@@ -119,9 +119,6 @@ impl Gpu {
         let (band, exponent) = (&device.scene.band, |peak: u32| peak >> (f32::MANTISSA_DIGITS - 1));
         let needed = (((report[LATEST] >> FRACTION_BITS) as usize + 2).div_ceil(band.up) + band.length) * band.down;
         self.loader.is_loud_late = head.is_some() && exponent(report[HEAD_PEAK]) != exponent(report[WHOLE_PEAK]);
-        if std::env::var("KNOB_SAY").is_ok() {
-            eprintln!("head {head:?} needed {needed} loud {}", self.loader.is_loud_late);
-        }
         // A little more lets the bone move.
         self.loader.head_samples =
             Some((needed + needed / 16).next_multiple_of(16)).filter(|&samples| samples <= longest_head(frames));

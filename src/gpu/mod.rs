@@ -285,6 +285,10 @@ impl Backend for Gpu {
         self.flow.survey(&self.device, &self.images, block)
     }
 
+    fn start_covariance(&mut self, block: Block, frames: Range<usize>) -> Result<()> {
+        self.flow.start_covariance(&self.device, &self.images, block, frames)
+    }
+
     fn covariance(&mut self, block: Block) -> Result<Vec<Complex64>> {
         self.flow.covariance(&self.device, &self.images, block)
     }

@@ -86,19 +86,11 @@ impl Module {
         if let Some(&(kernel, _)) = kernels.get(name) {
             return Ok(kernel);
         }
-        let knob_start = std::time::Instant::now();
         let text = |text: &str| CString::new(text).expect("PTX has no zero");
-        let knob = std::env::var("KNOB_PTX")
-            .ok()
-            .filter(|_| name.starts_with("ensemble"))
-            .map(|path| std::fs::read_to_string(path).unwrap());
-        let code = text(&with_one_kernel(knob.as_deref().unwrap_or(ptx.0[usize::from(!self.is_oldest)]), name));
+        let code = text(&with_one_kernel(ptx.0[usize::from(!self.is_oldest)], name));
         // SAFETY: the text ends in a zero, `unload` frees what `load_data` makes, and the function is that module's.
         unsafe {
             let module = result::module::load_data(code.as_ptr().cast()).during("cuModuleLoadData")?;
-            if std::env::var("KNOB_SAY").is_ok() {
-                eprintln!("load {name} {:?}", knob_start.elapsed());
-            }
             let module = Owned::new(&self.context, module, result::module::unload);
             let function = result::module::get_function(module.handle, text(name)).during("cuModuleGetFunction")?;
             if shared_bytes > 0 {

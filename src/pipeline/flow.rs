@@ -36,16 +36,33 @@ pub fn make(run: &mut Run, ensemble: &Ensemble, image: &mut Target) -> Result<()
     let (mut designer, mut summed) = (Designer::new(*ensemble), 0);
     for index in 0..count {
         let own = blocks.frames_of(index);
-        let block = Block {
+        let mut block = Block {
             count: length,
             first: if shares_sums { own.start % length } else { 0 },
             filtered,
             recorded: recorded[own.clone()].iter().filter(|&&recorded| recorded).count(),
+            started: 0,
         };
         if bone_for_each_block {
             run.placing = Some(index);
         }
-        let fresh = if shares_sums { summed..own.end } else { own.clone() };
+        // A GPU has time for most of the covariance while it waits for the later frames.
+        let starts_early =
+            !shares_sums && block.recorded == length && ensemble.singular_values().is_some_and(|wanted| wanted > 0);
+        while starts_early && block.started + batch.frames < length {
+            let part = block.started..block.started + batch.frames;
+            sum(
+                run,
+                own.start + part.start..own.start + part.end,
+                |frame| frame - own.start,
+                &recorded,
+                [batch.frames, length],
+            )?;
+            run.backend.mark(Stage::Doppler)?;
+            run.backend.start_covariance(block, part.clone())?;
+            block.started = part.end;
+        }
+        let fresh = if shares_sums { summed..own.end } else { own.start + block.started..own.end };
         sum(run, fresh, |frame| block.image_of(frame - own.start), &recorded, [batch.frames, length])?;
         summed = own.end;
 

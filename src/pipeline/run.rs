@@ -19,10 +19,11 @@ const BATCH_FRAMES: usize = 16;
 const BATCH_BYTES: usize = 48 << 20;
 /// A volume's table is made anew for each batch.
 const VOLUME_BATCH_BYTES: usize = 512 << 20;
-/// The most frames and bytes that are summed side by side. A volume's upload is too short to be worth hiding.
-const ABREAST: (usize, usize) = (32, 768 << 20);
-const VOLUME_ABREAST: (usize, usize) = (64, 1536 << 20);
+/// The same for frames that are summed side by side.
 const FEWEST_ABREAST: usize = 16;
+const MOST_ABREAST: usize = 64;
+const ABREAST_BYTES: usize = 768 << 20;
+const VOLUME_ABREAST_BYTES: usize = 1536 << 20;
 
 /// What a run found, besides its image.
 #[derive(Default)]
@@ -162,13 +163,14 @@ impl<'a> Run<'a> {
         let sums = view.tiles.count() * TILE_PIXELS * transmits.div_ceil(16).max(view.kept);
         let bytes = if scene.volume.is_some() { VOLUME_BATCH_BYTES } else { BATCH_BYTES };
         // Side by side, a frame is held as it was recorded, as baseband and as images.
-        let (most, abreast_bytes) = if scene.volume.is_some() { VOLUME_ABREAST } else { ABREAST };
-        let room = abreast_bytes / (8 * samples + 4 * view.frame_values()) / 8 * 8;
-        if count.min(room) >= FEWEST_ABREAST && self.backend.sums_abreast() && !self.bone_moves() {
-            // A few frames more are not worth a batch of their own.
-            let most = if count <= most + 8 && most < 64 { count } else { most };
+        let abreast_bytes = if scene.volume.is_some() { VOLUME_ABREAST_BYTES } else { ABREAST_BYTES };
+        let most = (abreast_bytes / (8 * samples + 4 * view.frame_values()) / 8 * 8).min(count);
+        if most >= FEWEST_ABREAST && self.backend.sums_abreast() && !self.bone_moves() {
+            // Shorter batches hide a plane's upload. A few frames more are not worth one of their own.
+            let hides_upload =
+                scene.volume.is_none() && self.request.frames.resident.is_none() && count > MOST_ABREAST / 2 + 8;
             return Batch {
-                frames: count.min(room).min(std::env::var("KNOB_BATCH").map_or(most, |v| v.parse().unwrap())),
+                frames: most.min(if hides_upload { MOST_ABREAST / 2 } else { MOST_ABREAST }),
                 abreast: true,
             };
         }

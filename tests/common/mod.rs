@@ -243,7 +243,10 @@ pub fn every_path() -> Vec<Inputs<'static>> {
             .with("TransmitGain", axis(3, -1.0, 2.0))
             .with("StartTime", doubles(&[1, 3], [0.0, 1e-6, 0.0]))
             .with("RfData", noise(&[203, 5, 3], 8)),
-        run.clone().with("OutputType", text("power")).with("ClutterOrder", axis(2, 2.0, 9.0)),
+        run.clone()
+            .with("OutputType", text("power"))
+            .with("EnsembleLength", number(70.0))
+            .with("ClutterOrder", axis(2, 2.0, 9.0)),
         run.with("OutputType", text("filtered")).with("ClutterOrder", number(10.0)).with("EnsembleStep", number(13.0)),
         waves.with("OutputType", text("velocity")).with("FrameRate", number(1e3)).with("ClutterFilter", text("svd")),
     ]
