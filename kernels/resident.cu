@@ -1,5 +1,5 @@
-// Reads and fills arrays that the caller keeps on the device. This is a module of its own, loaded with the first of
-// them. No thread here waits for another, and the caller's arrays need no more alignment than their numbers do.
+// Reads and fills arrays that the caller keeps on the device.
+// No thread here waits for another, and the caller's arrays need no more alignment than their numbers do.
 
 #include "scene.cuh"
 

@@ -4,7 +4,6 @@ use num_complex::Complex32;
 
 use super::buffers::{Address, Buffer};
 use super::device::Device;
-use super::ensemble::frames_abreast;
 use super::module::Ptx;
 use super::staging::plane_stride;
 use super::stream::Launch;
@@ -17,6 +16,10 @@ const DEMODULATE_THREADS: usize = 128;
 /// Outputs of one phase that a block makes, of a frame alone and of each of 8 frames.
 const CHUNK: usize = 512;
 const OCTET_CHUNK: usize = 256;
+/// The octets of frames in a block that the ensembles' kernels are compiled for.
+const OCTETS: [usize; 5] = [2, 3, 4, 5, 8];
+/// What a trace costs a block apart from its frames, in octets.
+const TRACE_COST: usize = 2;
 
 #[repr(C)]
 struct PeakParams {
@@ -77,6 +80,14 @@ pub struct Demodulator {
 /// Whether the band filter is short enough for 8 frames to share a block's memory.
 pub fn can_interleave(scene: &Scene) -> bool {
     scene.band.length <= 1024
+}
+
+/// How many of so many `frames` lie side by side in a chunk. No image's bits depend on that.
+fn frames_abreast(device: &Device, frames: usize) -> usize {
+    // The windows of 64 frames would seldom fit the shared memory of compute capability 7.5.
+    let most = if device.module.context.properties.shared_bytes > 64 << 10 { 8 } else { 4 };
+    let cost = |octets: &usize| frames.div_ceil(8 * octets) * (octets + TRACE_COST);
+    8 * OCTETS.into_iter().filter(|&octets| octets <= most).min_by_key(cost).expect("there are some")
 }
 
 fn recorded_traces(scene: &Scene) -> usize {

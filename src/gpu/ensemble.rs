@@ -11,10 +11,6 @@ use super::volume::slab_tiles;
 use crate::backend::{Shot, TILE_PIXELS, ViewId};
 use crate::error::Result;
 
-/// The octets of frames in a block that kernels are compiled for.
-const OCTETS: [usize; 5] = [2, 3, 4, 5, 8];
-/// What a trace costs a block apart from its frames, in octets.
-const TRACE_COST: usize = 2;
 /// With fewer tiles than this, their transmits are dealt out to several blocks each, so as to fill a GPU.
 const LEAST_BLOCKS: usize = 256;
 /// The shared memory that the sums pass through, and what a block takes besides its launch's.
@@ -35,14 +31,6 @@ struct EnsembleParams {
     frames: u32,
     chunks: u32,
     shared_bytes: u32,
-}
-
-/// How many of so many `frames` lie side by side in a chunk. No image's bits depend on that.
-pub fn frames_abreast(device: &Device, frames: usize) -> usize {
-    // The windows of 64 frames would seldom fit the shared memory of compute capability 7.5.
-    let most = if device.module.context.properties.shared_bytes > 64 << 10 { 8 } else { 4 };
-    let cost = |octets: &usize| frames.div_ceil(8 * octets) * (octets + TRACE_COST);
-    8 * OCTETS.into_iter().filter(|&octets| octets <= most).min_by_key(cost).expect("there are some")
 }
 
 pub struct EnsembleSummer {
@@ -74,7 +62,7 @@ impl EnsembleSummer {
         let (scene, baseband, frames, tiles) =
             (&device.scene, task.baseband, task.slots.len(), task.tabled.tiles.len());
         let (octets, chunks) = (baseband.abreast / 8, frames.div_ceil(baseband.abreast));
-        assert!(task.slots.start == 0 && baseband.abreast == frames_abreast(device, frames));
+        assert!(task.slots.start == 0);
         assert!(chunks * baseband.abreast * scene.traces.count() * baseband.stride <= baseband.interleaved.len());
         assert!(self.per_image == 1 || frames * self.per_image * tiles * TILE_PIXELS <= self.partial.len());
 

@@ -6,9 +6,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Gpu;
-use super::buffers::Pinned;
+use super::buffers::{Buffer, Pinned};
+use super::demodulate::Demodulator;
 use super::device::Device;
+use super::resident::Porter;
 use super::stream::{Event, Stream};
 use super::upload::{Uploaded, Uploader};
 use crate::backend::{Backend, Batch, FRACTION_BITS, Stage};
@@ -62,23 +63,33 @@ impl Loader {
     }
 }
 
-impl Gpu {
-    pub(super) fn load_whole(&mut self, frames: &Frames, range: Range<usize>) -> Result<()> {
-        self.mark(Stage::Upload)?;
-        let (device, loader) = (&self.device, &mut self.loader);
-        let uploaded = if let Some(porter) = self.porter.as_ref().filter(|_| frames.resident.is_some()) {
-            loader.whole.borrow(device, porter, frames, range)?
-        } else {
-            loader.uploads.synchronize()?;
-            loader.uploads.wait(&loader.demodulated)?;
-            // SAFETY: the stream was just waited for.
-            let uploaded = unsafe { loader.whole.send(device, &loader.uploads, frames, range, frames.shape[0]) }?;
-            self.await_upload()?;
-            uploaded
-        };
-        self.mark(Stage::Demodulation)?;
-        self.demodulator.find_peaks(&self.device, uploaded)?;
-        self.demodulate(uploaded)
+/// What loading works with.
+pub struct Parts<'a> {
+    pub device: &'a Arc<Device>,
+    pub loader: &'a mut Loader,
+    pub demodulator: &'a mut Demodulator,
+    pub porter: Option<&'a Porter>,
+    /// The latest delay that a search has summed.
+    pub latest: &'a Buffer<i32>,
+}
+
+/// A back end that has those parts. It lends them only between the steps, since a search takes all of it.
+pub trait Loading: Backend {
+    fn parts(&mut self) -> Parts<'_>;
+}
+
+impl Parts<'_> {
+    fn upload(&mut self, frames: &Frames, range: Range<usize>) -> Result<Uploaded> {
+        let Self { device, loader, .. } = self;
+        if let Some(porter) = self.porter.filter(|_| frames.resident.is_some()) {
+            return loader.whole.borrow(device, porter, frames, range);
+        }
+        loader.uploads.synchronize()?;
+        loader.uploads.wait(&loader.demodulated)?;
+        // SAFETY: the stream was just waited for.
+        let uploaded = unsafe { loader.whole.send(device, &loader.uploads, frames, range, frames.shape[0]) }?;
+        self.await_upload()?;
+        Ok(uploaded)
     }
 
     fn await_upload(&self) -> Result<()> {
@@ -86,89 +97,100 @@ impl Gpu {
         self.device.stream.wait(&self.loader.uploaded)
     }
 
-    fn demodulate(&mut self, uploaded: Uploaded) -> Result<()> {
-        self.demodulator.demodulate(&self.device, uploaded)?;
+    /// The first frame's peak goes into that word of the report, if any.
+    fn demodulate(&mut self, uploaded: Uploaded, word: Option<usize>) -> Result<()> {
+        self.demodulator.find_peaks(self.device, uploaded)?;
+        word.map_or(Ok(()), |word| self.report(word))?;
+        self.demodulator.demodulate(self.device, uploaded)?;
         self.device.stream.record(&self.loader.demodulated)
-    }
-
-    /// See [`Backend::load_and_search`].
-    pub(super) fn load_searching(
-        &mut self,
-        frames: &Frames,
-        search: &mut dyn FnMut(&mut dyn Backend) -> Result<()>,
-    ) -> Result<bool> {
-        let device = self.device.clone();
-        if frames.resident.is_some() || device.scene.volume.is_some() || self.loader.is_loud_late {
-            return self.load_whole(frames, 0..1).map(|()| false);
-        }
-        let planes = frames.traces() * device.scene.band.signal.planes();
-        self.loader.head.reserve(&device.allocator, frames, planes, longest_head(frames))?;
-        device.allocator.grow_pinned(&mut self.loader.report, "scales", size_of::<[i32; 3]>())?;
-        device.stream.zero(&self.looker.latest)?;
-        let head = self.loader.head_samples;
-        if let Some(samples) = head {
-            self.search_head(frames, samples, search)?;
-        } else {
-            self.load_whole(frames, 0..1)?;
-            search(self)?;
-            self.report(LATEST)?;
-        }
-        self.loader.reported.synchronize()?;
-        // SAFETY: the context is current, and the copies have run.
-        let report = unsafe { self.loader.report.values::<u32>(3) };
-        let (band, exponent) = (&device.scene.band, |peak: u32| peak >> (f32::MANTISSA_DIGITS - 1));
-        let needed = (((report[LATEST] >> FRACTION_BITS) as usize + 2).div_ceil(band.up) + band.length) * band.down;
-        self.loader.is_loud_late = head.is_some() && exponent(report[HEAD_PEAK]) != exponent(report[WHOLE_PEAK]);
-        // A little more lets the bone move.
-        self.loader.head_samples =
-            Some((needed + needed / 16).next_multiple_of(16)).filter(|&samples| samples <= longest_head(frames));
-        Ok(head.is_none_or(|samples| needed <= samples) && !self.loader.is_loud_late)
-    }
-
-    fn search_head(
-        &mut self,
-        frames: &Frames,
-        samples: usize,
-        search: &mut dyn FnMut(&mut dyn Backend) -> Result<()>,
-    ) -> Result<()> {
-        let (device, uploads) = (self.device.clone(), self.loader.uploads.clone());
-        self.mark(Stage::Upload)?;
-        // SAFETY: the last call waited for the stream as it ended.
-        let head = unsafe { self.loader.head.send(&device, &uploads, frames, 0..1, samples) }?;
-
-        let (mut whole, mut sent) = (std::mem::take(&mut self.loader.whole), None);
-        let searched = self.await_upload().and_then(|()| {
-            device.resources.workers.pool().in_place_scope(|scope| {
-                scope.spawn(|_| {
-                    // SAFETY: as above.
-                    let send = |_entered| unsafe { whole.send(&device, &uploads, frames, 0..1, frames.shape[0]) };
-                    sent = Some(device.module.context.enter().and_then(send));
-                });
-                self.mark(Stage::Demodulation)?;
-                self.demodulator.find_peaks(&device, head)?;
-                self.demodulate(head)?;
-                search(self)
-            })
-        });
-        self.loader.whole = whole;
-        searched?;
-        let uploaded = sent.expect("the scope has ended")?;
-
-        self.mark(Stage::Upload)?;
-        self.report(LATEST)?;
-        self.report(HEAD_PEAK)?;
-        self.await_upload()?;
-        self.mark(Stage::Demodulation)?;
-        self.demodulator.find_peaks(&device, uploaded)?;
-        self.report(WHOLE_PEAK)?;
-        self.demodulate(uploaded)
     }
 
     /// Queues the copy of one word of the report.
     fn report(&mut self, word: usize) -> Result<()> {
-        let source = if word == LATEST { self.looker.latest.at(0) } else { self.demodulator.baseband.peaks.at(0) };
+        let source = if word == LATEST { self.latest.at(0) } else { self.demodulator.baseband.peaks.at(0) };
         // SAFETY: both buffers have a word. The report is not touched until `reported` is reached, or the call has ended.
         unsafe { self.device.stream.copy_out(&mut self.loader.report.values::<u32>(3)[word..=word], source) }?;
         self.device.stream.record(&self.loader.reported)
     }
+
+    /// Sets the next frame's head by the report, and says whether the search saw what the whole frame gives.
+    fn learn(&mut self, frames: &Frames) -> Result<bool> {
+        let (loader, band) = (&mut *self.loader, &self.device.scene.band);
+        loader.reported.synchronize()?;
+        // SAFETY: the context is current, and the copies have run.
+        let report = unsafe { loader.report.values::<u32>(3) };
+        let (head, exponent) = (loader.head_samples, |peak: u32| peak >> (f32::MANTISSA_DIGITS - 1));
+        let needed = (((report[LATEST] >> FRACTION_BITS) as usize + 2).div_ceil(band.up) + band.length) * band.down;
+        loader.is_loud_late = head.is_some() && exponent(report[HEAD_PEAK]) != exponent(report[WHOLE_PEAK]);
+        // A little more lets the bone move.
+        loader.head_samples =
+            Some((needed + needed / 16).next_multiple_of(16)).filter(|&samples| samples <= longest_head(frames));
+        Ok(head.is_none_or(|samples| needed <= samples) && !loader.is_loud_late)
+    }
+}
+
+pub fn load(gpu: &mut impl Loading, frames: &Frames, range: Range<usize>) -> Result<()> {
+    gpu.mark(Stage::Upload)?;
+    let uploaded = gpu.parts().upload(frames, range)?;
+    gpu.mark(Stage::Demodulation)?;
+    gpu.parts().demodulate(uploaded, None)
+}
+
+/// See [`Backend::load_and_search`].
+pub fn load_and_search(
+    gpu: &mut impl Loading,
+    frames: &Frames,
+    search: &mut dyn FnMut(&mut dyn Backend) -> Result<()>,
+) -> Result<bool> {
+    let Parts { device, loader, latest, .. } = gpu.parts();
+    if frames.resident.is_some() || device.scene.volume.is_some() || loader.is_loud_late {
+        return load(gpu, frames, 0..1).map(|()| false);
+    }
+    let planes = frames.traces() * device.scene.band.signal.planes();
+    loader.head.reserve(&device.allocator, frames, planes, longest_head(frames))?;
+    device.allocator.grow_pinned(&mut loader.report, "scales", size_of::<[i32; 3]>())?;
+    device.stream.zero(latest)?;
+    if let Some(samples) = loader.head_samples {
+        search_head(gpu, frames, samples, search)?;
+    } else {
+        load(gpu, frames, 0..1)?;
+        search(gpu)?;
+        gpu.parts().report(LATEST)?;
+    }
+    gpu.parts().learn(frames)
+}
+
+fn search_head(
+    gpu: &mut impl Loading,
+    frames: &Frames,
+    samples: usize,
+    search: &mut dyn FnMut(&mut dyn Backend) -> Result<()>,
+) -> Result<()> {
+    gpu.mark(Stage::Upload)?;
+    let parts = gpu.parts();
+    let (device, uploads) = (parts.device.clone(), parts.loader.uploads.clone());
+    // SAFETY: the last call waited for the stream as it ended.
+    let head = unsafe { parts.loader.head.send(&device, &uploads, frames, 0..1, samples) }?;
+    parts.await_upload()?;
+
+    let (mut whole, mut sent) = (std::mem::take(&mut parts.loader.whole), None);
+    let searched = device.resources.workers.pool().in_place_scope(|scope| {
+        scope.spawn(|_| {
+            // SAFETY: as above.
+            let send = |_entered| unsafe { whole.send(&device, &uploads, frames, 0..1, frames.shape[0]) };
+            sent = Some(device.module.context.enter().and_then(send));
+        });
+        gpu.mark(Stage::Demodulation)?;
+        gpu.parts().demodulate(head, None)?;
+        search(gpu)
+    });
+    gpu.parts().loader.whole = whole;
+    searched?;
+    let uploaded = sent.expect("the scope has ended")?;
+
+    gpu.mark(Stage::Upload)?;
+    [LATEST, HEAD_PEAK].into_iter().try_for_each(|word| gpu.parts().report(word))?;
+    gpu.parts().await_upload()?;
+    gpu.mark(Stage::Demodulation)?;
+    gpu.parts().demodulate(uploaded, Some(WHOLE_PEAK))
 }

@@ -116,6 +116,13 @@ impl Gpu {
     }
 }
 
+impl load::Loading for Gpu {
+    fn parts(&mut self) -> load::Parts<'_> {
+        let Self { device, loader, demodulator, porter, looker, .. } = self;
+        load::Parts { device, loader, demodulator, porter: porter.as_ref(), latest: &looker.latest }
+    }
+}
+
 impl Backend for Gpu {
     fn gpu_name(&self) -> Option<&str> {
         Some(&self.device.module.context.properties.name)
@@ -172,7 +179,7 @@ impl Backend for Gpu {
     }
 
     fn load(&mut self, frames: &Frames, range: Range<usize>) -> Result<()> {
-        self.load_whole(frames, range)
+        load::load(self, frames, range)
     }
 
     fn load_and_search(
@@ -180,7 +187,7 @@ impl Backend for Gpu {
         frames: &Frames,
         search: &mut dyn FnMut(&mut dyn Backend) -> Result<()>,
     ) -> Result<bool> {
-        self.load_searching(frames, search)
+        load::load_and_search(self, frames, search)
     }
 
     fn resident(&mut self) -> Result<Box<dyn Resident + '_>> {

@@ -8,8 +8,8 @@ use super::buffers::{Address, Buffer};
 use super::device::Device;
 use super::module::Ptx;
 use super::stream::Launch;
-use super::table::{Lookup, READ_AHEAD, Scan, Table, Tabled};
-use crate::backend::{Aperture, Scene, TILE_PIXELS, ViewId};
+use super::table::{Lookup, READ_AHEAD, Scan, StraightScales, Table, Tabled};
+use crate::backend::{Scene, TILE_PIXELS, ViewId};
 use crate::error::Result;
 use crate::plan::Product;
 
@@ -20,19 +20,9 @@ const PACKED: usize = 16;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Emitter {
+struct Emitter {
     place: [f32; 4],
     normal: [f32; 4],
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Zeroable)]
-pub struct StraightScales {
-    delay_per_length: f32,
-    least_delay: f32,
-    angle_per_length: f32,
-    least_cosine: f32,
-    aperture: Aperture,
 }
 
 #[repr(C)]
@@ -44,8 +34,8 @@ struct KeepParams {
 }
 
 pub struct Straight {
-    pub emitters: Buffer<Emitter>,
-    pub scales: StraightScales,
+    emitters: Buffer<Emitter>,
+    scales: StraightScales,
     table: Table,
 }
 
@@ -90,7 +80,7 @@ impl Straight {
     }
 
     pub fn tabled(&self, scan: Scan, tiles: Range<usize>) -> Tabled<'_> {
-        Tabled { table: &self.table, straight: Some(self), scan, tiles }
+        Tabled { table: &self.table, straight: Some((self.emitters.at(0), self.scales)), scan, tiles }
     }
 
     /// Fills the table's share of a whole one.

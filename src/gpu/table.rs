@@ -6,8 +6,7 @@ use bytemuck::Zeroable;
 
 use super::buffers::{Address, Buffer};
 use super::device::Device;
-use super::straight::{Straight, StraightScales};
-use crate::backend::{Column, DelayScale, ListedPixel, Shape, TILE_PIXELS, Tiles, View, ViewId, Wave};
+use crate::backend::{Aperture, Column, DelayScale, ListedPixel, Shape, TILE_PIXELS, Tiles, View, ViewId, Wave};
 use crate::error::Result;
 
 /// The summation reads ahead of a tile's last receiver, by this many sources and window starts at most.
@@ -31,6 +30,16 @@ pub struct Packing {
     spans: Address,
     delay_scale: DelayScale,
     sources: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Zeroable)]
+pub struct StraightScales {
+    pub delay_per_length: f32,
+    pub least_delay: f32,
+    pub angle_per_length: f32,
+    pub least_cosine: f32,
+    pub aperture: Aperture,
 }
 
 #[repr(C)]
@@ -96,8 +105,8 @@ impl Table {
 /// A table that has been made for some of a view's tiles.
 pub struct Tabled<'a> {
     pub table: &'a Table,
-    /// If there is one the table is its own, which has all of the view's tiles and none of the elements' entries.
-    pub straight: Option<&'a Straight>,
+    /// The emitters and scales of straight rays. With them the table has all of the view's tiles, and no element's entries.
+    pub straight: Option<(Address, StraightScales)>,
     pub scan: Scan,
     pub tiles: Range<usize>,
 }
@@ -120,9 +129,9 @@ impl Tabled<'_> {
         Lookup {
             table: self.table.entries.at(tile * tabled * TILE_PIXELS),
             spans: self.table.spans.at(tile * scene.sources()),
-            emitters: self.straight.map_or(0, |straight| straight.emitters.at(0)),
+            emitters: self.straight.map_or(0, |(emitters, _)| emitters),
             voxels: self.straight.map_or(0, |_| self.scan.listed + (passed * size_of::<ListedPixel>()) as Address),
-            straight: self.straight.map_or(Zeroable::zeroed(), |straight| straight.scales),
+            straight: self.straight.map_or(Zeroable::zeroed(), |(_, scales)| scales),
             sources: scene.sources() as u32,
             elements: scene.elements.len() as u32,
             voxel_count: self.straight.map_or(0, |_| view.tiles.pixels() - passed) as u32,
