@@ -93,7 +93,9 @@ function testManyFramesAreTheirFramesOneByOne(testCase)
         verifyEqual(testCase, support.frame(rf(:, :, :, 3:30)), images(:, :, 3:30));
         verifyEqual(testCase, TUI_Main('status'), status);
         few = support.frame(rf(:, :, :, 1:15));
-        verifyEqual(testCase, few(:, :, [2, 15]), cat(3, support.frame(rf(:, :, :, 2)), support.frame(rf(:, :, :, 15))));
+        for k = [2, 15]
+            verifyEqual(testCase, support.frame(rf(:, :, :, k)), few(:, :, k));
+        end
     end
 end
 
