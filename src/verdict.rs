@@ -122,6 +122,11 @@ fn cause(doubt: &Doubt) -> String {
             "the bone is read as {} thick, at which its two echoes overlap. Use a higher frequency or a wider band, or supply Setup.Surfaces.",
             mm(thickness_m)
         ),
+        Doubt::SmallArray { width_m, needed_m } => format!(
+            "the probe, {} across, is too small to tell the slope of a bone this deep, which moves the brain sideways. Use one of {} or more, a higher frequency, or supply Setup.Surfaces.",
+            mm(width_m),
+            mm(needed_m)
+        ),
         Doubt::Unlit { surface, share } => format!(
             "only {:.0}% of the {} face was seen, and the rest is a guess. Fire more angles, or hold the probe square to the bone.",
             100.0 * share,

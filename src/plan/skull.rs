@@ -109,6 +109,7 @@ impl Skull {
             | Doubt::Reverberation { .. }
             | Doubt::Porous
             | Doubt::Unresolved { .. }
+            | Doubt::SmallArray { .. }
             | Doubt::Oblique { .. } => 1,
             Doubt::Clipped
             | Doubt::Rough
@@ -150,6 +151,8 @@ pub enum Doubt {
     Porous,
     /// The two faces' echoes overlap.
     Unresolved { thickness_m: f64 },
+    /// The array is this wide, and needs that width to tell a face's slope.
+    SmallArray { width_m: f64, needed_m: f64 },
     /// Only this share of a face was seen.
     Unlit { surface: usize, share: f64 },
     /// No wave meets the outer face within this angle of its normal.

@@ -34,6 +34,8 @@ use crate::plan::{Bone, Doubt, Plan, Skull, Surfaces, Wedge};
 const CLEAR: f64 = 0.15;
 /// By how many wavelengths a model may miss a face, rms.
 const MISFIT: f64 = 0.2;
+/// The least Fresnel number of an array at the deepest face: its width squared, over that of the first Fresnel zone.
+const FRESNEL: f64 = 3.5;
 
 pub struct Search {
     bone: Bone,
@@ -162,6 +164,7 @@ impl Search {
             .chain(reading.doubt)
             .chain(self.lighting.doubt(&skull))
             .chain(self.misfit(&reading))
+            .chain(self.smallness(&reading))
             .for_each(|doubt| skull.add_doubt(doubt));
         Ok(skull)
     }
@@ -175,6 +178,16 @@ impl Search {
         let misfit_m =
             found.map(|(face, z_m)| rms(face, &|k| z_m[k] - outer_m[k])).fold(rms(outer, &|k| outer_m[k]), f64::max);
         (misfit_m > MISFIT * self.scalp.speed_m_s / self.center_hz).then_some(Doubt::NoParabola { misfit_m })
+    }
+
+    /// An array that spans few Fresnel zones sees a face as one blur, whose slope is partly that of the array itself.
+    fn smallness(&self, Reading { outer, outer_m, inner, .. }: &Reading) -> Option<Doubt> {
+        let site = Some(&self.outer.site).filter(|site| site.is_area())?;
+        let width_m = site.axes_m().map(span).map(|[low, high]| high - low).into_iter().reduce(f64::min)?;
+        let thickness_m = inner.iter().find(|(face, _)| face.is_found()).map_or(0.0, |(face, _)| face.depth_m());
+        let spread = outer.typical(|k| self.scalp.spread_at(k, outer_m[k])) + thickness_m * self.bone.speed_m_s;
+        let needed_m = (FRESNEL * spread / self.center_hz).sqrt();
+        (width_m < needed_m).then_some(Doubt::SmallArray { width_m, needed_m })
     }
 
     fn nothing(&self) -> Skull {
