@@ -78,6 +78,17 @@ function testOneWaveThatMeetsTheBoneAtASlantWarns(testCase)
     verifyEqual(testCase, support.warned(@() support.call(recorded(testCase, thinned(), 9))), 'TUI:surfaceNotFound');
 end
 
+function testAMatrixThatIsTooSmallForItsSkullWarns(testCase)
+    % The first is searched over an area, and the second as a row.
+    support.fullSize(testCase);
+    for row = {13, [12, 12]; 73, [32, 8]}'
+        [shift, found] = support.pointShift(support.randomHead(row{:}));
+        verifyGreaterThan(testCase, shift, 0.5e-3);
+        verifySubstring(testCase, found.Doubt, 'too small');
+        verifyEqual(testCase, {found.Found, found.Confidence(2)}, {[true, true], 0.5});
+    end
+end
+
 function testClippingWarns(testCase)
     s = recorded(testCase, thinned(), [1, 5, 9]);
     s.RfData = max(min(s.RfData, 1500), -1500);

@@ -19,7 +19,8 @@ function head = randomHead(seed, arrays)
     [depth, thickness] = deal(between(5, 2.5e-3, 9e-3), between(6, 1.5e-3, 7e-3));
     [tilt, wedge, phase] = deal(between(7:8, -0.15, 0.15), between(9:10, -0.1, 0.1), between(11:12, 0, 2 * pi));
     sites = linspace(-12e-3, 12e-3, 41);
-    [x, y] = ndgrid(sites);
+    % One row cannot see along y, so its skull is even that way.
+    [x, y] = ndgrid(sites, sites * (counts(2) > 1));
     outer = depth + tilt(1) * x + tilt(2) * y + (x.^2 + y.^2) / (2 * between(13, 60e-3, 120e-3));
     ripple = between(14, 0, 0.1e-3) * cos(500 * x + phase(1)) .* cos(450 * y + phase(2));
     inner = outer + max(thickness + wedge(1) * x + wedge(2) * y + ripple, 0.5e-3);

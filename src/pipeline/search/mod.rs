@@ -46,6 +46,7 @@ pub struct Search {
     scalp: Scalp,
     lighting: Lighting,
     center_hz: f64,
+    matrix_width_m: Option<f64>,
 }
 
 /// One way to read a frame: a ridge as the outer face, and what then lies under it.
@@ -79,6 +80,12 @@ fn heard_ranges_m(plan: &Plan, bone: &Bone) -> [[f64; 2]; 2] {
         .map(|([least, most], heard)| [least, most.min(heard).max(least)])
 }
 
+/// The lesser width of an array, unless it is one row.
+fn matrix_width_m(plan: &Plan) -> Option<f64> {
+    let [across_m, along_m] = [&plan.probe.x_m, &plan.element_y_m].map(|at_m| span(at_m)).map(|[low, high]| high - low);
+    (along_m >= plan.wavelength_m()).then(|| across_m.min(along_m))
+}
+
 impl Search {
     /// The half-angle of the outer search's Hann window, in the skin.
     pub const OUTER_ANGLE_RAD: f64 = 0.7;
@@ -99,6 +106,7 @@ impl Search {
             scalp,
             lighting: Lighting::of(plan, &site, bone.model),
             center_hz: plan.sampling.center_hz,
+            matrix_width_m: matrix_width_m(plan),
             bone,
         }))
     }
@@ -180,10 +188,9 @@ impl Search {
         (misfit_m > MISFIT * self.scalp.speed_m_s / self.center_hz).then_some(Doubt::NoParabola { misfit_m })
     }
 
-    /// An array that spans few Fresnel zones sees a face as one blur, whose slope is partly that of the array itself.
+    /// A matrix that spans few Fresnel zones gets a face's slope wrong, or takes it for 0 if it is searched as a row.
     fn smallness(&self, Reading { outer, outer_m, inner, .. }: &Reading) -> Option<Doubt> {
-        let site = Some(&self.outer.site).filter(|site| site.is_area())?;
-        let width_m = site.axes_m().map(span).map(|[low, high]| high - low).into_iter().reduce(f64::min)?;
+        let width_m = self.matrix_width_m?;
         let thickness_m = inner.iter().find(|(face, _)| face.is_found()).map_or(0.0, |(face, _)| face.depth_m());
         let spread = outer.typical(|k| self.scalp.spread_at(k, outer_m[k])) + thickness_m * self.bone.speed_m_s;
         let needed_m = (FRESNEL * spread / self.center_hz).sqrt();
