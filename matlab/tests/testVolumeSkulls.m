@@ -83,7 +83,7 @@ function testAMatrixThatIsTooSmallForItsSkullWarns(testCase)
     support.fullSize(testCase);
     for row = {13, [12, 12]; 73, [32, 8]}'
         [shift, found] = support.pointShift(support.randomHead(row{:}));
-        verifyGreaterThan(testCase, shift, 0.5e-3);
+        verifyLessThan(testCase, 0.5e-3, shift);
         verifySubstring(testCase, found.Doubt, 'too small');
         verifyEqual(testCase, {found.Found, found.Confidence(2)}, {[true, true], 0.5});
     end
