@@ -79,6 +79,7 @@ struct PickParams {
 #[repr(C)]
 struct DeliverParams {
     from: Address,
+    factors: Address,
     to: Address,
     tally: Address,
     pixels: u32,
@@ -109,8 +110,8 @@ pub struct Porter {
     tally: Buffer<Tally>,
     heard: Buffer<u32>,
     picked: Buffer<Complex64>,
-    /// An image from the host, on its way to the caller's array.
-    sent: Buffer<f32>,
+    /// What each pixel of an image is multiplied by.
+    factors: Buffer<f32>,
     download: Pinned,
 }
 
@@ -136,7 +137,7 @@ impl Porter {
             tally: allocator.buffer(what, 1)?,
             heard: allocator.buffer(what, SHOTS)?,
             picked,
-            sent: Buffer::default(),
+            factors: Buffer::default(),
             download,
         })
     }
@@ -251,13 +252,14 @@ impl Resident for AtWork<'_> {
     fn deliver(&mut self, source: Source, image: &DeviceArray, first: usize) -> Result<()> {
         let (porter, device, view) = (&mut *self.porter, self.device, self.device.scene.view(ViewId::Image));
         let pixels = view.tiles.pixels();
-        let (buffer, values, planes) = match source {
-            Source::Images(frames) => (self.images, view.values_of(frames), view.planes),
-            Source::Estimate(estimate) => (self.estimates, estimate.plane(pixels), 1),
-            Source::Host(values) => {
-                device.allocator.grow(&mut porter.sent, "images", values.len())?;
-                device.stream.write(&porter.sent, values)?;
-                (&porter.sent, 0..values.len(), 1)
+        let (buffer, values, planes, factors) = match source {
+            Source::Images(frames) => (self.images, view.values_of(frames), view.planes, 0),
+            Source::Estimate(estimate) => (self.estimates, estimate.plane(pixels), 1, 0),
+            Source::Scaled(estimate, factors) => {
+                assert!(factors.len() == pixels);
+                device.allocator.grow(&mut porter.factors, "images", pixels)?;
+                device.stream.write(&porter.factors, factors)?;
+                (self.estimates, estimate.plane(pixels), 1, porter.factors.at(0))
             }
         };
         let (count, chunks) = (values.len() / (planes * pixels), (pixels * image.parts()).div_ceil(RESIDENT_CHUNK));
@@ -265,6 +267,7 @@ impl Resident for AtWork<'_> {
         assert!(image.parts() <= planes && matches!(image.class, Class::Single | Class::Int32));
         let params = DeliverParams {
             from: buffer.at(values.start),
+            factors,
             to: image.at(first * pixels),
             tally: porter.tally.at(0),
             pixels: pixels as u32,

@@ -26,8 +26,8 @@ pub fn make(run: &mut Run, ensemble: &Ensemble, image: &mut Target) -> Result<()
     run.backend.reserve(frames, batch, filtered + length)?;
     run.backend.reserve_flow(length, ensemble.vectors(length), ensemble.singular_values().is_some())?;
     let planes = |wanted: bool, what| wanted.then(|| memory::reserved(what, count * pixels)).transpose();
-    // Power that is the image, and stays on the device, comes to the host only for Info.
-    let stays = plan.product == Product::Power && image.resident().is_some() && !run.request.detailed;
+    // Where the image stays on the device, its power comes to the host only for Info.
+    let stays = image.resident().is_some() && !run.request.detailed;
     run.findings.power = planes(plan.product != Product::Filtered && !stays, "the power image")?;
     run.findings.b_mode = planes(run.request.detailed, "Info.BMode")?;
 
@@ -133,26 +133,22 @@ fn deliver_estimate(run: &mut Run, ensemble: &Ensemble, index: usize, block: Blo
     let velocity = rate_hz.map(|rate_hz| velocity_per_radian(run, rate_hz)).transpose()?;
 
     run.backend.mark(Stage::Download)?;
-    if let Some(array) = image.resident().filter(|_| velocity.is_none()) {
-        run.backend.resident()?.deliver(Source::Estimate(Estimate::Power), array, index)?;
+    if let Some(array) = image.resident() {
+        // Even where velocity takes its place, power shows whether the block has overflowed.
+        let angles = velocity.as_deref().map(|per_radian| Source::Scaled(Estimate::Angle, per_radian));
+        for source in [Source::Estimate(Estimate::Power)].into_iter().chain(angles) {
+            run.backend.resident()?.deliver(source, array, index)?;
+        }
     }
     let Some(powers) = &mut run.findings.power else { return Ok(()) };
     let power = run.backend.fetch_estimate(Estimate::Power)?;
     output::check_finite(power)?;
     powers.extend_from_slice(power);
-    let Some(mut velocity) = velocity else {
-        return if let Target::Host(image) = image {
-            image.write(index, power.len(), power, simd).map(drop)
-        } else {
-            Ok(())
-        };
-    };
+    let Target::Host(image) = image else { return Ok(()) };
+    let Some(mut velocity) = velocity else { return image.write(index, power.len(), power, simd).map(drop) };
     let angles = run.backend.fetch_estimate(Estimate::Angle)?;
     velocity.iter_mut().zip(angles).for_each(|(velocity, angle)| *velocity *= angle);
-    match image {
-        Target::Host(image) => image.write(index, velocity.len(), &velocity, simd).map(drop),
-        Target::Device(array) => run.backend.resident()?.deliver(Source::Host(&velocity), array, index),
-    }
+    image.write(index, velocity.len(), &velocity, simd).map(drop)
 }
 
 /// Notes the surfaces of the next image, which begins at `frame`.

@@ -17,10 +17,10 @@ static double median(std::vector<double> values) {
     return values[values.size() / 2];
 }
 
-// What `measure` gives for 0.3 s, and five times at least.
+// What `measure` gives for 0.3 s, and 15 times at least.
 static std::vector<double> repeat(const std::function<double()>& measure) {
     std::vector<double> values;
-    for (const auto start = Clock::now(); values.size() < 5 || ms_since(start) < 300;) values.push_back(measure());
+    for (const auto start = Clock::now(); values.size() < 15 || ms_since(start) < 300;) values.push_back(measure());
     return values;
 }
 
@@ -97,17 +97,16 @@ static void measure(const char* name, Scene scene) {
     for (const MException& warning : host.warnings) fprintf(stderr, "%s: %s\n", name, warning.message.c_str());
     // Each call has the whole Setup and geometry, as in a loop of ten inputs.
     const Arrays inputs = scene.inputs(0);
+    // The two kinds of call take turns, since a GPU's clock drifts with its heat.
+    std::vector<mxArray*> times;
     const double whole = median(repeat([&] {
+        const Arrays outputs = call(3, inputs);
+        clear_gpu(outputs[0]);
+        times.push_back(field(outputs[2], "StageTimes"));
         const auto start = Clock::now();
         clear_gpu(call(1, inputs)[0]);
         return ms_since(start);
     }));
-    std::vector<mxArray*> times;
-    repeat([&] {
-        const Arrays outputs = call(3, inputs);
-        clear_gpu(outputs[0]);
-        return times.push_back(field(outputs[2], "StageTimes")), 0.0;
-    });
     const auto ms = [&](std::vector<std::string> stages) {
         std::vector<double> sums(times.size());
         for (size_t k = 0; k < times.size(); ++k) {
@@ -131,6 +130,11 @@ int main(int count, char** arguments) {
         {"planes", [] { return planes().of(speckle<int32_t>("int32", {1024, 96, 11})); }},
         {"ensemble",
          [] { return planes().with("OutputType", "power").of(speckle<int16_t>("int16", {1024, 96, 11, 64})); }},
+        {"velocity",
+         [] {
+             const Scene scene = planes().with("OutputType", "velocity").with("FrameRate", 1e3);
+             return scene.of(speckle<int16_t>("int16", {1024, 96, 11, 64}));
+         }},
         {"skull", skull},
         {"volume", volume},
         {"volumes", volumes}};
