@@ -42,6 +42,7 @@ __device__ inline void fill_covariance(Scratch values, u32 length, u32 subarrays
 // solve that factor for the rows from there to `rows`.
 __device__ inline void factor(Scratch matrix, u32 length, u32 rows, float loading) {
     constexpr u32 TOGETHER = 4;  // rows that share each load of the pivot's
+    constexpr u32 AHEAD = 8;     // columns whose loads are under way before the first is used
     for (u32 j = 0; j < length; ++j) {
         const Scratch pivot_row = matrix.row(j);
         float pivot = pivot_row[j].x + loading;
@@ -57,10 +58,21 @@ __device__ inline void factor(Scratch matrix, u32 length, u32 rows, float loadin
                 below[i] = matrix.row(min(first + i, rows - 1));
                 known[i] = scaled(below[i][j], -1.0f);
             }
-#pragma unroll 4
-            for (u32 k = 0; k < j; ++k) {
+#pragma unroll 1
+            for (u32 begin = 0; begin < j; begin += AHEAD) {
+                float2 pivots[AHEAD] = {}, others[AHEAD][TOGETHER] = {};
 #pragma unroll
-                for (u32 i = 0; i < TOGETHER; ++i) known[i] = add_correlation(known[i], below[i][k], pivot_row[k]);
+                for (u32 k = 0; k < AHEAD; ++k) {
+                    if (begin + k >= j) continue;
+                    pivots[k] = pivot_row.from(begin)[k];
+#pragma unroll
+                    for (u32 i = 0; i < TOGETHER; ++i) others[k][i] = below[i].from(begin)[k];
+                }
+#pragma unroll
+                for (u32 k = 0; k < AHEAD; ++k) {
+#pragma unroll
+                    for (u32 i = 0; i < TOGETHER; ++i) known[i] = add_correlation(known[i], others[k][i], pivots[k]);
+                }
             }
 #pragma unroll
             for (u32 i = 0; i < TOGETHER; ++i) below[i][j] = scaled(known[i], -inverse);

@@ -28,6 +28,28 @@ extern "C" __global__ void __launch_bounds__(256) find_peak(PeakParams p) {
     if (threadIdx.x == 0) atomicMax(&p.peaks[blockIdx.y], block_peak);
 }
 
+constexpr int JOIN_THREADS = 256;
+
+// Planes of traces that came up in two parts, in vectors of 16 bytes.
+struct JoinParams {
+    const uint4 *heads, *tails;
+    uint4* whole;
+    u32 planes, head_vectors, tail_vectors;
+};
+
+// A warp joins one plane.
+extern "C" __global__ void __launch_bounds__(JOIN_THREADS) join_traces(JoinParams p) {
+    const u64 plane = u64(blockIdx.x) * (JOIN_THREADS / 32) + threadIdx.x / 32;
+    if (plane >= p.planes) return;
+    const u32 vectors = p.head_vectors + p.tail_vectors;
+#pragma unroll 4
+    for (u32 k = threadIdx.x % 32; k < vectors; k += 32) {
+        p.whole[plane * vectors + k] =
+            __ldg(k < p.head_vectors ? p.heads + plane * p.head_vectors + k
+                                     : p.tails + plane * p.tail_vectors + (k - p.head_vectors));
+    }
+}
+
 constexpr int DEMODULATE_THREADS = 128;
 constexpr int CHUNK = 512;        // outputs of one phase that a block makes, of a frame alone
 constexpr int OCTET_CHUNK = 256;  // and of each of 8 frames

@@ -1,23 +1,19 @@
 // Delay-and-sum of many frames through one medium, on tensor cores.
 //
-// For one trace, interpolating and turning is a product of matrices, whose weights serve every frame:
+// A block is one tile, one group of transmits and up to 64 frames. It brings each trace's samples into shared memory,
+// and its warps add them as windows.cuh says.
 //
-//   [ 8 pixels, real and imaginary ] x [ 8 samples, real and imaginary ]  times  [ 8 samples ] x [ 8 frames ]
-//
-// A block is one tile, one group of transmits and up to 64 frames. Each lane finds one pixel's delay. Its warp then
-// takes windows of 8 samples until every delay is covered.
 // Every frame has the same weights and its own sums, so no frame's bits depend on the others or on their number.
 
 #include "entries.cuh"
 #include "envelope.cuh"
 #include "extent.cuh"
+#include "windows.cuh"
 
-constexpr int WINDOW_ROWS = 8;
-constexpr int ONE_ROW = 1 << FRACTION_BITS;
-constexpr int UNHEARD = 1 << 30;     // the delay of a pixel that takes nothing from a trace
 constexpr int MOST_SLOTS_SHIFT = 4;  // a stage has up to 2 to this power slots
-// The product of two small weights must stay within half precision, so it is made 2 to this power greater.
-constexpr int WEIGHT_EXPONENT = 14;
+// The plain traces that are added at a time. A table's entries take so much room that a stage has few.
+constexpr int TABLED_RUN = 2;
+constexpr int STRAIGHT_RUN = 4;
 
 struct EnsembleParams {
     Lookup lookup;
@@ -28,111 +24,27 @@ struct EnsembleParams {
     u32 shared_bytes;  // 0 to read global memory alone
 };
 
-// What a pixel has yet to take from a trace.
-struct Tap {
-    int delay;
-    u32 real, imaginary;  // what a sample's two parts are multiplied by, for each part of the sum
-
-    __device__ bool is_heard() const { return delay < UNHEARD; }
-
-    // The rest, after a window from the sample `start` on.
-    __device__ Tap after(int start) const {
-        return {delay > (start + WINDOW_ROWS - 1) * ONE_ROW ? delay : UNHEARD, real, imaginary};
-    }
-};
-
-// A transmit's entry, ready to be joined with each receiver's.
-struct Outward {
-    int delay;
-    u32 by_real, by_imaginary;
-
-    __device__ explicit Outward(Entry entry) : delay(entry.phasor ? entry.delay : UNHEARD) {
-        const float2 phasor = unpack_halves(entry.phasor);
-        const float x = phasor.x * (1 << WEIGHT_EXPONENT), y = phasor.y * (1 << WEIGHT_EXPONENT);
-        by_real = pack_halves(x, -y), by_imaginary = pack_halves(-y, -x);
-    }
-
-    __device__ Tap and_back(Entry back, u32 last_delay) const {
-        const int both = delay + back.delay;
-        const u32 part = multiply_halves(spread_half(back.phasor, false), by_real),
-                  real = add_product_halves(part, spread_half(back.phasor, true), by_imaginary);
-        return {back.phasor != 0 && u32(both) <= last_delay ? both : UNHEARD, real, swap_halves(real) ^ 0x00008000};
-    }
-};
-
-// Where a trace's samples lie: from its sample `first` on, at `place`, and `step` apart. A window starts within
-// `reach`.
-struct Rows {
-    int first;
-    u32 reach, place, step;
-};
-
-// A warp's 32 pixels in so many OCTETS of frames. Each run of so many LANES has a window of its own.
-template <int OCTETS, int LANES>
-struct Sums {
-    float values[4][OCTETS][4] = {};
-
-    // Each pixel's delay in its window, its tap's two factors, and where the window is.
-    __device__ static uint4* offers() {
-        __shared__ uint4 all[TILE_PIXELS];
-        return all;
-    }
-
-    // Picks the next windows, from the sample `floor` on, and gives the start of this lane's.
-    __device__ static int offer(Tap tap, int floor, Rows rows) {
-        const int wanted = max(least_of_lanes<LANES>(tap.delay >> FRACTION_BITS), floor);
-        const u32 row = min(u32(wanted - rows.first), rows.reach);
-        // Half precision is exact within the window, and no more is needed.
-        const float within = tap.delay - int(rows.first + row) * ONE_ROW;
-        __syncwarp();
-        offers()[threadIdx.x] =
-            make_uint4(pack_halves(within, within), tap.real, tap.imaginary, rows.place + row * rows.step);
-        __syncwarp();
-        return rows.first + row;
-    }
-
-    // Adds those windows. `load(samples, place)` may give anything finite where no pixel reaches.
-    template <typename Load>
-    __device__ void add(Load load) {
-        const u32 column = threadIdx.x % 4, rows = pack_halves(column * ONE_ROW, (column + 4) * ONE_ROW);
-        uint4 offered[4];
-#pragma unroll
-        for (int pixels = 0; pixels < 4; ++pixels)
-            offered[pixels] = offers()[threadIdx.x / 32 * 32 + pixels * 8 + threadIdx.x % 32 / 4];
-        u32 samples[OCTETS][2];
-#pragma unroll
-        for (int pixels = 0; pixels < 4; ++pixels) {
-            const uint4 own = offered[pixels];
-            if (pixels * 8 % LANES == 0) load(samples, own.w);
-            const u32 tents = tent_halves(subtract_halves(own.x, rows));
-            u32 weights[4];
-#pragma unroll
-            for (int k = 0; k < 4; ++k) weights[k] = multiply_halves(k % 2 ? own.z : own.y, spread_half(tents, k / 2));
-            add_matrix_products(values[pixels], weights, samples);
-        }
-    }
-};
-
 // A lane's pixel in its tile. The octets of a grid are 4 columns by 2 rows, whose delays lie closest.
 __device__ inline u32 ensemble_pixel(const Scan& scan, u32 thread) {
     return scan.listed ? thread : (thread & ~0xe) | (thread & 0x6) << 1 | (thread & 0x8) >> 2;
 }
 
 // Grid: (tile and chunk of frames, group).
-template <int OCTETS, int LANES, typename Rays>
+template <int OCTETS, int LANES, int RUN, typename Rays>
 class Ensemble {
     static constexpr int FRAMES = 8 * OCTETS;
     static_assert(OCTETS % 2 || (OCTETS & (OCTETS - 1)) == 0);
     // An odd number of octets keeps four rows in different banks.
     static constexpr int ROW_BYTES = 32 * (OCTETS | 1);
-    // A trace's slot in shared memory has a head: its record, the sample that its rows begin with, and their address.
+    // A trace's slot in shared memory has a head: its record, the sample that its rows begin with, and their origin.
     static constexpr int FIRST_AT = Rays::RECORD_BYTES, HEAD_BYTES = FIRST_AT + 32;
 
     const EnsembleParams& p;
     const u32 tile, chunk, pixel;
     const Rays rays;
+    const float radius;
     const Span* const spans;
-    Sums<OCTETS, LANES> sums;
+    Sums<OCTETS, LANES, RUN> sums;
 
     __device__ const u32* trace(u32 index) const {
         return p.baseband + (u64(chunk) * p.traces + index) * p.stride * FRAMES;
@@ -145,8 +57,8 @@ class Ensemble {
             Tap tap = out.and_back(rays.of_element(receiver), p.last_delay);
 #pragma unroll 1
             for (int floor = 0; any_lane(tap.is_heard());) {
-                const int start = sums.offer(tap, floor, {0, p.stride - 1, 0, 1});
-                sums.add([&](u32(&samples)[OCTETS][2], u32 first) {
+                const int start = sums.offer_next(tap, floor, {0, p.stride - 1, 0, 1});
+                sums.add(0, OF_HALF, [&](u32(&samples)[OCTETS][2], u32 first) {
 #pragma unroll
                     for (int k = 0; k < 2 * OCTETS; ++k) {
                         const u32 row = min(first + k % 2 * 4 + threadIdx.x % 32 / 8, p.stride - 1);
@@ -168,7 +80,7 @@ class Ensemble {
         if (back.low > back.high) return;
         const int first = max(out.low + back.low, 0) >> FRACTION_BITS,
                   last = min(((out.high + back.high) >> FRACTION_BITS) + 1, int(p.stride) - 1);
-        if (part == 0) *static_cast<uint2*>(shared_pointer(slot + FIRST_AT)) = {u32(first), rows};
+        if (part == 0) *static_cast<uint2*>(shared_pointer(slot + FIRST_AT)) = {u32(first), rows - first * ROW_BYTES};
         // A row that is padded has a power of two of pieces, so `parts` is a whole number of rows.
         auto place = [](u32 piece) { return 16 * piece + (OCTETS % 2 ? 0 : piece / (2 * OCTETS) * 32); };
         const u32* source = trace(shot.first_trace + receiver) + first * FRAMES + 4 * part;
@@ -181,24 +93,31 @@ class Ensemble {
         }
     }
 
+    __device__ const typename Rays::Record& record_in(u32 slot) const {
+        return static_cast<const typename Rays::Record*>(shared_pointer(slot))[Rays::record_of(pixel)];
+    }
+
+    __device__ void add_offered(int trace, float scale) {
+        const u32 own_row = threadIdx.x % 16 / 2 * ROW_BYTES + threadIdx.x % 2 * 16;
+        sums.add(trace, scale, [&](u32(&samples)[OCTETS][2], u32 place) { load_matrices(samples, place + own_row); });
+    }
+
     // Adds the traces of the slots from `slot` to `last`. The inner loop is one window and has no branch, so that the
     // next trace's delays are found while the tensor cores work.
     template <bool WINDOW>
     __device__ void add_slots(const Outward& out, u32 slot, u32 last, int rows) {
         auto tap_of = [&](u32 own) {
-            const auto* records = static_cast<const typename Rays::Record*>(shared_pointer(own));
-            return out.and_back(rays.template of_record<WINDOW>(records[Rays::record_of(pixel)]), p.last_delay);
+            return out.and_back(rays.template of_record<WINDOW>(record_in(own)), p.last_delay);
         };
         auto rows_of = [&](u32 own) {
             const uint2 found = *static_cast<const uint2*>(shared_pointer(own + FIRST_AT));
             return Rows{int(found.x), u32(rows - 1), found.y, ROW_BYTES};
         };
-        const u32 own_row = threadIdx.x % 16 / 2 * ROW_BYTES + threadIdx.x % 2 * 16;
 #pragma unroll 1
         for (; slot <= last; slot += HEAD_BYTES) {
             Tap tap = tap_of(slot);
             if (!any_lane(tap.is_heard())) continue;
-            int start = sums.offer(tap, 0, rows_of(slot));
+            int start = sums.offer_next(tap, 0, rows_of(slot));
 #pragma unroll 1
             for (bool goes_on = true; goes_on;) {
                 const u32 next_slot = min(slot + HEAD_BYTES, last);
@@ -209,9 +128,56 @@ class Ensemble {
                        stays ? rest.imaginary : next.imaginary};
                 slot = moves ? next_slot : slot, goes_on = stays | moves;
                 const Rows next_rows = rows_of(slot);
-                sums.add([&](u32(&samples)[OCTETS][2], u32 place) { load_matrices(samples, place + own_row); });
-                start = sums.offer(tap, stays ? start + WINDOW_ROWS : 0, next_rows);
+                add_offered(0, OF_HALF);
+                start = sums.offer_next(tap, stays ? start + WINDOW_ROWS : 0, next_rows);
             }
+        }
+    }
+
+    // Whether every lane hears the RUN of traces from `slot` on, each within one window.
+    __device__ bool plan_run(const Outward& out, u32 slot, Offer (&offers)[RUN]) const {
+        bool is_plain = true;
+        u32 furthest = 0;
+#pragma unroll
+        for (int k = 0; k < RUN; ++k, slot += HEAD_BYTES) {
+            const Entry back = rays.of_plain(record_in(slot));
+            offers[k] = sums.first_offer(out.and_back(back), load_shared(slot + FIRST_AT + 4), ROW_BYTES);
+            is_plain &= Rays::has_weight(back), furthest = max(furthest, offers[k].within);
+        }
+        return !any_lane(!is_plain | (furthest > LAST_ROW));
+    }
+
+    __device__ void add_run() {
+#pragma unroll
+        for (int k = 0; k < RUN; ++k) add_offered(k, OF_INTEGER);
+    }
+
+    // Adds a stage's `count` traces. Most are plain: every lane hears them, within one window. Runs of those take far
+    // fewer instructions, and give the same bits.
+    __device__ void add_stage(const Outward& out, bool may_be_plain, u32 slot, int count, int rows) {
+        const int lane = threadIdx.x % 32;
+        const bool is_own_plain = rays.may_be_plain(slot + min(lane, count - 1) * HEAD_BYTES, radius);
+        u32 plain = lanes_that(may_be_plain & (lane < count) & is_own_plain);
+        // A bit now stands for a run from its slot on.
+#pragma unroll
+        for (int step = 1; step < RUN; step *= 2) plain &= plain >> step;
+#pragma unroll 1
+        while (count > 0) {
+            Offer offers[RUN];
+#pragma unroll 1
+            for (; plain % 2; plain >>= RUN, slot += RUN * HEAD_BYTES, count -= RUN) {
+                if (!plan_run(out, slot, offers)) {
+                    plain = 0;
+                    break;
+                }
+                sums.offer(offers);
+                add_run();
+            }
+            if (count == 0) return;
+            const int others = plain ? __ffs(plain) - 1 : count;
+            const u32 last = slot + (others - 1) * HEAD_BYTES;
+            rays.has_window() ? add_slots<true>(out, slot, last, rows) : add_slots<false>(out, slot, last, rows);
+            plain >>= others, slot = last + HEAD_BYTES, count -= others;
         }
     }
 
@@ -223,7 +189,8 @@ class Ensemble {
 
     // Shared memory has two stages, each with the slots of `1 << shift` receivers. The block sums from one while the
     // copies into the other are under way.
-    __device__ void from_shared(const Shot& shot, const Outward& out, int begin, int end, int rows, int shift) {
+    __device__ void from_shared(const Shot& shot, const Outward& out, bool may_be_plain, int begin, int end, int rows,
+                                int shift) {
         const int slots = 1 << shift, parts = TILE_PIXELS >> shift;
         const int own = threadIdx.x / parts, part = threadIdx.x & (parts - 1);
         const Span out_span = spans[shot.source];
@@ -244,8 +211,7 @@ class Ensemble {
             fetch_stage(first + slots, filling);
             // Two halves of a warp may have filled different slots.
             __syncwarp();
-            const u32 last = reading + (min(slots, end - first) - 1) * HEAD_BYTES;
-            rays.has_window() ? add_slots<true>(out, reading, last, rows) : add_slots<false>(out, reading, last, rows);
+            add_stage(out, may_be_plain, reading, min(slots, end - first), rows);
             const u32 read = reading;
             reading = filling, filling = read;
         }
@@ -296,6 +262,7 @@ class Ensemble {
           chunk(blockIdx.x % params.chunks),
           pixel(ensemble_pixel(params.finish.scan, threadIdx.x)),
           rays(params.lookup, tile, pixel),
+          radius(rays.warp_radius()),
           spans(params.lookup.spans + u64(tile) * params.lookup.sources) {}
 
     __device__ void run() {
@@ -336,25 +303,31 @@ class Ensemble {
         for (u32 index = first_shot; index < end_shot; ++index) {
             const Shot shot = p.shots[index];
             const int begin = -back.minus_first, end = min(back.last + 1, int(shot.receivers));
-            if (!is_heard(spans[shot.source]) || begin >= end) continue;
+            const Span span = spans[shot.source];
+            if (!is_heard(span) || begin >= end) continue;
             const Outward out(rays.of_source(shot.source));
-            room > 0 ? from_shared(shot, out, begin, end, rows, shift) : from_global(shot, out, begin, end);
+            const bool is_recorded = span.low - back.minus_low >= 0 && span.high + back.high <= int(p.last_delay) &&
+                                     max(back.minus_low, back.high) < int(DELAY_LIMIT);
+            const bool may_be_plain = !any_lane(out.delay == UNHEARD) && is_recorded;
+            room > 0 ? from_shared(shot, out, may_be_plain, begin, end, rows, shift)
+                     : from_global(shot, out, begin, end);
         }
         store();
     }
 };
 
-// A warp's voxels lie closer together than its pixels, and mostly share one window.
 // Up to 32 frames leave registers for a second block on each multiprocessor.
-#define ENSEMBLE_KERNELS(OCTETS)                                                  \
+#define ENSEMBLE_KERNEL(KIND, OCTETS, LANES, RUN, RAYS)                           \
     extern "C" __global__ void __launch_bounds__(TILE_PIXELS, OCTETS > 4 ? 1 : 2) \
-        ensemble_tabled_##OCTETS(EnsembleParams p) {                              \
-        Ensemble<OCTETS, 8, TabledRays>(p).run();                                 \
-    }                                                                             \
-    extern "C" __global__ void __launch_bounds__(TILE_PIXELS, OCTETS > 4 ? 1 : 2) \
-        ensemble_straight_##OCTETS(EnsembleParams p) {                            \
-        Ensemble<OCTETS, 32, StraightRays>(p).run();                              \
+        ensemble_##KIND##_##OCTETS(EnsembleParams p) {                            \
+        Ensemble<OCTETS, LANES, RUN, RAYS>(p).run();                              \
     }
+
+// A warp's voxels lie closer together than its pixels, and share one window unless they are coarse.
+#define ENSEMBLE_KERNELS(OCTETS)                                   \
+    ENSEMBLE_KERNEL(tabled, OCTETS, 8, TABLED_RUN, TabledRays)     \
+    ENSEMBLE_KERNEL(coarse, OCTETS, 8, STRAIGHT_RUN, StraightRays) \
+    ENSEMBLE_KERNEL(straight, OCTETS, 32, STRAIGHT_RUN, StraightRays)
 
 ENSEMBLE_KERNELS(2)
 ENSEMBLE_KERNELS(3)

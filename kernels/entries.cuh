@@ -35,6 +35,20 @@ struct StraightScales {
     Aperture aperture;
 };
 
+// The straight ray from an element to a voxel.
+struct Sight {
+    float length, height, delay, angle;
+
+    __device__ Sight(const StraightScales& scales, const Emitter& from, const ListedPixel& voxel) {
+        const float x = voxel.x - from.place[0], y = voxel.y - from.place[1], z = voxel.z - from.place[2];
+        length = rough_sqrt(fmaf(x, x, fmaf(y, y, z * z)));
+        height = fmaf(x, from.normal[0], fmaf(y, from.normal[1], z * from.normal[2]));
+        delay = fmaf(length, scales.delay_per_length, scales.least_delay), angle = length * scales.angle_per_length;
+    }
+
+    __device__ u32 phasor() const { return pack_halves(__cosf(angle), __sinf(angle)); }
+};
+
 // The entries of a launch's tiles.
 struct Lookup {
     const Entry* table;       // [tile][source][pixel], without the elements if they have `emitters`
@@ -71,6 +85,12 @@ class TabledRays {
         return record;
     }
 
+    // Only its entries show which pixels hear an element.
+    __device__ float warp_radius() const { return 0.0f; }
+    __device__ bool may_be_plain(u32, float) const { return true; }
+    __device__ Entry of_plain(Entry record) const { return record; }
+    __device__ static bool has_weight(Entry plain) { return plain.phasor != 0; }
+
     __device__ Entry of_element(u32 element) const { return entries[element * TILE_PIXELS]; }
     __device__ Entry of_source(u32 source) const { return of_element(source); }
 };
@@ -102,19 +122,42 @@ class StraightRays {
     // Without WINDOW there must be none.
     template <bool WINDOW>
     __device__ Entry of_record(const Emitter from) const {
-        const float x = voxel.x - from.place[0], y = voxel.y - from.place[1], z = voxel.z - from.place[2];
-        const float length = rough_sqrt(fmaf(x, x, fmaf(y, y, z * z)));
-        const float height = fmaf(x, from.normal[0], fmaf(y, from.normal[1], z * from.normal[2]));
-        const StraightScales& scales = p.straight;
-        const float angle = length * scales.angle_per_length;
-        u32 phasor = pack_halves(__cosf(angle), __sinf(angle));
+        const Sight ray(p.straight, from, voxel);
+        u32 phasor = ray.phasor();
         if (WINDOW && has_window()) {
-            const float cosine = length > SHORTEST_LEG ? __fdividef(height, length) : 1.0f;
-            phasor = weighted_phasor(window_of_angle(scales.aperture, rough_angle(cosine)), angle);
+            const float cosine = ray.length > SHORTEST_LEG ? __fdividef(ray.height, ray.length) : 1.0f;
+            phasor = weighted_phasor(window_of_angle(p.straight.aperture, rough_angle(cosine)), ray.angle);
         }
-        return {fixed_delay(fmaf(length, scales.delay_per_length, scales.least_delay)),
-                height >= scales.least_cosine * length ? phasor : 0};
+        return {fixed_delay(ray.delay), ray.height >= p.straight.least_cosine * ray.length ? phasor : 0};
     }
+
+    // No voxel of the warp is further than this from the lane's own. Every lane must take part.
+    __device__ float warp_radius() const {
+        float radius = 0.0f;
+#pragma unroll
+        for (int distance = 1; distance < 32; distance *= 2) {
+            auto other = [&](float own) { return __int_as_float(from_lane_apart(__float_as_int(own), distance)); };
+            const float x = other(voxel.x) - voxel.x, y = other(voxel.y) - voxel.y, z = other(voxel.z) - voxel.z;
+            radius = fmaxf(radius, other(radius) + rough_sqrt(fmaf(x, x, fmaf(y, y, z * z))));
+        }
+        return radius;
+    }
+
+    // Whether the element whose record is at this shared address has the weight 1 everywhere within that radius.
+    __device__ bool may_be_plain(u32 record, float radius) const {
+        const Sight ray(p.straight, *static_cast<const Emitter*>(shared_pointer(record)), voxel);
+        constexpr float ROUNDING = 1e-3f;
+        const float aside = rough_sqrt(fmaxf(fmaf(ray.length, ray.length, -ray.height * ray.height), 0.0f));
+        const float within_cone = ray.height * p.straight.aperture.sine_limit - aside * p.straight.least_cosine;
+        return !has_window() && within_cone > fmaf(ROUNDING, ray.length, radius);
+    }
+
+    // The entry of such an element, if its delay is under DELAY_LIMIT.
+    __device__ Entry of_plain(const Emitter from) const {
+        const Sight ray(p.straight, from, voxel);
+        return {__float2int_rn(ray.delay), ray.phasor()};
+    }
+    __device__ static bool has_weight(Entry) { return true; }
 
     __device__ Entry of_element(u32 element) const { return of_record<true>(emitters[element]); }
 

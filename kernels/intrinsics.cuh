@@ -41,9 +41,9 @@ __device__ inline u32 multiply_halves(u32 a, u32 b) {
     return product;
 }
 
-// 1 - |a| / 256, and 0 where that is less: the weight of linear interpolation at a distance in fixed point.
+// 1 - 2 |a|, and 0 where that is less: the weight of linear interpolation, at a distance in pairs of samples.
 __device__ inline u32 tent_halves(u32 a) {
-    asm("{abs.f16x2 %0, %0; fma.rn.sat.f16x2 %0, %0, %1, %2;}" : "+r"(a) : "r"(0x9c009c00), "r"(0x3c003c00));
+    asm("{abs.f16x2 %0, %0; fma.rn.sat.f16x2 %0, %0, %1, %2;}" : "+r"(a) : "r"(0xc000c000), "r"(0x3c003c00));
     return a;
 }
 
@@ -111,6 +111,15 @@ __device__ inline void start_copy_if(bool wanted, u32 address, const u32* source
 #endif
 }
 
+// A word that no kernel is writing; 0 unless `wanted`, and then `source` may point anywhere.
+__device__ inline u32 load_if(bool wanted, const u32* source) {
+    u32 word = 0;
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc.u32 %0, [%1];}"
+                 : "+r"(word)
+                 : "l"(source), "r"(u32(wanted)));
+    return word;
+}
+
 // Closes a group of copies.
 __device__ inline void commit_copies() {
 #if __CUDA_ARCH__ >= 800
@@ -131,10 +140,28 @@ __device__ inline float rough_sqrt(float value) {
     return value;
 }
 
+// The bits of `sqrtf` and of `1 / value`, from 2^-100 to 2^100, without their branches for other numbers. The root of 0
+// is 0.
+__device__ inline float usual_sqrt(float value) {
+    float inverse = fmaxf(value, 0x1p-100f);
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(inverse));
+    const float root = value * inverse;
+    return fmaf(fmaf(-root, root, value), 0.5f * inverse, root);
+}
+
+__device__ inline float usual_inverse(float value) {
+    float inverse;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(value));
+    return fmaf(inverse, fmaf(-value, inverse, 1.0f), inverse);
+}
+
 // From here to `add_matrix_products`, every lane of the warp must take part.
 __device__ inline u32 from_lane_apart(u32 value, u32 distance) { return __shfl_xor_sync(~0u, value, distance); }
 
 __device__ inline bool any_lane(bool vote) { return __any_sync(~0u, vote); }
+
+// A bit for each lane's vote.
+__device__ inline u32 lanes_that(bool vote) { return __ballot_sync(~0u, vote); }
 
 // The least value in this lane's run of so many LANES.
 template <int LANES>

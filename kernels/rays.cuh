@@ -28,8 +28,8 @@ struct Leg {
     float length, along_x, along_z;
 
     __device__ Leg(float dx, float dz) {
-        length = sqrtf(dx * dx + dz * dz);
-        const float inverse = 1.0f / fmaxf(length, SHORTEST_LEG);
+        length = usual_sqrt(dx * dx + dz * dz);
+        const float inverse = usual_inverse(fmaxf(length, SHORTEST_LEG));
         along_x = dx * inverse;
         along_z = dz * inverse;
     }
@@ -38,7 +38,7 @@ struct Leg {
 __device__ inline u32 padded_elements(const Lattice& lattice) { return (lattice.elements + BATCH - 1) / BATCH * BATCH; }
 
 __device__ inline float node_x(const Lattice& lattice, int node) {
-    return lattice.first_node_x + float(node) * NODE_SPACING;
+    return fmaf(float(node), NODE_SPACING, lattice.first_node_x);
 }
 
 __device__ inline u32 key(const Lattice& lattice, float time) {
@@ -163,12 +163,20 @@ __device__ inline void search_nodes(const Lattice& lattice, const Surface& surfa
 template <bool ANISOTROPIC>
 __device__ inline Ray refine(const Lattice& lattice, const Surface& surface, const Element* elements,
                              const float* face_delays, u32 element, Layer layer, float x, float z, u32 best) {
-    const Node* nodes = surface.nodes;
     const Arrival* arrivals = surface.arrivals + u64(element) * lattice.nodes;
+    auto node_at = [&](u32 node) {
+        const float2 parts = __ldg(reinterpret_cast<const float2*>(surface.nodes + node));
+        return Node{parts.x, parts.y};
+    };
+    auto arrival_at = [&](u32 node) {
+        const float4 parts = __ldg(reinterpret_cast<const float4*>(arrivals + node));
+        return Arrival{parts.x, parts.y, parts.z, parts.w};
+    };
     auto mismatch = [&](int node) {
-        const Node at = nodes[node];
+        const Node at = node_at(node);
         const Leg leg(x - node_x(lattice, node), z - at.z);
-        return arrivals[node].slope - layer.time_slope<ANISOTROPIC>(leg.along_x, leg.along_z, at.slope, at.slope);
+        return __ldg(&arrivals[u32(node)].slope) -
+               layer.time_slope<ANISOTROPIC>(leg.along_x, leg.along_z, at.slope, at.slope);
     };
     int node = 2 * int(best & ((1u << lattice.key_shift) - 1));
     int cell = min(node, int(lattice.nodes) - 2);
@@ -188,8 +196,8 @@ __device__ inline Ray refine(const Lattice& lattice, const Surface& surface, con
         }
         node = next, here = there;
     }
-    const Node left = nodes[cell], right = nodes[cell + 1];
-    const Arrival from = arrivals[cell], to = arrivals[cell + 1];
+    const Node left = node_at(cell), right = node_at(cell + 1);
+    const Arrival from = arrival_at(cell), to = arrival_at(cell + 1);
 #pragma unroll 1
     for (int step = 1;; ++step) {
         const float u = low + (high - low) * (at_low / (at_low - at_high));

@@ -107,7 +107,7 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS) weigh_receivers(Receiv
     receivers.store(receivers.image, p.rule == COHERENCE ? float2{factor, 0.0f} : scaled(sum, factor));
 }
 
-extern "C" __global__ void __launch_bounds__(TILE_PIXELS) minimum_variance(ReceiverParams p) {
+extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 1) minimum_variance(ReceiverParams p) {
     const Receivers receivers(p);
     if (!receivers.pixel.inside) return;
     const Scratch values = {p.scratch + (receivers.image * gridDim.x + blockIdx.x) * p.scratch_values * TILE_PIXELS +

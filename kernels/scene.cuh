@@ -21,6 +21,7 @@ constexpr float SHORTEST_LEG = 1e-6f;
 constexpr float SHORTEST_GRAZING_LEG = 0.25f;
 
 constexpr int GREATEST_INT = 0x7fffffff;
+constexpr int UNHEARD = 1 << 30;  // a delay that is past any record, with any other added
 constexpr float HALF_PI = 1.57079632679f;
 
 struct Lattice {

@@ -117,31 +117,47 @@ __device__ inline u32 interpolate(u32 before, u32 after, u32 fraction) {
     return add_product_halves(before, subtract_halves(after, before), fraction);
 }
 
+// One such block can hold up a whole launch, so it has no branch between its loads, and waits for several at once.
 template <int GROUP, bool KEEP, typename Rays>
 __device__ void sum_from_global(const Work<GROUP, KEEP, Rays>& work, int begin, int end) {
+    constexpr int TOGETHER = GROUP > 9 ? (GROUP + 1) / 2 : GROUP;
     Entry out[GROUP];
 #pragma unroll
-    for (int k = 0; k < GROUP; ++k) out[k] = work.transmit_entry(k);
+    for (int k = 0; k < GROUP; ++k) {
+        out[k] = work.transmit_entry(k);
+        out[k].delay = out[k].phasor ? out[k].delay : UNHEARD;
+    }
+    const u32* const traces = work.trace(0);
+    // The delays under which the sample before is read, and the sample after.
+    const u32 ends[2] = {work.p.last_delay + 1, min(work.p.last_delay + 1, (work.p.stride - 1) << FRACTION_BITS)};
     float2 sum = {0.0f, 0.0f};
+    Entry next = work.rays.of_element(begin);
 #pragma unroll 1
     for (int receiver = begin; receiver < end; ++receiver) {
-        const Entry back = work.rays.of_element(receiver);
+        const Entry back = next;
+        next = work.rays.of_element(receiver + 1);
         if (back.phasor == 0) continue;
+        // Reading the shots anew keeps a pointer for each transmit out of the registers.
+        const Shot* shots = static_cast<const Shot*>(shared_pointer(opaque(shared_address(work.shots))));
         Echo echo;
-        // Reading the shots anew, and counting the traces on from the first, keeps a pointer for each transmit out of
-        // the registers.
-        const Shot* shots = work.p.shots + opaque(work.group * GROUP);
-        const u32* trace = work.trace(shots[0].first_trace + receiver);
 #pragma unroll
-        for (int k = 0; k < GROUP; ++k) {
-            const u32 receivers = shots[k].receivers;
-            const u32 delay = out[k].delay + back.delay, index = delay >> FRACTION_BITS;
-            const bool recorded = out[k].phasor != 0 && u32(receiver) < receivers && delay <= work.p.last_delay;
-            const u32 before = recorded ? __ldg(trace + index) : 0,
-                      after = recorded && index + 1 < work.p.stride ? __ldg(trace + index + 1) : 0;
-            echo.add(interpolate(before, after, spread_half(fractions(delay), false)),
-                     {out[k].phasor, swap_halves(opaque(out[k].phasor))});
-            trace += u64(receivers) * work.p.stride;
+        for (int first = 0; first < GROUP; first += TOGETHER) {
+            u32 samples[TOGETHER][2];
+#pragma unroll
+            for (int k = first; k < min(first + TOGETHER, GROUP); ++k) {
+                const u32 delay = out[k].delay + back.delay;
+                const u32* place =
+                    traces + u64(shots[k].first_trace + receiver) * work.p.stride + (delay >> FRACTION_BITS);
+                const bool listens = u32(receiver) < shots[k].receivers;
+                samples[k - first][0] = load_if(listens & (delay < ends[0]), place);
+                samples[k - first][1] = load_if(listens & (delay < ends[1]), place + 1);
+            }
+#pragma unroll
+            for (int k = first; k < min(first + TOGETHER, GROUP); ++k) {
+                const u32 fraction = spread_half(fractions(out[k].delay + back.delay), false);
+                echo.add(interpolate(samples[k - first][0], samples[k - first][1], fraction),
+                         {out[k].phasor, swap_halves(opaque(out[k].phasor))});
+            }
         }
         work.hear(sum, echo, receiver, back.phasor);
     }

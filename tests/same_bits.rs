@@ -2,8 +2,9 @@
 
 mod common;
 
-use common::{Inputs, every_path, plates, plates_in, searched_volume};
-use tui::call::Value;
+use common::{Inputs, axis, every_path, number, plates, plates_in, searched_volume, text};
+use tui::call::{Array, Value};
+use tui::model::{Kind, Numbers};
 use tui::{Gateway, Simd, Tuning};
 
 fn images(tuning: Tuning) -> Vec<Vec<f32>> {
@@ -51,6 +52,43 @@ fn when_the_search_runs_ahead_of_the_upload() {
         assert!(image == expected && format!("{:?}", info.surfaces) == format!("{:?}", anew.surfaces), "{k}");
         assert!(last > 0.0 || info.surfaces.unwrap()[0].found().all(|found| found), "{k}");
     }
+}
+
+#[test]
+fn whatever_the_tail_of_a_searched_frame_holds() {
+    let Value::Array(plates) = plates_in(19, 701, 3.6e-6, 0.0) else { unreachable!() };
+    let Numbers::Double(echoes) = plates.real else { unreachable!() };
+    // Every trace has a tail of its own, which ends in one `last` value.
+    let frame = |gain: f64, last: f64| {
+        let tail = |k: usize| if k % 701 > 300 { (k * 7919 % 101) as f64 } else { 0.0 };
+        let mut values = Vec::from_iter(echoes.iter().enumerate().map(|(k, echo)| (gain * echo).round() + tail(k)));
+        *values.last_mut().unwrap() = last;
+        values
+    };
+    let integers = |last| {
+        let values = Vec::from_iter(frame(1.0, last).into_iter().map(|value| value as i32));
+        Value::array(&plates.dims, Numbers::Int32(values.leak()))
+    };
+    let iq = |last| {
+        let (real, imaginary) = (Numbers::Double(frame(1.0, 0.0).leak()), Numbers::Double(frame(0.5, last).leak()));
+        Value::Array(Array { imaginary: Some(imaginary), real, ..plates.clone() })
+    };
+    let inputs = Inputs::plain(19, 3, 45)
+        .searching()
+        .with("MediumZ", axis(45, 2e-3, 1.1e-3))
+        .with("OutputType", text("complex"));
+    let mut gateway = Gateway::default();
+    // The third does not fit int16, though its head does.
+    for (k, rf) in [integers(0.0), integers(9.0), integers(4e4), integers(0.0), integers(0.0)].into_iter().enumerate() {
+        let inputs = inputs.clone().with("RfData", rf);
+        let image = if k == 0 { inputs.clone() } else { inputs.again() }.image(&mut gateway);
+        assert!(image == inputs.image(&mut Gateway::default()), "{k}");
+    }
+
+    let with_iq = |last| inputs.clone().with("DemodulationFrequency", number(0.0)).with("RfData", iq(last));
+    let expected = with_iq(0.0).image(&mut gateway);
+    assert_eq!(with_iq(f64::NAN).again().call(&mut gateway).unwrap_err().kind, Kind::Value);
+    assert!(with_iq(0.0).again().image(&mut gateway) == expected);
 }
 
 #[test]

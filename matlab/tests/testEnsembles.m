@@ -61,6 +61,15 @@ function testEveryMedium(testCase)
     verifyAsAlone(testCase, 'a volume under a skull', support.dome(support.volume([4, 3]), 0), 17);
 end
 
+function testVoxelsOfEverySize(testCase)
+    % A warp's voxels share a window, have one for each eight, or need several. The acceptance angle passes through them.
+    for step = [0.1, 0.25, 0.7] * 1e-3
+        s = support.volume([14, 7], 'MediumX', (-2:5) * step, 'MediumY', (-4:3) * step, 'AcceptanceAngle', 0.5, ...
+                           'MediumZ', 3e-3 + (0:24) * step, 'TransmitDelays', zeros(1, 98));
+        verifyAsAlone(testCase, sprintf('voxels of %g mm', 1e3 * step), s, 17);
+    end
+end
+
 function testFaintWeightsKeepTheirPrecision(testCase)
     % The product of two of them is under the range of half precision.
     s = support.scene(5, 'MediumX', (0:2) * 0.2e-3);

@@ -17,13 +17,16 @@ pub fn prefetch(bytes: &[u8]) {
     }
 }
 
-/// Asks for what lies a page after `bytes`. The processor's own prefetch stops at the end of every page.
+/// The processor's own prefetch stops at the end of every page of so many bytes.
+pub const PAGE_BYTES: usize = 4096;
+
+/// Asks for what lies some `distance` after `bytes`.
 #[inline(always)]
-pub fn prefetch_next_page(bytes: &[u8]) {
+pub fn prefetch_ahead(bytes: &[u8], distance: usize) {
     #[cfg(target_arch = "x86_64")]
     for line in bytes.chunks(64) {
         // SAFETY: every x86-64 processor has it, and it never faults, whatever the address.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().wrapping_add(4096).cast()) };
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().wrapping_add(distance).cast()) };
     }
 }
 

@@ -123,7 +123,12 @@ impl Demodulator {
         device.allocator.grow(&mut self.baseband.peaks, "scales", batch)
     }
 
-    /// Finds the frames' scales. This comes first.
+    /// Forgets the scales. This can run while the next frames are on their way.
+    pub fn clear_peaks(&self, device: &Device) -> Result<()> {
+        device.stream.zero(&self.baseband.peaks)
+    }
+
+    /// Finds the frames' scales, once they are cleared. This comes before they are demodulated.
     pub fn find_peaks(&self, device: &Device, from: Uploaded) -> Result<()> {
         let planes = recorded_traces(&device.scene) * device.scene.band.signal.planes();
         let frame_vectors = planes * plane_stride(from.samples) / if from.narrow { 8 } else { 4 };
@@ -134,7 +139,6 @@ impl Demodulator {
             narrow: from.narrow.into(),
         };
         assert!(from.frames <= self.baseband.peaks.len());
-        device.stream.zero(&self.baseband.peaks)?;
         let size = Launch::new([frame_vectors.div_ceil(1024).min(1024), from.frames, 1], 256);
         // SAFETY: the parameters mirror the kernel's, and it reads what was uploaded.
         unsafe { device.stream.launch(device.module.kernel(Ptx::DEMODULATE, "find_peak")?, size, &peak) }

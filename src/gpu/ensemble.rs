@@ -4,18 +4,26 @@ use super::buffers::{Address, Buffer};
 use super::device::Device;
 use super::groups::{FinishParams, Task};
 use super::module::Ptx;
+use super::straight::is_straight;
 use super::stream::Launch;
 use super::sum::finish;
 use super::table::Lookup;
 use super::volume::slab_tiles;
-use crate::backend::{Shot, TILE_PIXELS, ViewId};
+use crate::backend::{FRACTION_BITS, ListedPixel, Member, Scene, Shot, TILE_PIXELS, Tiles, ViewId};
 use crate::error::Result;
+use crate::numerics::span;
 
 /// With fewer tiles than this, their transmits are dealt out to several blocks each, so as to fill a GPU.
 const LEAST_BLOCKS: usize = 256;
-/// The shared memory that the sums pass through, and what a block takes besides its launch's.
+/// The shared memory that the sums pass through.
 const PASSING_BYTES: usize = 32 << 10;
-const OWN_BYTES: usize = 5632;
+/// What a block takes besides its launch's: this much, and the offers of each trace in a run.
+const OWN_BYTES: usize = 1536;
+const OFFER_BYTES: usize = 16 * TILE_PIXELS;
+const TABLED_RUN: usize = 2;
+const STRAIGHT_RUN: usize = 4;
+/// The samples in a window.
+const WINDOW_ROWS: usize = 8;
 
 #[repr(C)]
 struct EnsembleParams {
@@ -40,6 +48,29 @@ pub struct EnsembleSummer {
     /// The groups that add into one image.
     per_image: usize,
     partial: Buffer<[f32; 2]>,
+    /// The kind of kernel, and the traces in its runs.
+    kind: (&'static str, usize),
+}
+
+/// Whether a warp's 32 voxels often lie further apart than one window reaches, for a wave that goes straight down.
+fn is_coarse(scene: &Scene) -> bool {
+    const TRIED: usize = 32;
+    const OFTEN: f64 = 0.03;
+    let (Some(volume), Tiles::List(voxels)) = (&scene.volume, &scene.view(ViewId::Image).tiles) else { return false };
+    let rows_per_length = f64::from(scene.delay_scale.per_period) / f64::from(1 << FRACTION_BITS);
+    // Odd steps keep clear of the rows of a matrix, and of the runs of a tile.
+    let warps = voxels.chunks(32).step_by((voxels.len() / 32 / TRIED) | 1);
+    let elements = volume.members.iter().step_by((volume.members.len() / TRIED) | 1);
+    let chances = Vec::from_iter(warps.flat_map(|warp| {
+        elements.clone().map(move |&Member { place: [x, y, z], .. }| {
+            let path = |at: &ListedPixel| {
+                f64::from(at.z + ((at.x - x).powi(2) + (at.y - y).powi(2) + (at.z - z).powi(2)).sqrt())
+            };
+            let [least, most] = span(&Vec::from_iter(warp.iter().map(path)));
+            ((most - least) * rows_per_length - (WINDOW_ROWS - 2) as f64).clamp(0.0, 1.0)
+        })
+    }));
+    chances.iter().sum::<f64>() > OFTEN * chances.len() as f64
 }
 
 impl EnsembleSummer {
@@ -48,7 +79,11 @@ impl EnsembleSummer {
         let summed = if view.reduction.keeps_transmits { 1 } else { shots.len() };
         let group_shots = summed.div_ceil(LEAST_BLOCKS.div_ceil(view.tiles.count()));
         let per_image = summed.div_ceil(group_shots);
-        Ok(Self { shots: device.upload("transmits", shots)?, group_shots, per_image, partial: Buffer::default() })
+        let kind = match is_straight(&device.scene) {
+            true => (if is_coarse(&device.scene) { "coarse" } else { "straight" }, STRAIGHT_RUN),
+            false => ("tabled", TABLED_RUN),
+        };
+        Ok(Self { shots: device.upload("transmits", shots)?, group_shots, per_image, partial: Buffer::default(), kind })
     }
 
     pub fn reserve(&mut self, device: &Device, frames: usize) -> Result<()> {
@@ -66,9 +101,9 @@ impl EnsembleSummer {
         assert!(chunks * baseband.abreast * scene.traces.count() * baseband.stride <= baseband.interleaved.len());
         assert!(self.per_image == 1 || frames * self.per_image * tiles * TILE_PIXELS <= self.partial.len());
 
-        let blocks_at_once = if octets > 4 { 1 } else { 2 };
-        let shared_bytes =
-            (device.module.context.properties.shared_bytes / blocks_at_once - OWN_BYTES).max(PASSING_BYTES);
+        let ((kind, run), blocks_at_once) = (self.kind, if octets > 4 { 1 } else { 2 });
+        let block_bytes = device.module.context.properties.shared_bytes / blocks_at_once;
+        let shared_bytes = (block_bytes - OWN_BYTES - run * OFFER_BYTES).max(PASSING_BYTES);
         let params = EnsembleParams {
             lookup: task.tabled.lookup(device, task.view, 0),
             shots: self.shots.at(0),
@@ -83,9 +118,8 @@ impl EnsembleSummer {
             chunks: chunks as u32,
             shared_bytes: if device.resources.tuning.general_sum { 0 } else { shared_bytes as u32 },
         };
-        let rays = if task.tabled.straight.is_some() { "straight" } else { "tabled" };
         let kernel =
-            device.module.kernel_with_shared(Ptx::ENSEMBLE, &format!("ensemble_{rays}_{octets}"), shared_bytes)?;
+            device.module.kernel_with_shared(Ptx::ENSEMBLE, &format!("ensemble_{kind}_{octets}"), shared_bytes)?;
         let blocks = [tiles * chunks, task.view.kept * self.per_image, 1];
         // SAFETY: the parameters mirror the kernel's, and the lengths were just checked.
         unsafe { device.stream.launch(kernel, Launch { blocks, threads: TILE_PIXELS, shared_bytes }, &params) }?;

@@ -1,6 +1,6 @@
 //! The order in which frames go up and become baseband, and the head start of a frame that is searched.
 //!
-//! The search needs only the start of each trace. So that goes up first, and the whole frame follows during the search. How
+//! The search needs only the start of each trace. So that goes up first, and the rest follows during the search. How
 //! far the search listens is learnt from the frame before. It counts only if it saw the bits that the whole frame gives.
 
 use std::ops::Range;
@@ -11,7 +11,7 @@ use super::demodulate::Demodulator;
 use super::device::Device;
 use super::resident::Porter;
 use super::stream::{Event, Stream};
-use super::upload::{Uploaded, Uploader};
+use super::upload::{Route, Uploaded, Uploader};
 use crate::backend::{Backend, Batch, FRACTION_BITS, Stage};
 use crate::error::Result;
 use crate::plan::Frames;
@@ -22,8 +22,7 @@ const HEAD_PEAK: usize = 1;
 const WHOLE_PEAK: usize = 2;
 
 pub struct Loader {
-    whole: Uploader,
-    head: Uploader,
+    uploader: Uploader,
     /// Frames go up on a stream of their own, beside the sums of the frames before.
     pub uploads: Arc<Stream>,
     uploaded: Event,
@@ -36,17 +35,16 @@ pub struct Loader {
     reported: Event,
 }
 
-/// A longer head is not worth sending twice.
+/// A longer head gains less than it costs to demodulate it twice.
 fn longest_head(frames: &Frames) -> usize {
-    frames.shape[0] * 3 / 5
+    frames.shape[0] * 3 / 4
 }
 
 impl Loader {
     pub fn new(device: &Device) -> Result<Self> {
         let context = &device.module.context;
         Ok(Self {
-            whole: Uploader::default(),
-            head: Uploader::default(),
+            uploader: Uploader::default(),
             uploads: Arc::new(Stream::new(context)?),
             uploaded: Event::new(context, false)?,
             demodulated: Event::new(context, false)?,
@@ -59,7 +57,7 @@ impl Loader {
 
     pub fn reserve(&mut self, device: &Device, frames: &Frames, batch: Batch) -> Result<()> {
         let planes = batch.frames * frames.traces() * device.scene.band.signal.planes();
-        self.whole.reserve(&device.allocator, frames, planes, frames.shape[0])
+        self.uploader.reserve(&device.allocator, frames, planes)
     }
 }
 
@@ -80,20 +78,22 @@ pub trait Loading: Backend {
 
 impl Parts<'_> {
     fn upload(&mut self, frames: &Frames, range: Range<usize>) -> Result<Uploaded> {
-        let Self { device, loader, .. } = self;
+        let Self { device, loader, demodulator, .. } = self;
         if let Some(porter) = self.porter.filter(|_| frames.resident.is_some()) {
-            return loader.whole.borrow(device, porter, frames, range);
+            demodulator.clear_peaks(device)?;
+            return loader.uploader.borrow(device, porter, frames, range);
         }
         loader.uploads.synchronize()?;
         loader.uploads.wait(&loader.demodulated)?;
         // SAFETY: the stream was just waited for.
-        let uploaded = unsafe { loader.whole.send(device, &loader.uploads, frames, range, frames.shape[0]) }?;
+        let uploaded = unsafe { loader.uploader.send(Route { device, stream: &loader.uploads, frames }, range) }?;
         self.await_upload()?;
         Ok(uploaded)
     }
 
     fn await_upload(&self) -> Result<()> {
         self.loader.uploads.record(&self.loader.uploaded)?;
+        self.demodulator.clear_peaks(self.device)?;
         self.device.stream.wait(&self.loader.uploaded)
     }
 
@@ -147,7 +147,7 @@ pub fn load_and_search(
         return load(gpu, frames, 0..1).map(|()| false);
     }
     let planes = frames.traces() * device.scene.band.signal.planes();
-    loader.head.reserve(&device.allocator, frames, planes, longest_head(frames))?;
+    loader.uploader.reserve_parts(&device.allocator, frames, planes)?;
     device.allocator.grow_pinned(&mut loader.report, "scales", size_of::<[i32; 3]>())?;
     device.stream.zero(latest)?;
     if let Some(samples) = loader.head_samples {
@@ -169,22 +169,23 @@ fn search_head(
     gpu.mark(Stage::Upload)?;
     let parts = gpu.parts();
     let (device, uploads) = (parts.device.clone(), parts.loader.uploads.clone());
+    let route = Route { device: &device, stream: &uploads, frames };
     // SAFETY: the last call waited for the stream as it ended.
-    let head = unsafe { parts.loader.head.send(&device, &uploads, frames, 0..1, samples) }?;
+    let head = unsafe { parts.loader.uploader.send_head(route, samples) }?;
     parts.await_upload()?;
 
-    let (mut whole, mut sent) = (std::mem::take(&mut parts.loader.whole), None);
+    let (mut uploader, mut sent) = (std::mem::take(&mut parts.loader.uploader), None);
     let searched = device.resources.workers.pool().in_place_scope(|scope| {
         scope.spawn(|_| {
-            // SAFETY: as above.
-            let send = |_entered| unsafe { whole.send(&device, &uploads, frames, 0..1, frames.shape[0]) };
+            // SAFETY: the head was sent last.
+            let send = |_entered| unsafe { uploader.send_tail(route, head) };
             sent = Some(device.module.context.enter().and_then(send));
         });
         gpu.mark(Stage::Demodulation)?;
         gpu.parts().demodulate(head, None)?;
         search(gpu)
     });
-    gpu.parts().loader.whole = whole;
+    gpu.parts().loader.uploader = uploader;
     searched?;
     let uploaded = sent.expect("the scope has ended")?;
 

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use bytemuck::Pod;
 
-use super::buffers::Buffer;
+use super::buffers::Address;
 use super::stream::Stream;
 use crate::backend::{Resources, cache};
 use crate::error::Result;
@@ -52,9 +52,10 @@ pub struct Transfer<'a> {
     pub frames: &'a Frames<'a>,
     pub traces: Range<usize>,
     pub planes: usize,
-    /// The samples that are taken from the start of each trace.
-    pub length: usize,
-    pub target: &'a Buffer<u8>,
+    /// Those that are taken from each trace.
+    pub samples: Range<usize>,
+    /// Where they go, and the bytes of room there.
+    pub target: (Address, usize),
     pub stream: &'a Stream,
     pub resources: &'a Resources,
 }
@@ -70,8 +71,8 @@ impl Drop for Done<'_> {
 
 impl Transfer<'_> {
     /// The samples that the traces take on the device.
-    pub fn samples(&self) -> usize {
-        self.traces.len() * self.planes * plane_stride(self.length)
+    pub fn count(&self) -> usize {
+        self.traces.len() * self.planes * plane_stride(self.samples.len())
     }
 
     /// Fills `pinned` and queues its copy. False if a value did not fit.
@@ -79,8 +80,8 @@ impl Transfer<'_> {
     /// # Safety
     /// `pinned` must stay as it is until the stream has run the copies.
     pub unsafe fn send<T: Sample>(&self, pinned: &mut [T]) -> Result<bool> {
-        assert!(pinned.len() == self.samples() && size_of_val(pinned) <= self.target.len());
-        let trace_samples = self.planes * plane_stride(self.length);
+        assert!(pinned.len() == self.count() && size_of_val(pinned) <= self.target.1);
+        let trace_samples = self.planes * plane_stride(self.samples.len());
         let piece_traces = PIECE_SAMPLES.div_ceil(trace_samples);
         let (piece_samples, total, start) = (piece_traces * trace_samples, pinned.len(), pinned.as_mut_ptr());
         let done: Vec<AtomicBool> = (0..total.div_ceil(piece_samples)).map(|_| AtomicBool::new(false)).collect();
@@ -111,7 +112,7 @@ impl Transfer<'_> {
                     // SAFETY: these pieces are finished and no thread holds them; the target's length was checked.
                     unsafe {
                         self.stream.copy_in(
-                            self.target.at(sent * size_of::<T>()),
+                            self.target.0 + (sent * size_of::<T>()) as Address,
                             std::slice::from_raw_parts(start.add(sent), filled - sent),
                         )
                     }?;
@@ -126,7 +127,10 @@ impl Transfer<'_> {
     }
 
     fn fill<T: Sample>(&self, first_trace: usize, piece: &mut [T]) -> bool {
-        let samples = self.length;
+        let (samples, is_whole) = (self.samples.len(), self.samples.len() == self.frames.shape[0]);
+        // Ahead of a part of a trace lies the same part of a later one.
+        let step = if is_whole { 1 } else { self.frames.real.bytes(0..self.frames.shape[0]).len() };
+        let ahead = cache::PAGE_BYTES.next_multiple_of(step);
         self.resources.tuning.simd.run(
             #[inline(always)]
             || {
@@ -136,10 +140,10 @@ impl Transfer<'_> {
                         plane.fill(T::zeroed());
                         continue;
                     };
-                    let start = self.frames.start(first_trace + index / self.planes);
+                    let start = self.frames.start(first_trace + index / self.planes) + self.samples.start;
                     for (first, target) in (0..).step_by(RUN_SAMPLES).zip(plane.chunks_mut(RUN_SAMPLES)) {
                         let count = RUN_SAMPLES.min(samples - first);
-                        cache::prefetch_next_page(source.bytes(start + first..start + first + count));
+                        cache::prefetch_ahead(source.bytes(start + first..start + first + count), ahead);
                         fits &= T::convert(source, start + first, &mut run[..count]);
                         run[count..target.len()].fill(T::zeroed());
                         cache::write_around(bytemuck::cast_slice_mut(target), bytemuck::cast_slice(&run));

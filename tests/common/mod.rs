@@ -202,6 +202,16 @@ pub fn every_path() -> Vec<Inputs<'static>> {
         .with("OutputType", text("complex"))
         .with("TransmitDelays", doubles(&[11, 25], (0..275).map(|k| f64::from(k % 11 * (k / 11 % 5) + k / 55) * 4e-9)))
         .with("RfData", noise(&[203, 25, 11, 3], 9));
+    // Most of these traces are plain, in kernels/ensemble.cu's sense, but for those at the acceptance angle.
+    let voxels = |step: f64| {
+        Inputs::plain(39, 8, 4)
+            .matrix(39, 13, 0.7e-3, 8)
+            .with("MediumX", axis(8, 0.0, step))
+            .with("MediumY", axis(8, -1e-3, step))
+            .with("MediumZ", axis(4, 6e-3, step))
+            .with("TransmitDelays", axis(39, 0.0, 0.0))
+            .with("RfData", noise(&[203, 39, 1, 17], 12))
+    };
     vec![
         volume.clone().with("Window", text("hann")),
         volume.clone().domed().with("BoneSoundSpeed", axis(2, 3000.0, 500.0)).with("Beamformer", text("cf")),
@@ -213,6 +223,8 @@ pub fn every_path() -> Vec<Inputs<'static>> {
             .with("RfData", noise(&[203, 25], 10)),
         Inputs::plain(4, 3, 23).matrix(4, 2, 0.3e-3, 2).with("RfData", noise(&[203, 4, 4, 17], 11)),
         Inputs::plain(6, 3, 23).matrix(6, 3, 0.3e-3, 2).domed().with("OutputType", text("times")),
+        voxels(0.1e-3),
+        voxels(0.25e-3),
         searched_volume().with("Refine", number(1.0)),
         plain.clone(),
         Inputs::plain(1, 1, 1).with("MediumZ", number(5e-3)),

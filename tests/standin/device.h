@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 
 #define __device__
 #define __global__
@@ -51,6 +52,7 @@ T __ldg(const T* pointer) {
 inline int __float_as_int(float value) { return std::bit_cast<int>(value); }
 inline float __int_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
 inline int __float2int_rn(float value) { return int(std::lrintf(value)); }
+inline int __ffs(unsigned bits) { return __builtin_ffs(bits); }
 inline float __fdividef(float a, float b) { return a / b; }
 inline void atomicMax(int* word, int value) { *word = max(*word, value); }
 inline void atomicMin(unsigned* word, unsigned value) { *word = min(*word, value); }
@@ -82,7 +84,7 @@ inline u32 multiply_halves(u32 a, u32 b) {
 }
 
 inline u32 tent_halves(u32 a) {
-    auto tent = [](float distance) { return max(1.0f - abs(distance) / 256.0f, 0.0f); };
+    auto tent = [](float distance) { return max(1.0f - 2.0f * abs(distance), 0.0f); };
     return pack_halves(tent(unpack_halves(a).x), tent(unpack_halves(a).y));
 }
 
@@ -113,10 +115,14 @@ inline void start_copy_if(bool wanted, u32 address, const u32* source) {
     if (wanted) start_copy(address, source, true);
 }
 
+inline u32 load_if(bool wanted, const u32* source) { return wanted ? *source : 0; }
+
 inline void commit_copies() {}
 template <int PENDING>
 void await_copies() {}
 inline float rough_sqrt(float value) { return std::sqrt(value); }
+inline float usual_sqrt(float value) { return std::sqrt(value); }
+inline float usual_inverse(float value) { return 1.0f / value; }
 inline void raise_to(int* word, int value) { atomicMax(word, value); }
 
 inline u32 pick_bytes(u32 low, u32 high, u32 choice) {
@@ -146,6 +152,11 @@ int least_of_lanes(int value) {
 }
 
 inline bool any_lane(bool vote) { return least_of_lanes<32>(-vote) < 0; }
+
+inline u32 lanes_that(bool vote) {
+    const u32* bits = of_all_lanes(u32(vote) << threadIdx.x % 32);
+    return std::accumulate(bits, bits + 32, 0u);
+}
 
 inline u32 transposed(u32 pair) {
     const uint16_t* column = reinterpret_cast<const uint16_t*>(of_all_lanes(pair)) + threadIdx.x % 32 / 4;

@@ -27,9 +27,11 @@ constexpr Kernel kernel_of() {
 
 #define KERNEL(name) {#name, kernel_of<name>()}
 #define SUMS(name, group) KERNEL(name##_general_##group), KERNEL(name##_shared_##group)
-#define ENSEMBLES(octets) KERNEL(ensemble_tabled_##octets), KERNEL(ensemble_straight_##octets)
+#define ENSEMBLES(octets) \
+    KERNEL(ensemble_tabled_##octets), KERNEL(ensemble_straight_##octets), KERNEL(ensemble_coarse_##octets)
 const std::map<std::string, Kernel> KERNELS = {
     KERNEL(find_peak),
+    KERNEL(join_traces),
     KERNEL(demodulate_int16),
     KERNEL(demodulate_float),
     KERNEL(interleave_int16),
