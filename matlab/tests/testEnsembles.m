@@ -62,7 +62,7 @@ function testEveryMedium(testCase)
 end
 
 function testVoxelsOfEverySize(testCase)
-    % A warp's voxels share a window, have one for each eight, or need several. The acceptance angle passes through them.
+    % A warp's voxels share a window, have one for each eight, or need several. The acceptance angle cuts through them.
     for step = [0.1, 0.25, 0.7] * 1e-3
         s = support.volume([14, 7], 'MediumX', (-2:5) * step, 'MediumY', (-4:3) * step, 'AcceptanceAngle', 0.5, ...
                            'MediumZ', 3e-3 + (0:24) * step, 'TransmitDelays', zeros(1, 98));
