@@ -202,7 +202,7 @@ pub fn every_path() -> Vec<Inputs<'static>> {
         .with("OutputType", text("complex"))
         .with("TransmitDelays", doubles(&[11, 25], (0..275).map(|k| f64::from(k % 11 * (k / 11 % 5) + k / 55) * 4e-9)))
         .with("RfData", noise(&[203, 25, 11, 3], 9));
-    // Most of these traces are plain, in kernels/ensemble.cu's sense, but for those at the acceptance angle.
+    // These have runs of plain traces, in kernels/ensemble.cu's sense, beside others at the acceptance angle.
     let voxels = |step: f64| {
         Inputs::plain(39, 8, 4)
             .matrix(39, 13, 0.7e-3, 8)
