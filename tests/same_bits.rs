@@ -65,8 +65,8 @@ fn whatever_the_tail_of_a_searched_frame_holds() {
         *values.last_mut().unwrap() = last;
         values
     };
-    let integers = |last| {
-        let values = Vec::from_iter(frame(1.0, last).into_iter().map(|value| value as i32));
+    let integers = |(gain, last)| {
+        let values = Vec::from_iter(frame(gain, last).into_iter().map(|value| value as i32));
         Value::array(&plates.dims, Numbers::Int32(values.leak()))
     };
     let iq = |last| {
@@ -78,8 +78,9 @@ fn whatever_the_tail_of_a_searched_frame_holds() {
         .with("MediumZ", axis(45, 2e-3, 1.1e-3))
         .with("OutputType", text("complex"));
     let mut gateway = Gateway::default();
-    // The third does not fit int16, though its head does.
-    for (k, rf) in [integers(0.0), integers(9.0), integers(4e4), integers(0.0), integers(0.0)].into_iter().enumerate() {
+    // Frames 2 and 3 do not fit int16. Nor does frame 6, though its head does.
+    let frames = [(1.0, 0.0), (1.0, 9.0), (50.0, 0.0), (50.0, 9.0), (1.0, 0.0), (1.0, 9.0), (1.0, 4e4), (1.0, 0.0)];
+    for (k, rf) in frames.map(integers).into_iter().enumerate() {
         let inputs = inputs.clone().with("RfData", rf);
         let image = if k == 0 { inputs.clone() } else { inputs.again() }.image(&mut gateway);
         assert!(image == inputs.image(&mut Gateway::default()), "{k}");

@@ -11,7 +11,7 @@ use super::demodulate::Demodulator;
 use super::device::Device;
 use super::resident::Porter;
 use super::stream::{Event, Stream};
-use super::upload::{Route, Uploaded, Uploader};
+use super::upload::{Route, Uploaded, Uploader, frame_planes};
 use crate::backend::{Backend, Batch, FRACTION_BITS, Stage};
 use crate::error::Result;
 use crate::plan::Frames;
@@ -56,8 +56,7 @@ impl Loader {
     }
 
     pub fn reserve(&mut self, device: &Device, frames: &Frames, batch: Batch) -> Result<()> {
-        let planes = batch.frames * frames.traces() * device.scene.band.signal.planes();
-        self.uploader.reserve(&device.allocator, frames, planes)
+        self.uploader.reserve(&device.allocator, frames, batch.frames * frame_planes(device, frames))
     }
 }
 
@@ -146,8 +145,7 @@ pub fn load_and_search(
     if frames.resident.is_some() || device.scene.volume.is_some() || loader.is_loud_late {
         return load(gpu, frames, 0..1).map(|()| false);
     }
-    let planes = frames.traces() * device.scene.band.signal.planes();
-    loader.uploader.reserve_parts(&device.allocator, frames, planes)?;
+    loader.uploader.reserve_parts(&device.allocator, frames, frame_planes(device, frames))?;
     device.allocator.grow_pinned(&mut loader.report, "scales", size_of::<[i32; 3]>())?;
     device.stream.zero(latest)?;
     if let Some(samples) = loader.head_samples {

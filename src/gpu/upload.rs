@@ -65,6 +65,11 @@ fn is_always_narrow(frames: &Frames) -> bool {
     matches!(frames.real, Numbers::Int8(_) | Numbers::Uint8(_) | Numbers::Int16(_))
 }
 
+/// The planes of one frame's traces.
+pub fn frame_planes(device: &Device, frames: &Frames) -> usize {
+    frames.traces() * device.scene.band.signal.planes()
+}
+
 fn most_bytes(frames: &Frames, planes: usize) -> usize {
     planes * plane_stride(frames.shape[0]) * if is_always_narrow(frames) { size_of::<i16>() } else { size_of::<f32>() }
 }
@@ -116,7 +121,7 @@ impl Uploader {
     /// Nothing must have been sent since the `head`.
     pub unsafe fn send_tail(&mut self, route: Route, head: Uploaded) -> Result<Uploaded> {
         let (samples, width) = (route.frames.shape[0], if head.narrow { size_of::<i16>() } else { size_of::<f32>() });
-        let planes = route.frames.traces() * route.device.scene.band.signal.planes();
+        let planes = frame_planes(route.device, route.frames);
         let [head_bytes, tail_bytes] = [head.samples, samples - head.samples].map(|count| plane_stride(count) * width);
         let tails = self.parts.at(planes * head_bytes);
         let transfer = route.transfer(0..1, head.samples..samples, (tails, self.parts.len() - planes * head_bytes));

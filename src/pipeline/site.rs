@@ -2,7 +2,7 @@
 
 use crate::error::{Result, fail};
 use crate::limits;
-use crate::numerics::{pairs, span};
+use crate::numerics::pairs;
 use crate::plan::{Grid, Plan};
 
 /// An array narrower than this many wavelengths cannot tell places apart across itself.
@@ -30,7 +30,7 @@ impl Site {
     /// and an area one. A very short array still has a few.
     pub fn under(plan: &Plan) -> Result<Self> {
         let wavelength_m = plan.wavelength_m();
-        let [across, along] = [&plan.probe.x_m, &plan.element_y_m].map(|places_m| span(places_m));
+        let [across, along] = plan.array_spans_m();
         let is_wide = |[low, high]: [f64; 2]| high - low >= NARROW * wavelength_m;
         if is_wide(along) && !is_wide(across) {
             fail!(

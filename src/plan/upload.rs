@@ -59,6 +59,11 @@ impl Plan {
         !self.element_y_m.is_empty()
     }
 
+    /// The least and the greatest of the elements' x, and of their y.
+    pub(crate) fn array_spans_m(&self) -> [[f64; 2]; 2] {
+        [span(&self.probe.x_m), span(&self.element_y_m)]
+    }
+
     /// An element's `[x, y, z]`.
     pub fn element_m(&self, element: usize) -> [f64; 3] {
         [self.probe.x_m[element], self.element_y_m.get(element).copied().unwrap_or(0.0), self.probe.z_m[element]]

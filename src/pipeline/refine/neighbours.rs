@@ -1,7 +1,6 @@
 //! Which receivers lie near which.
 
 use crate::backend::Binned;
-use crate::numerics::span;
 use crate::plan::Plan;
 
 /// A screen's bins, and the receivers in them.
@@ -12,13 +11,12 @@ pub fn bin_receivers(plan: &Plan, is_area: bool) -> ([usize; 2], Vec<Binned>) {
             (0..).zip(plan.probe.order()).map(|(k, receiver)| Binned { receiver: receiver as u32, bin: [k, 0] });
         return ([count, 1], binned.collect());
     }
-    let axes = [&plan.probe.x_m, &plan.element_y_m].map(|places_m| (places_m, span(places_m)));
-    let widths_m = axes.map(|(_, [low, high])| high - low);
+    let spans_m = plan.array_spans_m();
+    let widths_m = spans_m.map(|[low, high]| high - low);
     let pitch_m = (widths_m[0] * widths_m[1]).sqrt() / ((count as f64).sqrt() - 1.0);
     let bins = widths_m.map(|width_m| (width_m / pitch_m).round().max(1.0) as usize + 1);
     let bin = |receiver: usize, axis: usize| {
-        let (places_m, [low, _]) = axes[axis];
-        ((places_m[receiver] - low) / widths_m[axis] * (bins[axis] - 1) as f64).round() as u32
+        ((plan.element_m(receiver)[axis] - spans_m[axis][0]) / widths_m[axis] * (bins[axis] - 1) as f64).round() as u32
     };
     let mut binned = Vec::from_iter((0..count).map(|k| Binned { receiver: k as u32, bin: [bin(k, 0), bin(k, 1)] }));
     binned.sort_by_key(|&Binned { bin: [column, row], .. }| (row, column));

@@ -82,7 +82,7 @@ fn heard_ranges_m(plan: &Plan, bone: &Bone) -> [[f64; 2]; 2] {
 
 /// The lesser width of an array, unless it is one row.
 fn matrix_width_m(plan: &Plan) -> Option<f64> {
-    let [across_m, along_m] = [&plan.probe.x_m, &plan.element_y_m].map(|at_m| span(at_m)).map(|[low, high]| high - low);
+    let [across_m, along_m] = plan.array_spans_m().map(|[low, high]| high - low);
     (along_m >= plan.wavelength_m()).then(|| across_m.min(along_m))
 }
 
