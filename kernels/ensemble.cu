@@ -11,8 +11,8 @@
 #include "windows.cuh"
 
 constexpr int MOST_SLOTS_SHIFT = 4;  // a stage has up to 2 to this power slots
-// The plain traces that are added at a time. A table's entries take so much room that a stage has few.
-constexpr int TABLED_RUN = 2;
+// The plain traces that are added at a time. With a table they are no quicker than the others.
+constexpr int TABLED_RUN = 1;
 constexpr int STRAIGHT_RUN = 4;
 
 struct EnsembleParams {
@@ -29,10 +29,14 @@ __device__ inline u32 ensemble_pixel(const Scan& scan, u32 thread) {
     return scan.listed ? thread : (thread & ~0xe) | (thread & 0x6) << 1 | (thread & 0x8) >> 2;
 }
 
+// Up to 32 frames leave registers for a second block on each multiprocessor.
+__device__ constexpr int blocks_at_once(int octets) { return octets > 4 ? 1 : 2; }
+
 // Grid: (tile and chunk of frames, group).
 template <int OCTETS, int LANES, int RUN, typename Rays>
 class Ensemble {
     static constexpr int FRAMES = 8 * OCTETS;
+    static constexpr bool IS_ALONE = blocks_at_once(OCTETS) == 1;
     static_assert(OCTETS % 2 || (OCTETS & (OCTETS - 1)) == 0);
     // An odd number of octets keeps four rows in different banks.
     static constexpr int ROW_BYTES = 32 * (OCTETS | 1);
@@ -42,9 +46,11 @@ class Ensemble {
     const EnsembleParams& p;
     const u32 tile, chunk, pixel;
     const Rays rays;
-    const float radius;
     const Span* const spans;
     Sums<OCTETS, LANES, RUN> sums;
+    // The warp's, for runs of plain traces.
+    float radius;
+    bool are_all_plain;
 
     __device__ const u32* trace(u32 index) const {
         return p.baseband + (u64(chunk) * p.traces + index) * p.stride * FRAMES;
@@ -134,30 +140,31 @@ class Ensemble {
         }
     }
 
-    // Whether every lane hears the RUN of traces from `slot` on, each within one window.
+    __device__ void add_others(const Outward& out, u32 slot, int count, int rows) {
+        const u32 last = slot + (count - 1) * HEAD_BYTES;
+        rays.has_window() ? add_slots<true>(out, slot, last, rows) : add_slots<false>(out, slot, last, rows);
+    }
+
+    // Whether the RUN of traces from `slot` on, which every lane hears, each lie within one window.
     __device__ bool plan_run(const Outward& out, u32 slot, Offer (&offers)[RUN]) const {
-        bool is_plain = true;
         u32 furthest = 0;
 #pragma unroll
         for (int k = 0; k < RUN; ++k, slot += HEAD_BYTES) {
             const Entry back = rays.of_plain(record_in(slot));
             offers[k] = sums.first_offer(out.and_back(back), load_shared(slot + FIRST_AT + 4), ROW_BYTES);
-            is_plain &= Rays::has_weight(back), furthest = max(furthest, offers[k].within);
+            furthest = max(furthest, offers[k].within);
         }
-        return !any_lane(!is_plain | (furthest > LAST_ROW));
+        return !any_lane(furthest > LAST_ROW);
     }
 
-    __device__ void add_run() {
-#pragma unroll
-        for (int k = 0; k < RUN; ++k) add_offered(k, OF_INTEGER);
-    }
-
-    // Adds a stage's `count` traces. Most are plain: every lane hears them, within one window. Runs of those take far
-    // fewer instructions, and give the same bits.
-    __device__ void add_stage(const Outward& out, bool may_be_plain, u32 slot, int count, int rows) {
-        const int lane = threadIdx.x % 32;
-        const bool is_own_plain = rays.may_be_plain(slot + min(lane, count - 1) * HEAD_BYTES, radius);
-        u32 plain = lanes_that(may_be_plain & (lane < count) & is_own_plain);
+    // Adds `count` traces. Most are plain: every lane hears them, within one window. Runs of those take far fewer
+    // instructions, and give the same bits.
+    __device__ void add_runs(const Outward& out, bool may_be_plain, u32 slot, int count, int rows) {
+        u32 plain = may_be_plain ? (1 << count) - 1 : 0;
+        if (!are_all_plain) {
+            const u32 own = slot + min(int(threadIdx.x % 32), count - 1) * HEAD_BYTES;
+            plain &= lanes_that(rays.is_plain(record_in(own), radius));
+        }
         // A bit now stands for a run from its slot on.
 #pragma unroll
         for (int step = 1; step < RUN; step *= 2) plain &= plain >> step;
@@ -171,13 +178,13 @@ class Ensemble {
                     break;
                 }
                 sums.offer(offers);
-                add_run();
+#pragma unroll
+                for (int k = 0; k < RUN; ++k) add_offered(k, OF_INTEGER);
             }
             if (count == 0) return;
             const int others = plain ? __ffs(plain) - 1 : count;
-            const u32 last = slot + (others - 1) * HEAD_BYTES;
-            rays.has_window() ? add_slots<true>(out, slot, last, rows) : add_slots<false>(out, slot, last, rows);
-            plain >>= others, slot = last + HEAD_BYTES, count -= others;
+            add_others(out, slot, others, rows);
+            plain >>= others, slot += others * HEAD_BYTES, count -= others;
         }
     }
 
@@ -203,15 +210,28 @@ class Ensemble {
             next_span = spans[min(first + slots + own, end - 1)];
         };
         u32 reading = shared_address(launch_shared), filling = reading + stage_bytes(slots, rows);
+        auto add = [&](int from, int to) {
+            const u32 slot = reading + from * HEAD_BYTES;
+            if constexpr (RUN > 1) add_runs(out, may_be_plain, slot, to - from, rows);
+            if constexpr (RUN == 1) add_others(out, slot, to - from, rows);
+        };
+        // In a block that is alone, half the warps start their copies halfway through a stage. So the tensor cores have
+        // the work of one half while the other fetches. The vote shows the compiler that no warp splits.
+        const int lead = IS_ALONE && any_lane(threadIdx.x >= TILE_PIXELS / 2) ? slots / (2 * RUN) * RUN : 0;
         fetch_stage(begin, reading);
 #pragma unroll 1
         for (int first = begin; first < end; first += slots) {
             await_copies<0>();
             __syncthreads();
-            fetch_stage(first + slots, filling);
-            // Two halves of a warp may have filled different slots.
-            __syncwarp();
-            add_stage(out, may_be_plain, reading, min(slots, end - first), rows);
+            const int count = min(slots, end - first), fetch_at = count > lead ? lead : 0;
+#pragma unroll 1
+            for (int from = 0, to; from < count; from = to) {
+                if (from == fetch_at) fetch_stage(first + slots, filling);
+                // Two halves of a warp may have filled different slots.
+                __syncwarp();
+                to = from < fetch_at ? fetch_at : count;
+                add(from, to);
+            }
             const u32 read = reading;
             reading = filling, filling = read;
         }
@@ -243,8 +263,15 @@ class Ensemble {
 
     __device__ void store_frames(const float2 (*passed)[TILE_PIXELS], const u32* peaks, u32 first) const {
         const Pixel own(p.finish.scan, p.finish.first_tile + tile, threadIdx.x);
+        const u32 end = min(min(first + 16, u32(FRAMES)), p.frames - chunk * FRAMES);
+        const u32 checked = peaks[min(first + threadIdx.x % 16, u32(FRAMES - 1))];
+        if (!any_lane(!is_usual(p.finish, checked))) {
+            store_usual_sums(p.finish, own, blockIdx.y, chunk * FRAMES + first, int(end - first), peaks + first,
+                             &passed[0][threadIdx.x]);
+            return;
+        }
 #pragma unroll 1
-        for (u32 k = first; k < min(min(first + 16, u32(FRAMES)), p.frames - chunk * FRAMES); ++k) {
+        for (u32 k = first; k < end; ++k) {
             const u32 frame = chunk * FRAMES + k;
             if (p.finish.groups == 1) {
                 store_sum(p.finish, own, blockIdx.y, frame, peaks[k], passed[k % 16][threadIdx.x]);
@@ -262,8 +289,9 @@ class Ensemble {
           chunk(blockIdx.x % params.chunks),
           pixel(ensemble_pixel(params.finish.scan, threadIdx.x)),
           rays(params.lookup, tile, pixel),
-          radius(rays.warp_radius()),
-          spans(params.lookup.spans + u64(tile) * params.lookup.sources) {}
+          spans(params.lookup.spans + u64(tile) * params.lookup.sources) {
+        if constexpr (RUN > 1) radius = rays.warp_radius(), are_all_plain = rays.are_all_plain(radius);
+    }
 
     __device__ void run() {
         __shared__ Extent back;
@@ -316,11 +344,10 @@ class Ensemble {
     }
 };
 
-// Up to 32 frames leave registers for a second block on each multiprocessor.
-#define ENSEMBLE_KERNEL(KIND, OCTETS, LANES, RUN, RAYS)                           \
-    extern "C" __global__ void __launch_bounds__(TILE_PIXELS, OCTETS > 4 ? 1 : 2) \
-        ensemble_##KIND##_##OCTETS(EnsembleParams p) {                            \
-        Ensemble<OCTETS, LANES, RUN, RAYS>(p).run();                              \
+#define ENSEMBLE_KERNEL(KIND, OCTETS, LANES, RUN, RAYS)                               \
+    extern "C" __global__ void __launch_bounds__(TILE_PIXELS, blocks_at_once(OCTETS)) \
+        ensemble_##KIND##_##OCTETS(EnsembleParams p) {                                \
+        Ensemble<OCTETS, LANES, RUN, RAYS>(p).run();                                  \
     }
 
 // A warp's voxels lie closer together than its pixels, and share one window unless they are coarse.

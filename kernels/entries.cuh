@@ -85,12 +85,6 @@ class TabledRays {
         return record;
     }
 
-    // Only its entries show which pixels hear an element.
-    __device__ float warp_radius() const { return 0.0f; }
-    __device__ bool may_be_plain(u32, float) const { return true; }
-    __device__ Entry of_plain(Entry record) const { return record; }
-    __device__ static bool has_weight(Entry plain) { return plain.phasor != 0; }
-
     __device__ Entry of_element(u32 element) const { return entries[element * TILE_PIXELS]; }
     __device__ Entry of_source(u32 source) const { return of_element(source); }
 };
@@ -143,13 +137,27 @@ class StraightRays {
         return radius;
     }
 
-    // Whether the element whose record is at this shared address has the weight 1 everywhere within that radius.
-    __device__ bool may_be_plain(u32 record, float radius) const {
-        const Sight ray(p.straight, *static_cast<const Emitter*>(shared_pointer(record)), voxel);
+    // Whether an element has the weight 1 everywhere within that radius.
+    __device__ bool is_plain(const Emitter from, float radius) const {
+        const Sight ray(p.straight, from, voxel);
         constexpr float ROUNDING = 1e-3f;
         const float aside = rough_sqrt(fmaxf(fmaf(ray.length, ray.length, -ray.height * ray.height), 0.0f));
         const float within_cone = ray.height * p.straight.aperture.sine_limit - aside * p.straight.least_cosine;
         return !has_window() && within_cone > fmaf(ROUNDING, ray.length, radius);
+    }
+
+    // Whether they all have. Every lane must take part.
+    __device__ bool are_all_plain(float radius) const {
+        constexpr u32 TOGETHER = 4;
+#pragma unroll 1
+        for (u32 first = 0; first < p.elements; first += 32 * TOGETHER) {
+            bool all = true;
+#pragma unroll
+            for (u32 k = 0; k < TOGETHER; ++k)
+                all &= is_plain(emitters[min(first + 32 * k + threadIdx.x % 32, p.elements - 1)], radius);
+            if (any_lane(!all)) return false;
+        }
+        return true;
     }
 
     // The entry of such an element, if its delay is under DELAY_LIMIT.
@@ -157,7 +165,6 @@ class StraightRays {
         const Sight ray(p.straight, from, voxel);
         return {__float2int_rn(ray.delay), ray.phasor()};
     }
-    __device__ static bool has_weight(Entry) { return true; }
 
     __device__ Entry of_element(u32 element) const { return of_record<true>(emitters[element]); }
 

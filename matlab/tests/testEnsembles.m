@@ -70,6 +70,28 @@ function testVoxelsOfEverySize(testCase)
     end
 end
 
+function testALongEnsembleOfVoxelsHasTheBitsOfAShortOne(testCase)
+    % Its warps fetch at different times. The narrower angle cuts through the voxels.
+    for angle = [0.5, 1.5]
+        s = support.volume([9, 5], 'MediumX', (-2:5) * 1e-4, 'MediumY', (-4:3) * 1e-4, 'AcceptanceAngle', angle, ...
+                           'MediumZ', 3e-3 + (0:4) * 1e-4, 'TransmitDelays', zeros(1, 45));
+        s = repeated(s, 64);
+        images = support.call(s);
+        verifyEqual(testCase, nnz(images), numel(images));
+        verifyEqual(testCase, support.frame(s.RfData(:, :, :, 45:60)), images(:, :, :, 45:60));
+    end
+end
+
+function testAFaintFrameKeepsItsScaleAndLeavesTheOthers(testCase)
+    % With one transmit the sums are stored at once, and a scale so small takes another way.
+    s = repeated(support.scene(1, 'MediumX', (-2:2) * 0.2e-3), 20);
+    images = support.call(s);
+    s.RfData(:, :, :, 3) = s.RfData(:, :, :, 3) * 2^-135;
+    faint = support.frame(s.RfData);
+    verifyEqual(testCase, faint(:, :, [1, 2, 4:20]), images(:, :, [1, 2, 4:20]));
+    verifyLessThan(testCase, support.misfit(double(faint(:, :, 3)) * 2^135, images(:, :, 3)), 1e-3);
+end
+
 function testFaintWeightsKeepTheirPrecision(testCase)
     % The product of two of them is under the range of half precision.
     s = support.scene(5, 'MediumX', (0:2) * 0.2e-3);
