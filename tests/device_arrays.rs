@@ -4,7 +4,7 @@
 mod common;
 
 use common::device::{Memory, OnDevice, lend};
-use common::{Inputs, Random, axis, backend, doubles, every_path, noise, number, plates, text};
+use common::{Inputs, Random, axis, backend, doubles, every_path, noise, number, plates, plates_in, text};
 use tui::call::{Array, Value};
 use tui::model::{Error, Grid, Kind, Numbers, Placement, Probe, Processor, Result, Sampling};
 use tui::{Class, DeviceArray, Gateway, ImageClass, Info, OwnedImage, Plan, Scan, Session};
@@ -13,6 +13,13 @@ const BOTH: [bool; 2] = [true, true];
 
 fn small() -> Inputs<'static> {
     Inputs::plain(3, 5, 9).with("RfData", noise(&[72, 3, 3], 1))
+}
+
+/// A session that keeps the GPU's context. Making one for each case would take most of a test's time.
+fn keep_context() -> Gateway {
+    let mut gateway = Gateway::default();
+    small().image(&mut gateway);
+    gateway
 }
 
 /// All that a user could see of a call, but for its times.
@@ -72,6 +79,7 @@ fn every_product_in_several_batches() {
     if backend() != "gpu" {
         return;
     }
+    let _kept = keep_context();
     let run = small().with("RfData", noise(&[72, 3, 3, 37], 2)).with("FrameRate", number(1e3));
     for product in ["single", "int32", "complex", "coherence", "times", "power", "velocity", "filtered"] {
         let mut inputs = run.clone().with("OutputType", text(product));
@@ -91,10 +99,33 @@ fn every_product_in_several_batches() {
 }
 
 #[test]
+fn velocity_follows_a_skull_that_moves() {
+    if backend() != "gpu" {
+        return;
+    }
+    let run = |first_s: f64| {
+        let Value::Array(echoes) = plates_in(19, 203, first_s, 0.0) else { unreachable!() };
+        let stirred =
+            |frame: usize| echoes.real.iter().enumerate().map(move |(k, echo)| echo + (k * (frame + 3) % 7) as f64);
+        doubles(&[203, 19, 19, 4], (0..4).flat_map(stirred))
+    };
+    let inputs =
+        Inputs::plain(19, 3, 45).searching().with("OutputType", text("velocity")).with("FrameRate", number(1e3));
+    let gateway = &mut Gateway::default();
+    inputs.clone().with("RfData", run(3.6e-6)).image(gateway);
+    for first_s in [3.6e-6, 3.6e-6, 4.6e-6, 3.6e-6] {
+        let inputs = inputs.again().with("RfData", run(first_s));
+        let found = OnDevice::new(&inputs, gateway, BOTH, 0).call(&inputs, gateway, false).unwrap().0;
+        assert!(found == inputs.image(gateway), "{first_s}");
+    }
+}
+
+#[test]
 fn every_path_through_the_pipeline() {
     if backend() != "gpu" {
         return;
     }
+    let _kept = keep_context();
     for inputs in &every_path() {
         assert!(compare(inputs, &[BOTH], 0).starts_with('['));
     }
@@ -120,6 +151,7 @@ fn no_check_is_lost() {
     if backend() != "gpu" {
         return;
     }
+    let _kept = keep_context();
     let frames = |count: usize, value: &dyn Fn(usize) -> f64| {
         small().with("RfData", doubles(&[72, 3, 3, count], (0..648 * count).map(value)))
     };
@@ -159,6 +191,7 @@ fn a_blank_frame_in_a_session_of_iq_and_frames_for_the_cpu() {
     if backend() != "gpu" {
         return;
     }
+    let _kept = keep_context();
     for (real, imaginary) in in_every_class(648, 1).into_iter().zip(in_every_class(648, 2)) {
         let iq = Value::Array(Array { dims: vec![72, 3, 3], real, imaginary: Some(imaginary) });
         assert!(

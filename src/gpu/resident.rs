@@ -110,8 +110,9 @@ pub struct Porter {
     tally: Buffer<Tally>,
     heard: Buffer<u32>,
     picked: Buffer<Complex64>,
-    /// What each pixel of an image is multiplied by.
+    /// What each pixel of an image is multiplied by, and the host's copy. Most calls have those of the last.
     factors: Buffer<f32>,
+    sent_factors: Vec<f32>,
     download: Pinned,
 }
 
@@ -138,8 +139,19 @@ impl Porter {
             heard: allocator.buffer(what, SHOTS)?,
             picked,
             factors: Buffer::default(),
+            sent_factors: Vec::new(),
             download,
         })
+    }
+
+    fn send_factors(&mut self, device: &Device, factors: &[f32]) -> Result<()> {
+        if self.sent_factors != factors {
+            self.sent_factors = Vec::new();
+            device.allocator.grow(&mut self.factors, "images", factors.len())?;
+            device.stream.write(&self.factors, factors)?;
+            self.sent_factors = memory::collected("images", factors.iter().copied())?;
+        }
+        Ok(())
     }
 
     /// The frames from `first` on.
@@ -257,8 +269,7 @@ impl Resident for AtWork<'_> {
             Source::Estimate(estimate) => (self.estimates, estimate.plane(pixels), 1, 0),
             Source::Scaled(estimate, factors) => {
                 assert!(factors.len() == pixels);
-                device.allocator.grow(&mut porter.factors, "images", pixels)?;
-                device.stream.write(&porter.factors, factors)?;
+                porter.send_factors(device, factors)?;
                 (self.estimates, estimate.plane(pixels), 1, porter.factors.at(0))
             }
         };
