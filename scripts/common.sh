@@ -106,7 +106,7 @@ need_neighbour() {
   cc -shared -fPIC -Wall -Wextra -Werror -I"$(mkoctfile -p OCTINCLUDEDIR)" tests/host/neighbour.c -o build/neighbour/neighbour.mex -ldl
 }
 
-# Jobs that run side by side, as many as there are cores. Each writes its log into a folder.
+# Jobs that run side by side, as many as there are cores. Each writes its log into a folder, and a line as it ends.
 begin_jobs() {
   logs=$1
   rm -rf "$logs" && mkdir -p "$logs"
@@ -115,7 +115,11 @@ begin_jobs() {
 # usage: start_job NAME COMMAND...
 start_job() {
   while (($(jobs -rp | wc -l) >= $(getconf _NPROCESSORS_ONLN))); do wait -n; done
-  { "${@:2}" || touch "$logs/$1.failed"; } >"$logs/$1.log" 2>&1 </dev/null &
+  {
+    local outcome=passed begun=$SECONDS
+    "${@:2}" >"$logs/$1.log" 2>&1 </dev/null || { outcome=failed && touch "$logs/$1.failed"; }
+    echo "$1 $outcome in $((SECONDS - begun)) s"
+  } &
 }
 
 # Waits for the jobs, prints their logs, and fails if one of them did.
