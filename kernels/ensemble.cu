@@ -212,8 +212,11 @@ class Ensemble {
         u32 reading = shared_address(launch_shared), filling = reading + stage_bytes(slots, rows);
         auto add = [&](int from, int to) {
             const u32 slot = reading + from * HEAD_BYTES;
-            if constexpr (RUN > 1) add_runs(out, may_be_plain, slot, to - from, rows);
-            if constexpr (RUN == 1) add_others(out, slot, to - from, rows);
+            if constexpr (RUN > 1) {
+                add_runs(out, may_be_plain, slot, to - from, rows);
+            } else {
+                add_others(out, slot, to - from, rows);
+            }
         };
         // In a block that is alone, half the warps start their copies halfway through a stage. So the tensor cores have
         // the work of one half while the other fetches. The vote shows the compiler that no warp splits.
