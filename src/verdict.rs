@@ -136,6 +136,7 @@ fn cause(doubt: &Doubt) -> String {
             "every wave meets the bone {:.0} degrees or more off its normal, so a part of it is a guess. Add a wave that meets it squarely, or supply Setup.Surfaces.",
             angle_rad.to_degrees()
         ),
+        Doubt::GratingLobe => "a wave is too steep for the probe's pitch, so the echo of its grating lobe can hide a face or pass for one. Steer less, put virtual sources or foci further away, use a lower frequency, or supply Setup.Surfaces.".into(),
         Doubt::NoShadow { depth_m } => format!(
             "the layer at z = {} hides little of what is under it, and may be soft tissue. Check Setup.OuterDepthRange.",
             mm(depth_m)

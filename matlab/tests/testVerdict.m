@@ -138,6 +138,16 @@ function testWhatSpoilsASolidSkullIsNamed(testCase)
     warns(testCase, support.lifelike(testCase, 'temple_a', [-20, 20]), 'TUI:doubtfulSurface', 'off its normal');
 end
 
+function testAWaveThatIsTooSteepForThePitch(testCase)
+    % At a pitch of 1.25 wavelengths, a wave at a sine of 0.6 has its lobe at -0.2. The bone's normal is at -0.1.
+    probe = tui.probe(0.77e-3, 24, 2.5e6);
+    faces = struct('X', [-20, 20] * 1e-3, 'Z', [3, 7; 7, 11] * 1e-3);
+    steered = @(sine) simulated(probe, [0, 15e-3], 'Surfaces', faces, ...
+                                'TransmitDelays', tui.planeWaves(probe, asin([-0.1, 0, 0.1, sine])));
+    warns(testCase, steered(0.6), 'TUI:doubtfulSurface', 'grating lobe');
+    verifyEqual(testCase, support.warned(@() support.call(steered(-0.6))), '');
+end
+
 function testFatOverAFasciaIsNoPlate(testCase)
     support.fullSize(testCase);
     for waves = {{}, {-10:5:10}, {0}}

@@ -46,6 +46,17 @@ function elements = thinned()
     elements = sort(order(1:256));
 end
 
+function head = underDivergingWaves(seed, counts, frequency, spread, back, pitch)
+    % A random head, under five sources that lie SPREAD to each side and BACK behind the array. Lengths are in mm.
+    head = support.randomHead(seed, counts);
+    head.Probe = tui.probe(pitch * 1e-3, counts, frequency);
+    aside = [0, 0; -1, 0; 1, 0; 0, -1; 0, 1];
+    if counts(2) == 1
+        aside = [(-1:0.5:1)', zeros(5, 1)];
+    end
+    head.Delays = tui.divergingWaves(head.Probe, [spread * aside, -back * ones(5, 1)] * 1e-3);
+end
+
 function testTheFullWaveRecording(testCase)
     [s, truth] = recorded(testCase, 1:1024, 1:9);
     [id, ~, image, info] = support.warned(@() support.call(s));
@@ -87,6 +98,29 @@ function testAMatrixThatIsTooSmallForItsSkullWarns(testCase)
         verifySubstring(testCase, found.Doubt, 'too small');
         verifyEqual(testCase, {found.Found, found.Confidence(2)}, {[true, true], 0.5});
     end
+end
+
+function testFacesThatDivergingWavesSpoilWarn(testCase)
+    % Both faces are found, and each head's point moves by 0.5 to 4 mm.
+    support.fullSize(testCase);
+    for row = {{28, [24, 1], 4e6, 2.4, 10.6}, 'grating lobe'
+               {47, [48, 1], 3e6, 8.6, 15.2}, 'grating lobe'
+               {47, [48, 1], 3e6, 8.6, 20}, 'grating lobe'
+               {19, [24, 24], 3e6, 4.2, 6.3}, 'grating lobe'
+               {58, [24, 24], 2e6, 1.8, 14.9}, 'the rest is a guess'}'
+        [shift, found] = support.pointShift(underDivergingWaves(row{1}{:}, 0.5));
+        support.record('the shift under diverging waves', 1e3 * shift);
+        verifyLessThan(testCase, 0.5e-3, shift);
+        verifySubstring(testCase, found.Doubt, row{2});
+        verifyEqual(testCase, {found.Found, found.Confidence(2)}, {[true, true], 0.5});
+    end
+end
+
+function testHalfThePitchHasNoGratingLobe(testCase)
+    support.fullSize(testCase);
+    [shift, found] = support.pointShift(underDivergingWaves(47, [96, 1], 3e6, 8.6, 20, 0.25));
+    verifyEqual(testCase, found.Doubt, '');
+    verifyLessThan(testCase, shift, 0.2e-3);
 end
 
 function testClippingWarns(testCase)

@@ -114,6 +114,7 @@ impl Skull {
             Doubt::Clipped
             | Doubt::Rough
             | Doubt::LensRings
+            | Doubt::GratingLobe
             | Doubt::SoftTissue { .. }
             | Doubt::NoShadow { .. }
             | Doubt::NoParabola { .. }
@@ -157,6 +158,8 @@ pub enum Doubt {
     Unlit { surface: usize, share: f64 },
     /// No wave meets the outer face within this angle of its normal.
     Oblique { angle_rad: f64 },
+    /// A wave's grating lobe meets the outer face squarely.
+    GratingLobe,
     /// A face of a volume bends too finely for rays to follow.
     Rough,
     /// Refinement was asked for, and the brain's echoes did not bear one out.

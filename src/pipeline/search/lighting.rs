@@ -6,6 +6,7 @@ use crate::plan::{Doubt, Plan, Skull, SurfaceModel, Transmits};
 
 /// A face that is seen in a smaller share of the columns is mostly a guess.
 const WELL_LIT: f64 = 0.55;
+const WELL_LIT_AREA: f64 = 0.45;
 /// So is one that goes unseen for this share at a stretch. A parabola strays sooner.
 const LONGEST_GAP: f64 = 1.0 / 3.0;
 const LONGEST_GAP_IN_PARABOLA: f64 = 0.2;
@@ -68,13 +69,13 @@ impl Lighting {
                 return Some(Doubt::Oblique { angle_rad: sine.min(1.0).asin() });
             }
         }
+        let well_lit = if slices > 1 { WELL_LIT_AREA } else { WELL_LIT };
         skull.measured.iter().enumerate().find_map(|(surface, seen)| {
             let share = seen.iter().filter(|&&seen| seen).count() as f64 / seen.len() as f64;
             let gap = |line: &Vec<usize>| {
                 line.split(|&k| seen[k]).map(<[usize]>::len).max().unwrap_or(0) as f64 / line.len() as f64
             };
-            let is_unlit =
-                share < WELL_LIT.powi(lines.len() as i32) || lines.iter().any(|line| gap(line) > self.longest_gap);
+            let is_unlit = share < well_lit || lines.iter().any(|line| gap(line) > self.longest_gap);
             (share > 0.0 && is_unlit).then_some(Doubt::Unlit { surface, share })
         })
     }

@@ -8,6 +8,7 @@ mod fit;
 mod hidden;
 mod inner;
 mod lighting;
+mod lobes;
 mod outer;
 mod patchwork;
 mod picture;
@@ -19,6 +20,7 @@ use band::Band;
 use fit::Face;
 use inner::Inner;
 use lighting::Lighting;
+use lobes::Lobes;
 use outer::Outer;
 use picture::Picture;
 use scalp::Scalp;
@@ -45,6 +47,7 @@ pub struct Search {
     inner: Option<Band>,
     scalp: Scalp,
     lighting: Lighting,
+    lobes: Lobes,
     center_hz: f64,
     matrix_width_m: Option<f64>,
 }
@@ -105,6 +108,7 @@ impl Search {
             inner: (bone.surfaces == 2).then(|| band(thicknesses_m, [0.0; 2], bone.speed_m_s)).transpose()?,
             scalp,
             lighting: Lighting::of(plan, &site, bone.model),
+            lobes: Lobes::of(plan, &site),
             center_hz: plan.sampling.center_hz,
             matrix_width_m: matrix_width_m(plan),
             bone,
@@ -140,6 +144,7 @@ impl Search {
         let [brightest, rivals @ ..] = &ridges[..] else { unreachable!("there is a best ridge in any picture") };
         if !brightest.is_found() {
             skull.surfaces.confidence[0] = brightest.confidence;
+            skull.doubts.extend(self.lobes.doubt(&skull.surfaces.z_m[0]));
             return Ok(skull);
         }
 
@@ -161,13 +166,14 @@ impl Search {
         }
         let depth_m = reading.outer.depth_m();
         if self.inner.is_some() && !reading.has_second_face() && !above.casts_shadow(reading.outer) {
-            skull.doubts.push(Doubt::SoftTissue { depth_m });
+            skull.doubts.extend(self.lobes.doubt(&reading.outer_m).into_iter().chain([Doubt::SoftTissue { depth_m }]));
             return Ok(skull);
         }
         record(&reading, &mut skull);
         let (outer_doubt, told) =
             (rival_m.map(|rival_m| Doubt::RivalOuter { depth_m, rival_m }), std::mem::take(&mut skull.doubts));
         told.into_iter()
+            .chain(self.lobes.doubt(&reading.outer_m))
             .chain(outer_doubt)
             .chain(reading.doubt)
             .chain(self.lighting.doubt(&skull))
