@@ -127,6 +127,7 @@ fn cause(doubt: &Doubt) -> String {
             mm(width_m),
             mm(needed_m)
         ),
+        Doubt::Swerve => "the inner face swerves steeply from the outer one, and may have followed a stray echo. Fire plane waves at more angles, or supply Setup.Surfaces.".into(),
         Doubt::Unlit { surface, share } => format!(
             "only {:.0}% of the {} face was seen, and the rest is a guess. Fire more angles, or hold the probe square to the bone.",
             100.0 * share,

@@ -103,12 +103,13 @@ end
 function testFacesThatDivergingWavesSpoilWarn(testCase)
     % Both faces are found, and each head's point moves by 0.5 to 4 mm.
     support.fullSize(testCase);
-    for row = {{28, [24, 1], 4e6, 2.4, 10.6}, 'grating lobe'
-               {47, [48, 1], 3e6, 8.6, 15.2}, 'grating lobe'
-               {47, [48, 1], 3e6, 8.6, 20}, 'grating lobe'
-               {19, [24, 24], 3e6, 4.2, 6.3}, 'grating lobe'
-               {58, [24, 24], 2e6, 1.8, 14.9}, 'the rest is a guess'}'
-        [shift, found] = support.pointShift(underDivergingWaves(row{1}{:}, 0.5));
+    for row = {underDivergingWaves(28, [24, 1], 4e6, 2.4, 10.6, 0.5), 'grating lobe'
+               underDivergingWaves(47, [48, 1], 3e6, 8.6, 20, 0.5), 'grating lobe'
+               support.steepHead(676, [48, 1]), 'grating lobe'
+               underDivergingWaves(19, [24, 24], 3e6, 4.2, 6.3, 0.5), 'grating lobe'
+               underDivergingWaves(58, [24, 24], 2e6, 1.8, 14.9, 0.5), 'the rest is a guess'
+               support.steepHead(446, [24, 24]), 'swerves'}'
+        [shift, found] = support.pointShift(row{1});
         support.record('the shift under diverging waves', 1e3 * shift);
         verifyLessThan(testCase, 0.5e-3, shift);
         verifySubstring(testCase, found.Doubt, row{2});

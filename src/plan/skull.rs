@@ -110,6 +110,7 @@ impl Skull {
             | Doubt::Porous
             | Doubt::Unresolved { .. }
             | Doubt::SmallArray { .. }
+            | Doubt::Swerve
             | Doubt::Oblique { .. } => 1,
             Doubt::Clipped
             | Doubt::Rough
@@ -154,6 +155,8 @@ pub enum Doubt {
     Unresolved { thickness_m: f64 },
     /// The array is this wide, and needs that width to tell a face's slope.
     SmallArray { width_m: f64, needed_m: f64 },
+    /// The inner face turns steeply away from the outer one.
+    Swerve,
     /// Only this share of a face was seen.
     Unlit { surface: usize, share: f64 },
     /// No wave meets the outer face within this angle of its normal.

@@ -9,7 +9,7 @@ use crate::pipeline::site::Site;
 use crate::plan::{Doubt, Plan, Transmits};
 
 /// A lobe within this angle of the outer face's normal spoils the search.
-const SQUARE_RAD: f64 = 0.15;
+const SQUARE_RAD: f64 = 0.2;
 /// The pitch is this quantile of the gaps to the next element, so a thinned array has that of its grid.
 const PITCH_QUANTILE: f64 = 0.05;
 /// Neighbours are no more pitches apart than this.

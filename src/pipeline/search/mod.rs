@@ -38,6 +38,8 @@ const CLEAR: f64 = 0.15;
 const MISFIT: f64 = 0.2;
 /// The least Fresnel number of an array at the deepest face: its width squared, over that of the first Fresnel zone.
 const FRESNEL: f64 = 3.5;
+/// The most that a bone's thickness changes over an area, for each metre along it.
+const TAPER: f64 = 0.6;
 
 pub struct Search {
     bone: Bone,
@@ -179,6 +181,7 @@ impl Search {
             .chain(self.lighting.doubt(&skull))
             .chain(self.misfit(&reading))
             .chain(self.smallness(&reading))
+            .chain(self.swerve(&reading))
             .for_each(|doubt| skull.add_doubt(doubt));
         Ok(skull)
     }
@@ -201,6 +204,19 @@ impl Search {
         let spread = outer.typical(|k| self.scalp.spread_at(k, outer_m[k])) + thickness_m * self.bone.speed_m_s;
         let needed_m = (FRESNEL * spread / self.center_hz).sqrt();
         (width_m < needed_m).then_some(Doubt::SmallArray { width_m, needed_m })
+    }
+
+    /// Over an area, a fit whose edge has followed a stray echo swings far out beyond it.
+    fn swerve(&self, Reading { outer_m, inner, .. }: &Reading) -> Option<Doubt> {
+        let site = &self.outer.site;
+        let (_, inner_m) = inner.as_ref().filter(|(face, _)| face.is_found() && site.is_area())?;
+        let ([x_m, y_m], [width, _]) = (site.axes_m(), site.counts());
+        let change_m = |a: usize, b: usize| (inner_m[b] - outer_m[b] - inner_m[a] + outer_m[a]).abs();
+        let is_steep = |k: usize| {
+            (k % width > 0 && change_m(k - 1, k) > TAPER * (x_m[1] - x_m[0]))
+                || (k >= width && change_m(k - width, k) > TAPER * (y_m[1] - y_m[0]))
+        };
+        (0..site.columns()).any(is_steep).then_some(Doubt::Swerve)
     }
 
     fn nothing(&self) -> Skull {
