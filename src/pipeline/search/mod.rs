@@ -213,7 +213,7 @@ impl Search {
         let ([x_m, y_m], [width, _]) = (site.axes_m(), site.counts());
         let change_m = |a: usize, b: usize| (inner_m[b] - outer_m[b] - inner_m[a] + outer_m[a]).abs();
         let is_steep = |k: usize| {
-            (k % width > 0 && change_m(k - 1, k) > TAPER * (x_m[1] - x_m[0]))
+            (!k.is_multiple_of(width) && change_m(k - 1, k) > TAPER * (x_m[1] - x_m[0]))
                 || (k >= width && change_m(k - width, k) > TAPER * (y_m[1] - y_m[0]))
         };
         (0..site.columns()).any(is_steep).then_some(Doubt::Swerve)
