@@ -7,10 +7,6 @@ function teardown(~)
     TUI_Main('release');
 end
 
-function values = uniform(dims, seed)
-    values = (1 + erf(support.noise(dims, seed) / 1000 / sqrt(2))) / 2;
-end
-
 function values = hissing(dims, seed)
     % Complex, with an rms of 1.
     values = complex(support.noise(dims, seed), support.noise(dims, seed + 1)) / 1000 / sqrt(2);
@@ -22,7 +18,7 @@ function [frames, x, z, truth] = bubbles(widths, count)
     [x, z] = deal((1:64) * 0.5e-3, 20e-3 + (1:48) * 0.5e-3);
     widths = widths * 1e-3;
     [across, down] = meshgrid(x(6):4 * widths(1):x(end - 5) - widths(1), z(6):4 * max(widths):z(end - 5) - widths(1));
-    places = [across(:), down(:)] + max(widths(1), 0.5e-3) * uniform([numel(across), 2, count], 3);
+    places = [across(:), down(:)] + max(widths(1), 0.5e-3) * support.uniform([numel(across), 2, count], 3);
     frames = zeros(numel(z), numel(x), count);
     for k = 1:count
         [dx, dz] = deal(x - places(:, 1, k), z - places(:, 2, k));
@@ -68,7 +64,7 @@ function testBubblesUnderASkull(testCase)
     % Here the beamformer makes the spots, and shapes the noise.
     [probe, wavelength, count] = deal(tui.probe('P4-1'), 1540 / 2.5e6, 40);
     [across, down] = meshgrid([-5, -0.5, 4] * 1e-3, [24, 28.5] * 1e-3);
-    places = [across(:), down(:)] + wavelength * uniform([6, 2, count], 4);
+    places = [across(:), down(:)] + wavelength * support.uniform([6, 2, count], 4);
     truth = struct('Position', reshape(permute(places, [1, 3, 2]), [], 2), 'Frame', repelem(1:count, 6)');
     [rf, Setup, Surfaces] = tui.simulate(probe, places, 'SkullDepth', 6e-3, 'SkullEcho', [0, 0], 'StartTime', 24e-6, ...
                                          'TransmitDelays', tui.planeWaves(probe, [-4, 0, 4] * pi / 180));
@@ -194,7 +190,7 @@ function testWhatIsRefused(testCase)
     refuse(@() tui.track(setfield(found, 'Frame', found.Frame + 0.5), 100), 'TUI:value', 'whole');
     refuse(@() tui.track(setfield(found, 'Frame', 1:3), 100), 'TUI:size', 'Frame');
     refuse(@() tui.track(found, 100, 'MaxSpeed', 80), 'TUI:value', 'mm/s');
-    crowd = struct('Position', 1e-3 * uniform([2200, 2], 1), 'Frame', repelem(1:2, 1100));
+    crowd = struct('Position', 1e-3 * support.uniform([2200, 2], 1), 'Frame', repelem(1:2, 1100));
     refuse(@() tui.track(crowd, 100, 'MaxSpeed', 1), 'TUI:tooLarge', 'MaxSpeed');
     refuse(@() tui.vesselMap(found, x, z), 'TUI:class', 'tui.track');
     refuse(@() tui.vesselMap(struct('Position', [0, 0], 'Velocity', [0, 0]), fliplr(x), z), 'TUI:value', 'increasing');
@@ -211,7 +207,8 @@ function [frames, x, y, z, truth] = volumes(widths, slant, count)
     % Four bubbles in each, on voxels of half a wavelength.
     [x, y, z] = deal((1:36) * 0.5e-3, (-15:14) * 0.5e-3, 20e-3 + (1:20) * 0.5e-3);
     [Z, X, Y] = ndgrid(z, x, y);
-    places = 1e-3 * (repmat([4, -4, 23; 13, -4, 27; 4, 3, 27; 13, 3, 23], count, 1) + uniform([4 * count, 3], 7));
+    places = 1e-3 * (repmat([4, -4, 23; 13, -4, 27; 4, 3, 27; 13, 3, 23], count, 1) + ...
+                     support.uniform([4 * count, 3], 7));
     truth = struct('Position', places, 'Frame', repelem(1:count, 4)');
     frames = zeros([size(X), count]);
     for k = 1:4 * count
@@ -336,7 +333,7 @@ function testWhatIsRefusedOfVolumes(testCase)
     refuse(@() tui.localize(frames, x, z, 'MediumY', -y), 'TUI:value', 'increasing');
     refuse(@() tui.localize(frames, x, z, 'MediumY', y, 'Y', y), 'TUI:value', 'Give one');
     refuse(@() tui.localize(frames(:, :, 1:2, :), x, z, 'MediumY', y(1:2)), 'TUI:size', '3 voxels');
-    refuse(@() tui.localize(frames, X, Z, 'MediumY', 1e-2 * uniform(size(Y), 1)), 'TUI:value', 'scattered');
+    refuse(@() tui.localize(frames, X, Z, 'MediumY', 1e-2 * support.uniform(size(Y), 1)), 'TUI:value', 'scattered');
     refuse(@() tui.localize(cat(4, frames, NaN(5, 4, 6)), x, z, 'MediumY', y), 'TUI:value', 'Frame 3');
     refuse(@() tui.track(struct('Position', zeros(2, 4), 'Frame', 1:2), 100), 'TUI:size', '[x y z]');
     refuse(@() tui.track(struct('Position', [0, 0, 20], 'Frame', 1), 100), 'TUI:value', 'metres');

@@ -50,10 +50,7 @@ function head = underDivergingWaves(seed, counts, frequency, spread, back, pitch
     % A random head, under five sources that lie SPREAD to each side and BACK behind the array. Lengths are in mm.
     head = support.randomHead(seed, counts);
     head.Probe = tui.probe(pitch * 1e-3, counts, frequency);
-    aside = [0, 0; -1, 0; 1, 0; 0, -1; 0, 1];
-    if counts(2) == 1
-        aside = [(-1:0.5:1)', zeros(5, 1)];
-    end
+    aside = support.fiveWays(head.Probe);
     head.Delays = tui.divergingWaves(head.Probe, [spread * aside, -back * ones(5, 1)] * 1e-3);
 end
 

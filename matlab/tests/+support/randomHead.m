@@ -1,7 +1,7 @@
 function head = randomHead(seed, arrays)
     % RANDOMHEAD  A Probe with one of the rows [alongX alongY] of ARRAYS, its Delays, a skull's Faces and a Point below.
 
-    draws = num2cell((1 + erf(support.noise([1, 20], seed) / (1000 * sqrt(2)))) / 2);
+    draws = num2cell(support.uniform([1, 20], seed));
     between = @(k, low, high) low + (high - low) * [draws{k}];
     choice = @(k, rows) rows(min(1 + floor(draws{k} * size(rows, 1)), end), :);
     [counts, pitch, frequency] = deal(choice(1, arrays), choice(2, [0.3; 0.5] * 1e-3), choice(3, (2:5)' * 1e6));

@@ -3,12 +3,9 @@ function head = steepHead(seed, arrays)
     %   They are plane waves out to 10 to 35 degrees, or diverge from 0.4 to 1.4 widths behind the array.
 
     head = support.randomHead(seed, arrays);
-    draws = (1 + erf(support.noise([1, 3], 1000 + seed) / (1000 * sqrt(2)))) / 2;
+    draws = support.uniform([1, 3], 1000 + seed);
     widths = [max(head.Probe.ElementX) - min(head.Probe.ElementX), max(head.Probe.ElementY) - min(head.Probe.ElementY)];
-    spread = [0, 0; -1, 0; 1, 0; 0, -1; 0, 1];
-    if widths(2) == 0
-        spread = [(-1:0.5:1)', zeros(5, 1)];
-    end
+    spread = support.fiveWays(head.Probe);
     if draws(1) < 1 / 3
         [head.Delays, kind] = deal(tui.planeWaves(head.Probe, spread * (10 + 25 * draws(2)) * pi / 180), 'plane');
     else

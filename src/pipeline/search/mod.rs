@@ -66,14 +66,19 @@ struct Reading<'a> {
 }
 
 impl Reading<'_> {
+    /// The inner face and its depths, if it was found.
+    fn second_face(&self) -> Option<&(Face, Vec<f64>)> {
+        self.inner.as_ref().filter(|(face, _)| face.is_found())
+    }
+
     fn has_second_face(&self) -> bool {
-        self.inner.as_ref().is_some_and(|(face, _)| face.is_found())
+        self.second_face().is_some()
     }
 
     /// Whether it is good enough to overrule a brighter ridge.
     fn is_clear(&self) -> bool {
         let is_strong = |(face, _): &(Face, _)| face.strength() > CLEAR * self.outer.strength();
-        self.has_second_face() && self.doubt.is_none() && self.inner.as_ref().is_some_and(is_strong)
+        self.doubt.is_none() && self.second_face().is_some_and(is_strong)
     }
 }
 
@@ -187,29 +192,29 @@ impl Search {
     }
 
     /// A parabola hides the ripple of a real inner face.
-    fn misfit(&self, Reading { outer, outer_m, inner, .. }: &Reading) -> Option<Doubt> {
+    fn misfit(&self, reading @ Reading { outer, outer_m, .. }: &Reading) -> Option<Doubt> {
         let rms = |face: &Face, off_m: &dyn Fn(usize) -> f64| {
             (face.seen().map(|k| (face.z_m[k] - off_m(k)).powi(2)).sum::<f64>() / face.seen().count() as f64).sqrt()
         };
-        let found = inner.iter().filter(|(face, _)| face.is_found());
+        let found = reading.second_face().into_iter();
         let misfit_m =
             found.map(|(face, z_m)| rms(face, &|k| z_m[k] - outer_m[k])).fold(rms(outer, &|k| outer_m[k]), f64::max);
         (misfit_m > MISFIT * self.scalp.speed_m_s / self.center_hz).then_some(Doubt::NoParabola { misfit_m })
     }
 
     /// A matrix that spans few Fresnel zones gets a face's slope wrong, or takes it for 0 if it is searched as a row.
-    fn smallness(&self, Reading { outer, outer_m, inner, .. }: &Reading) -> Option<Doubt> {
+    fn smallness(&self, reading @ Reading { outer, outer_m, .. }: &Reading) -> Option<Doubt> {
         let width_m = self.matrix_width_m?;
-        let thickness_m = inner.iter().find(|(face, _)| face.is_found()).map_or(0.0, |(face, _)| face.depth_m());
+        let thickness_m = reading.second_face().map_or(0.0, |(face, _)| face.depth_m());
         let spread = outer.typical(|k| self.scalp.spread_at(k, outer_m[k])) + thickness_m * self.bone.speed_m_s;
         let needed_m = (FRESNEL * spread / self.center_hz).sqrt();
         (width_m < needed_m).then_some(Doubt::SmallArray { width_m, needed_m })
     }
 
     /// Over an area, a fit whose edge has followed a stray echo swings far out beyond it.
-    fn swerve(&self, Reading { outer_m, inner, .. }: &Reading) -> Option<Doubt> {
+    fn swerve(&self, reading @ Reading { outer_m, .. }: &Reading) -> Option<Doubt> {
         let site = &self.outer.site;
-        let (_, inner_m) = inner.as_ref().filter(|(face, _)| face.is_found() && site.is_area())?;
+        let (_, inner_m) = reading.second_face().filter(|_| site.is_area())?;
         let ([x_m, y_m], [width, _]) = (site.axes_m(), site.counts());
         let change_m = |a: usize, b: usize| (inner_m[b] - outer_m[b] - inner_m[a] + outer_m[a]).abs();
         let is_steep = |k: usize| {
