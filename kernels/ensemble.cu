@@ -103,9 +103,12 @@ class Ensemble {
         return static_cast<const typename Rays::Record*>(shared_pointer(slot))[Rays::record_of(pixel)];
     }
 
-    __device__ void add_offered(int trace, float scale) {
+    // `known` is the place of the warp's only window, if it has one, so that its samples need not wait for the offers.
+    __device__ void add_offered(int trace, float scale, const u32* known = nullptr) {
         const u32 own_row = threadIdx.x % 16 / 2 * ROW_BYTES + threadIdx.x % 2 * 16;
-        sums.add(trace, scale, [&](u32(&samples)[OCTETS][2], u32 place) { load_matrices(samples, place + own_row); });
+        sums.add(trace, scale, [&](u32(&samples)[OCTETS][2], u32 place) {
+            load_matrices(samples, (known ? *known : place) + own_row);
+        });
     }
 
     // Adds the traces of the slots from `slot` to `last`. The inner loop is one window and has no branch, so that the
@@ -173,13 +176,15 @@ class Ensemble {
             Offer offers[RUN];
 #pragma unroll 1
             for (; plain % 2; plain >>= RUN, slot += RUN * HEAD_BYTES, count -= RUN) {
-                if (!plan_run(out, slot, offers)) {
+                // The offers go out before the branch, or the compiler would put the loads that they need after it.
+                const bool fits = plan_run(out, slot, offers);
+                sums.offer(offers);
+                if (!fits) {
                     plain = 0;
                     break;
                 }
-                sums.offer(offers);
 #pragma unroll
-                for (int k = 0; k < RUN; ++k) add_offered(k, OF_INTEGER);
+                for (int k = 0; k < RUN; ++k) add_offered(k, OF_INTEGER, LANES == 32 ? &offers[k].place : nullptr);
             }
             if (count == 0) return;
             const int others = plain ? __ffs(plain) - 1 : count;
@@ -241,8 +246,31 @@ class Ensemble {
         __syncthreads();
     }
 
+    // The pixel that this thread stores. The threads take them in the image's order, since a store costs as much for a
+    // part of a sector of memory as for all of it.
+    __device__ u32 stored_pixel() const {
+        if (p.finish.groups > 1) return threadIdx.x;
+        const Pixel own(p.finish.scan, p.finish.first_tile + tile, threadIdx.x);
+        const u32 place = own.inside ? own.index(p.finish.scan.shape) : ~threadIdx.x;
+        u32 *places = launch_shared, *in_order = places + TILE_PIXELS, rank = 0;
+        places[threadIdx.x] = place;
+        __syncthreads();
+#pragma unroll 4
+        for (int k = 0; k < TILE_PIXELS / 4; ++k) {
+            const uint4 others = reinterpret_cast<const uint4*>(places)[k];
+            rank += (others.x < place) + (others.y < place) + (others.z < place) + (others.w < place);
+        }
+        in_order[rank] = threadIdx.x;
+        __syncthreads();
+        const u32 stored = in_order[threadIdx.x];
+        __syncthreads();
+        return stored;
+    }
+
     // The sums pass through shared memory, 16 frames at a time, so that each thread has one pixel again.
     __device__ void store() const {
+        const u32 stored = stored_pixel();
+        const Pixel target(p.finish.scan, p.finish.first_tile + tile, stored);
         float2(*passed)[TILE_PIXELS] = reinterpret_cast<float2(*)[TILE_PIXELS]>(launch_shared);
         __shared__ u32 peaks[FRAMES];
         if (threadIdx.x < FRAMES) peaks[threadIdx.x] = p.finish.peaks[min(chunk * FRAMES + threadIdx.x, p.frames - 1)];
@@ -259,28 +287,28 @@ class Ensemble {
             }
             if (octet % 2 == 0 && octet + 1 < OCTETS) continue;
             __syncthreads();
-            store_frames(passed, peaks, octet / 2 * 16);
+            store_frames(target, &passed[0][stored], peaks, octet / 2 * 16);
             __syncthreads();
         }
     }
 
-    __device__ void store_frames(const float2 (*passed)[TILE_PIXELS], const u32* peaks, u32 first) const {
-        const Pixel own(p.finish.scan, p.finish.first_tile + tile, threadIdx.x);
+    // Up to 16 frames of a pixel, whose sums lie a tile apart.
+    __device__ void store_frames(const Pixel& own, const float2* passed, const u32* peaks, u32 first) const {
         const u32 end = min(min(first + 16, u32(FRAMES)), p.frames - chunk * FRAMES);
         const u32 checked = peaks[min(first + threadIdx.x % 16, u32(FRAMES - 1))];
         if (!any_lane(!is_usual(p.finish, checked))) {
             store_usual_sums(p.finish, own, blockIdx.y, chunk * FRAMES + first, int(end - first), peaks + first,
-                             &passed[0][threadIdx.x]);
+                             passed);
             return;
         }
 #pragma unroll 1
         for (u32 k = first; k < end; ++k) {
             const u32 frame = chunk * FRAMES + k;
             if (p.finish.groups == 1) {
-                store_sum(p.finish, own, blockIdx.y, frame, peaks[k], passed[k % 16][threadIdx.x]);
+                store_sum(p.finish, own, blockIdx.y, frame, peaks[k], passed[k % 16 * TILE_PIXELS]);
             } else {
                 const u64 block = (u64(frame) * gridDim.y + blockIdx.y) * p.finish.tiles + tile;
-                p.finish.partial[block * TILE_PIXELS + threadIdx.x] = passed[k % 16][threadIdx.x];
+                p.finish.partial[block * TILE_PIXELS + threadIdx.x] = passed[k % 16 * TILE_PIXELS];
             }
         }
     }
@@ -302,7 +330,7 @@ class Ensemble {
         __syncthreads();
         Extent seen;
         seen.clear();
-#pragma unroll 1
+#pragma unroll 4
         for (u32 receiver = threadIdx.x; receiver < p.lookup.elements; receiver += TILE_PIXELS)
             seen.include(receiver, spans[receiver], spans[receiver].low >> FRACTION_BITS);
         seen.merge_into(back);

@@ -148,7 +148,7 @@ class StraightRays {
 
     // Whether they all have. Every lane must take part.
     __device__ bool are_all_plain(float radius) const {
-        constexpr u32 TOGETHER = 4;
+        constexpr u32 TOGETHER = 8;
 #pragma unroll 1
         for (u32 first = 0; first < p.elements; first += 32 * TOGETHER) {
             bool all = true;

@@ -37,10 +37,14 @@ extern "C" __global__ void __launch_bounds__(FLOW_THREADS) survey_block(Estimate
     if (pixel < p.frames.pixels) {
         float mean = 0.0f;
         for (u32 first = 0; first < p.frames.count; first += STRETCH) {
+            // `hypotf` branches, so each load between two of them would be waited for alone.
+            float2 values[STRETCH];
+#pragma unroll
+            for (u32 k = 0; k < STRETCH; ++k)
+                values[k] = first + k < p.frames.count ? p.frames.at(first + k, pixel) : float2{0.0f, 0.0f};
             float part = 0.0f;
 #pragma unroll
-            for (u32 k = 0; k < STRETCH; ++k) {
-                const float2 value = first + k < p.frames.count ? p.frames.at(first + k, pixel) : float2{0.0f, 0.0f};
+            for (const float2 value : values) {
                 part = fmaf(hypotf(value.x, value.y), p.share, part);
                 peak = max(peak, max(__float_as_int(value.x) & 0x7fffffff, __float_as_int(value.y) & 0x7fffffff));
             }
