@@ -90,8 +90,8 @@ impl Session {
         let findings = match self.pipelines.iter_mut().find(serves) {
             Some(pipeline) => pipeline.run(request, image)?,
             None => {
-                let mut pipeline =
-                    Pipeline::new(&self.plan, signal, searches, self.resources.clone(), |scene| self.backend(scene))?;
+                let backend = |scene| self.backend(scene, request.frames);
+                let mut pipeline = Pipeline::new(&self.plan, signal, searches, self.resources.clone(), backend)?;
                 let findings = pipeline.run(request, image)?;
                 if !self.was_reset && self.pipelines.iter().all(|earlier| earlier.signal() != signal) {
                     warnings.extend(pipeline.check_record(image, &findings)?);
@@ -159,11 +159,11 @@ impl Session {
         }
     }
 
-    fn backend(&self, scene: Arc<Scene>) -> Result<Box<dyn Backend>> {
-        Ok(match self.device {
-            Some(ordinal) => Box::new(Gpu::new(ordinal, scene, self.resources.clone())?),
-            None => Box::new(Cpu::new(scene, self.resources.clone())?),
-        })
+    fn backend(&self, scene: Arc<Scene>, first_frames: &Frames) -> Result<Box<dyn Backend>> {
+        let Some(ordinal) = self.device else { return Ok(Box::new(Cpu::new(scene, self.resources.clone())?)) };
+        let gpu = Gpu::new(ordinal, scene, self.resources.clone())?;
+        gpu.expect(first_frames)?;
+        Ok(Box::new(gpu))
     }
 
     fn warn_of_device(&mut self, warnings: &mut Vec<Warning>) {

@@ -146,6 +146,11 @@ impl Groups {
         })
     }
 
+    /// The kernel that sums so many frames.
+    pub fn kernel(&self, frames: usize) -> (Ptx, &str) {
+        (self.ptx, &self.kernels[usize::from(frames > 1)])
+    }
+
     /// Sums each group over some of the table's tiles. A group whose sums are a whole image finishes that too.
     pub fn sum(&self, device: &Device, task: &Task, tiles: Range<usize>, results: Results) -> Result<()> {
         let (scene, frames) = (&device.scene, task.slots.len());
@@ -179,9 +184,8 @@ impl Groups {
             threads: TILE_PIXELS,
             shared_bytes: 4 * (receivers + READ_AHEAD),
         };
+        let (ptx, name) = self.kernel(frames);
         // SAFETY: the parameters mirror the kernel's, and the lengths were just checked.
-        unsafe {
-            device.stream.launch(device.module.kernel(self.ptx, &self.kernels[usize::from(frames > 1)])?, size, &params)
-        }
+        unsafe { device.stream.launch(device.module.kernel(ptx, name)?, size, &params) }
     }
 }

@@ -13,6 +13,7 @@ mod device;
 mod devices;
 mod ensemble;
 mod errors;
+mod first_kernels;
 mod flow;
 mod foreign;
 mod groups;
@@ -113,6 +114,14 @@ impl Gpu {
             download: Pinned::default(),
             device: Arc::new(device),
         })
+    }
+
+    /// Shortens the first call, which brings these frames, where the driver has yet to compile the kernels.
+    pub fn expect(&self, frames: &Frames) -> Result<()> {
+        match &self.summation {
+            Summation::Summed(summer) if frames.count == 1 => first_kernels::load(&self.device, &summer.groups, frames),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::backend::{TILE_PIXELS, View};
 use crate::error::Result;
 
 pub struct Summer {
-    groups: Groups,
+    pub groups: Groups,
     partial: Buffer<[f32; 2]>,
 }
 

@@ -61,7 +61,7 @@ pub struct Uploader {
     spilled: bool,
 }
 
-fn is_always_narrow(frames: &Frames) -> bool {
+pub fn is_always_narrow(frames: &Frames) -> bool {
     matches!(frames.real, Numbers::Int8(_) | Numbers::Uint8(_) | Numbers::Int16(_))
 }
 

@@ -31,7 +31,7 @@ enum Status {
     ILLEGAL_ADDRESS = 700,
     DESTROYED = 709
 };
-enum Kind { MEMORY, PINNED, STREAM, EVENT, MODULE };
+enum Kind { MEMORY, PINNED, STREAM, EVENT, MODULE, LINKER };
 
 struct Device {
     int capability, retains = 0;
@@ -269,12 +269,25 @@ int cuMemAlloc_v2(uint64_t* address, size_t bytes) { IN_CONTEXT(return make(MEMO
 int cuMemHostAlloc(void** address, size_t bytes, unsigned) { IN_CONTEXT(return make(PINNED, bytes, address)); }
 int cuStreamCreate(void** stream, unsigned) { IN_CONTEXT(return make(STREAM, 1, stream)); }
 int cuEventCreate(void** event, unsigned) { IN_CONTEXT(return make(EVENT, 1, event)); }
-int cuModuleLoadData(void** module, const char*) { IN_CONTEXT(return make(MODULE, 1, module)); }
+int cuLinkCreate_v2(unsigned, int*, void**, void** linker) { IN_CONTEXT(return make(LINKER, 1, linker)); }
 int cuMemFree_v2(char* address) { return destroy(__func__, MEMORY, address); }
 int cuMemFreeHost(char* address) { return destroy(__func__, PINNED, address); }
 int cuStreamDestroy_v2(char* stream) { return destroy(__func__, STREAM, stream); }
 int cuEventDestroy_v2(char* event) { return destroy(__func__, EVENT, event); }
 int cuModuleUnload(char* module) { return destroy(__func__, MODULE, module); }
+int cuLinkDestroy(char* linker) { return destroy(__func__, LINKER, linker); }
+
+// A linker's image is its own handle, so that one that has ended shows.
+int cuLinkAddData_v2(char* linker, int, const char*, size_t, const char*, unsigned, int*, void**) {
+    IN_CONTEXT(NEED(LINKER, linker));
+}
+int cuLinkComplete(char* linker, char** image, size_t* bytes) {
+    IN_CONTEXT(NEED(LINKER, linker); *image = linker; *bytes = 1);
+}
+int cuModuleLoadData(void** module, const char* image) {
+    IN_CONTEXT(if (!find(LINKER, image) && !strstr(image, ".entry ")) return misuse("no code", INVALID_VALUE);
+               return make(MODULE, 1, module));
+}
 
 int cuPointerGetAttribute(uint64_t* id, int, char* address) {
     IN_CONTEXT(if (!find(MEMORY, address)) return INVALID_VALUE; *id = find(MEMORY, address)->id);
