@@ -128,6 +128,10 @@ fn cause(doubt: &Doubt) -> String {
             mm(needed_m)
         ),
         Doubt::Swerve => "the inner face swerves steeply from the outer one, and may have followed a stray echo. Fire plane waves at more angles, or supply Setup.Surfaces.".into(),
+        Doubt::Rim { share } => format!(
+            "only {:.0}% of the inner face echoes well inside the probe, and the rest may follow the echo of the probe's rim, which moves the brain sideways. Fire more plane waves at gentle angles, use a wider probe, or supply Setup.Surfaces.",
+            100.0 * share
+        ),
         Doubt::Unlit { surface, share } => format!(
             "only {:.0}% of the {} face was seen, and the rest is a guess. Fire more angles, or hold the probe square to the bone.",
             100.0 * share,

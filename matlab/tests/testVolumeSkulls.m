@@ -114,6 +114,23 @@ function testFacesThatDivergingWavesSpoilWarn(testCase)
     end
 end
 
+function testAnInnerFaceThatFollowsTheRimsEchoWarns(testCase)
+    % Steep waves miss the array, so much of each face is an arc that bends upwards. Gentle ones mend the last.
+    support.fullSize(testCase);
+    for seed = [747, 762, 751]
+        head = support.steepHead(seed, [24, 24; 32, 32; 32, 16]);
+        [shift, found] = support.pointShift(head);
+        verifyLessThan(testCase, 0.5e-3, shift);
+        verifySubstring(testCase, found.Doubt, 'the probe''s rim');
+        verifyEqual(testCase, {found.Found, found.Confidence(2)}, {[true, true], 0.5});
+    end
+    [x, y] = ndgrid([-0.12, 0, 0.12]);
+    head.Delays = tui.planeWaves(head.Probe, [x(:), y(:)]);
+    [shift, found] = support.pointShift(head);
+    verifyEqual(testCase, found.Doubt, '');
+    verifyLessThan(testCase, shift, 0.2e-3);
+end
+
 function testHalfThePitchHasNoGratingLobe(testCase)
     support.fullSize(testCase);
     [shift, found] = support.pointShift(underDivergingWaves(47, [96, 1], 3e6, 8.6, 20, 0.25));

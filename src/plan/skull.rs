@@ -111,6 +111,7 @@ impl Skull {
             | Doubt::Unresolved { .. }
             | Doubt::SmallArray { .. }
             | Doubt::Swerve
+            | Doubt::Rim { .. }
             | Doubt::Oblique { .. } => 1,
             Doubt::Clipped
             | Doubt::Rough
@@ -157,6 +158,8 @@ pub enum Doubt {
     SmallArray { width_m: f64, needed_m: f64 },
     /// The inner face turns steeply away from the outer one.
     Swerve,
+    /// Only this share of the inner face mirrors a wave well inside a matrix's rim.
+    Rim { share: f64 },
     /// Only this share of a face was seen.
     Unlit { surface: usize, share: f64 },
     /// No wave meets the outer face within this angle of its normal.

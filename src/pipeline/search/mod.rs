@@ -13,6 +13,7 @@ mod outer;
 mod patchwork;
 mod picture;
 mod ridge;
+mod rim;
 mod scalp;
 mod smooth;
 
@@ -23,6 +24,7 @@ use lighting::Lighting;
 use lobes::Lobes;
 use outer::Outer;
 use picture::Picture;
+use rim::Rim;
 use scalp::Scalp;
 
 use super::layers::{Layers, Origin};
@@ -50,6 +52,7 @@ pub struct Search {
     scalp: Scalp,
     lighting: Lighting,
     lobes: Lobes,
+    rim: Option<Rim>,
     center_hz: f64,
     matrix_width_m: Option<f64>,
 }
@@ -116,6 +119,7 @@ impl Search {
             scalp,
             lighting: Lighting::of(plan, &site, bone.model),
             lobes: Lobes::of(plan, &site),
+            rim: Rim::of(plan, &site, bone.speed_m_s),
             center_hz: plan.sampling.center_hz,
             matrix_width_m: matrix_width_m(plan),
             bone,
@@ -185,7 +189,7 @@ impl Search {
             .chain(reading.doubt)
             .chain(self.lighting.doubt(&skull))
             .chain(self.misfit(&reading))
-            .chain(self.smallness(&reading))
+            .chain(self.smallness(&reading).or_else(|| self.rim.as_ref()?.doubt(&skull, &self.outer.site, &self.scalp)))
             .chain(self.swerve(&reading))
             .for_each(|doubt| skull.add_doubt(doubt));
         Ok(skull)
