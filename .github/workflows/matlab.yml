@@ -18,8 +18,8 @@ jobs:
         include:
           - {os: ubuntu-latest, release: latest}
           - {os: windows-latest, release: latest}
-          # The oldest that setup-matlab installs.
-          - {os: ubuntu-22.04, release: R2021a}
+          # The oldest that setup-matlab installs. MathWorks does not support it on any current Ubuntu.
+          - {os: windows-latest, release: R2021a}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
