@@ -158,6 +158,25 @@ function testADroppedFrameWarnsAndIsLeftOut(testCase)
     verifyEqual(testCase, {id, reshape(any(any(power)), 1, [])}, {'TUI:droppedFrame', [true, false, true]});
 end
 
+function testFramesOfZerosAreNamedForEveryOutput(testCase)
+    s = support.scene(3, 'MediumX', 0);
+    whole = repmat(s.RfData, 1, 1, 1, 4);
+    [gaps, unfired] = deal(whole);
+    [gaps(:, :, :, 2), gaps(:, :, 3, 4), unfired(:, :, 2, :)] = deal(0);
+    for output = {'single', 'int32', 'complex', 'coherence', 'power'}
+        for trial = {gaps, ': 2, 4.'; 0 * whole, ': 1, 2, 3, 4.'; unfired, ''}'
+            t = support.with(s, 'RfData', trial{1}, 'OutputType', output{1});
+            [id, message] = support.warned(@() support.call(t));
+            verifyEqual(testCase, strcmp(id, 'TUI:droppedFrame'), ~isempty(trial{2}), message);
+            verifyTrue(testCase, isempty(trial{2}) || ~isempty(strfind(message, trial{2})), message); %#ok<STREMP>
+        end
+    end
+    % A loop gives one frame at a time, and Info has each call's warnings.
+    [~, info] = support.call(s);
+    [~, ~, ~, blank] = support.warned(@() support.call(support.with(s, 'RfData', 0 * s.RfData), 0));
+    verifyEqual(testCase, {numel(info.Warnings), blank.Warnings.Identifier}, {0, 'TUI:droppedFrame'});
+end
+
 function testEachBlockFindsItsOwnSkull(testCase)
     support.fullSize(testCase);
     heads = {support.skull(6, 4, 4, 0, 32), support.skull(7, 4, 4, 0, 32)};

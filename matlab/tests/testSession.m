@@ -101,7 +101,7 @@ end
 
 function testInfoSaysWhatHappened(testCase)
     [~, info] = support.call(support.scene(4));
-    verifyEqual(testCase, fieldnames(info)', {'Backend', 'DeviceName', 'Uploaded', 'StageTimes'});
+    verifyEqual(testCase, fieldnames(info)', {'Backend', 'DeviceName', 'Uploaded', 'StageTimes', 'Warnings'});
     verifyEqual(testCase, {info.Backend, info.Uploaded}, {support.backend(), true});
     verifyEqual(testCase, fieldnames(info.StageTimes)', ...
                 {'Upload', 'Demodulation', 'TravelTimes', 'Summation', 'Surfaces', 'Doppler', 'Download'});

@@ -214,11 +214,13 @@ pub fn info(Report { dims, info, weights, skulls, b_mode, singular_values }: &Re
     let stages = Stage::ALL.map(|stage| format!("{stage:?}"));
     let times: Vec<_> =
         stages.iter().zip(info.stage_times).map(|(name, seconds)| (name.as_str(), row(&[seconds]))).collect();
+    let warning = |index: usize| vec![text(info.warnings[index].id), text(&info.warnings[index].message)];
     let mut fields = vec![
         ("Backend", text(if info.gpu_name.is_some() { "gpu" } else { "cpu" })),
         ("DeviceName", text(info.gpu_name.as_deref().unwrap_or("CPU"))),
         ("Uploaded", logicals(&[info.uploaded])),
         ("StageTimes", record(&times)),
+        ("Warnings", structs(&["Identifier", "Message"], info.warnings.len(), warning)),
     ];
     fields.extend(skulls.as_ref().map(|frames| ("Surfaces", surfaces(frames))));
     // Flow keeps nothing, so its images have one dimension besides the pixels'.

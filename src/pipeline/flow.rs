@@ -32,7 +32,10 @@ pub fn make(run: &mut Run, ensemble: &Ensemble, image: &mut Target) -> Result<()
     run.findings.b_mode = planes(run.request.detailed, "Info.BMode")?;
 
     let recorded = dropped::recorded(frames, run.backend)?;
-    run.findings.dropped = dropped::warning(&recorded);
+    run.findings.dropped = dropped::warning(
+        &recorded,
+        "They are left out of the clutter filter and the flow, which is noisier for it, and 0 where too few remain.",
+    );
     let (mut designer, mut summed) = (Designer::new(*ensemble), 0);
     for index in 0..count {
         let own = blocks.frames_of(index);

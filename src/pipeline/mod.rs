@@ -64,6 +64,10 @@ fn while_running<T>(
     Ok((result, running.0.take().expect("it was just set").end()?))
 }
 
+fn is_zero(image: &Target, findings: &Findings) -> bool {
+    if let Target::Host(image) = image { image.is_zero() } else { findings.is_zero }
+}
+
 /// A plan made ready for one kind of signal on one back end.
 pub struct Pipeline {
     scene: Arc<Scene>,
@@ -152,13 +156,31 @@ impl Pipeline {
             }
             Ok(run.findings)
         })?;
-        Ok(Findings { times, ..findings })
+        let mut findings = Findings { times, ..findings };
+        if request.ensemble.is_none() {
+            findings.dropped = self.check_frames(request, image, &findings)?;
+        }
+        Ok(findings)
+    }
+
+    /// The warning for frames of zeros that were imaged one by one.
+    fn check_frames(&mut self, request: Request, image: &Target, findings: &Findings) -> Result<Option<Warning>> {
+        let could_be_blank = match self.scene.plan.product {
+            // Times come from the frames only through a search.
+            Product::Times => self.search.is_some() && request.supplied.is_empty(),
+            // A lone frame of zeros has an image of zeros, so a loop over sound frames pays nothing.
+            _ => request.frames.count > 1 || is_zero(image, findings),
+        };
+        if !could_be_blank {
+            return Ok(None);
+        }
+        let recorded = while_running(&mut *self.backend, false, |backend| dropped::recorded(request.frames, backend))?;
+        Ok(dropped::warning(&recorded.0, "Their images lack those echoes."))
     }
 
     /// The warning for the image that was just made, if none of its pixels is in the record.
     pub fn check_record(&mut self, image: &Target, findings: &Findings) -> Result<Option<Warning>> {
-        let is_zero = if let Target::Host(image) = image { image.is_zero() } else { findings.is_zero };
-        if self.scene.plan.product == Product::Times || !is_zero {
+        if self.scene.plan.product == Product::Times || !is_zero(image, findings) {
             return Ok(None);
         }
         Ok(while_running(&mut *self.backend, false, |backend| silence::check_record(&self.scene, backend))?.0)
