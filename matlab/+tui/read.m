@@ -52,7 +52,7 @@ function r = read(file, varargin)
                  {tui.internal.setup.removed('tui.read', varargin, options)});
     recording = withoutLooseMedium(tui.internal.study.loadRecording(char(file), job, options));
     if ~isempty(recording.Notes)
-        warning('TUI:unusedField', '%s: %s', char(file), strjoin(recording.Notes, ' '));
+        tui.internal.warn('TUI:unusedField', '%s: %s', char(file), strjoin(recording.Notes, ' '));
     end
     [Setup, geometry] = tui.internal.setup.split(tui.internal.study.layered(job, recording.Defaults, recording.Inputs));
     r = struct('Setup', Setup, 'RfData', {recording.RfData}, 'ElementX', reshape(geometry.ElementX, 1, []), ...

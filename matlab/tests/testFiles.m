@@ -76,6 +76,9 @@ function testEveryKindOfZea(testCase)
     r = verifyPoint(testCase, own('one_wave_bursts.hdf5'), place, '');
     verifyEqual(testCase, class(r.RfData), 'int16');
     verifyVelocity(testCase, r, 2);
+    r = verifyPoint(testCase, own('scheduled.hdf5'), place, '');
+    verifyEqual(testCase, [r.Setup.PulseRepetitionFrequency, r.FramesInFile], [5000, 6]);
+    verifyVelocity(testCase, r, 1);
 end
 
 function testSomeFrames(testCase)
@@ -131,7 +134,7 @@ function testPlainMatFiles(testCase)
     [id, message, r] = support.warned(@() tui.read(file));
     verifyEqual(testCase, {id, r.Setup.ProcessingType, size(r.ElementX)}, {'TUI:unusedField', 1, [1, 96]});
     verifySubstring(testCase, message, 'lens_thickness');
-    r = tui.read(file, 'LensThickness', 1.3e-3, 'LensSoundSpeed', 970);
+    r = tui.read(file, 'LensThickness', 1.3e-3, 'LensSoundSpeed', 970, 'WaterSoundSpeed', 1540);
     verifyEqual(testCase, [r.Setup.ProcessingType, r.Setup.NumberOfSurfaces], [2, 0]);
 end
 
@@ -147,6 +150,49 @@ function testVariablesThatSayThatADefaultIsWrong(testCase)
     [id, ~, r] = support.warned(@() tui.read('a.mat', 'WaterSoundSpeed', 1480, 't0', []));
     verifyEqual(testCase, {id, sort(fieldnames(r.Setup))'}, ...
                 {'', {'ProcessingType', 'TransmitElement', 'WaterSoundSpeed'}});
+end
+
+function testADefaultNamesWhatMightHoldItsValue(testCase)
+    [folder, tidy] = support.scratch(); %#ok<ASGLU>
+    [known, skull] = deal({'t0', 1e-6, 'WaterSoundSpeed', 1500}, {'BoneSoundSpeed', 3200});
+    % The variables, the pairs, and what the warning names.
+    cases = {{'param', struct('c', 1480, 'TXdelay', 1:2)}, {}, {'StartTime', 'param (c = 1480, TXdelay)'}
+             [known(3:4), {'delay_us', 12}], {}, {'StartTime', 'delay_us = 12'}
+             [known(1:2), {'Setup', struct('vitesse', 1.48)}], {}, {'WaterSoundSpeed', 'vitesse = 1.48'}
+             [known(1:2), {'header', 'c=1480'}], {}, {'WaterSoundSpeed', 'header'}
+             [known, {'rf', 1i * ones(9, 2), 'fc', 2e6, 'mixer', 3e6}], {}, {'DemodulationFrequency', 'mixer'}
+             [known, {'c_brain', 1560}], skull, {'BrainSoundSpeed', 'c_brain'}
+             [known, {'c_brain', 1560}], {}, {}
+             {'c', 1480}, {'WaterSoundSpeed', 1480, 't0', []}, {}
+             {'c', 1540, 'remark', 'left temple'}, {}, {}
+             {}, {}, {}};
+    for row = cases'
+        stored = struct('rf', ones(9, 2));
+        for pair = reshape(row{1}, 2, [])
+            stored.(pair{1}) = pair{2};
+        end
+        save('a.mat', '-struct', 'stored', '-v6');
+        [id, message] = support.warned(@() tui.read('a.mat', row{2}{:}));
+        verifyEqual(testCase, strcmp(id, 'TUI:unusedField'), ~isempty(row{3}), message);
+        cellfun(@(part) verifySubstring(testCase, message, part), row{3});
+    end
+end
+
+function testIqKeepsTheFrequencyThatItWasMixedDownWith(testCase)
+    [folder, tidy] = support.scratch(); %#ok<ASGLU>
+    mixerOf = @(Setup) [Setup.CenterFrequency, oracle.field(Setup, 'DemodulationFrequency', Setup.CenterFrequency)];
+    % A frequency in MHz is no frequency, and is mended by the pair.
+    cases = {struct('fc', 2.5e6), 2.5e6; struct('Setup', struct('Fc', 2.5e6)), 2.5e6; struct('fc', 2.5), 2.2e6
+             struct('fc', 2.5e6, 'demodulation_frequency', 0), 0};
+    for row = cases'
+        stored = setfield(row{1}, 'iq', 1i * ones(40, 2, 2)); %#ok<SFLD,NASGU>
+        save('a.mat', '-struct', 'stored', '-v6');
+        verifyEqual(testCase, mixerOf(getfield(tui.read('a.mat', 'Fc', 2.2e6), 'Setup')), [2.2e6, row{2}]);
+    end
+    loader = @(~) struct('iq', 1i * ones(40, 2, 2), 'fc', 2.5e6);
+    [~, ~, report] = support.warned(@() tui.batch('a.mat', 'out', tui.probe(0.3e-3, 2), 0, 1e-3, 'Fs', 5e6, ...
+                                                  'Fc', 2.2e6, 'Backend', 'cpu', 'Loader', loader));
+    verifyEqual(testCase, mixerOf(getfield(load(report.Result), 'Setup')), [2.2e6, 2.5e6]);
 end
 
 function testWhatOctaveCannotLoad(testCase)

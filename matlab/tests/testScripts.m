@@ -137,6 +137,29 @@ function testAccumulatedInvertedAndMasked(testCase)
     verifyPoint(testCase, 'its mend', support.script({{}, {'Delay', steered(5)}}, 1), 0);
 end
 
+function testFocalZonesThatOverwriteTheNearRows(testCase)
+    % The point's echo is 57 periods into the record. Each zone has its own delays, which would move it by 0.2 mm.
+    [probe, shots] = deal(tui.probe(0.3e-3, 32), cell(3, 2));
+    for lengths = [100, 75, 66; 100, 75, 40; 100, 45, 30]'
+        for k = 1:6
+            [zone, line] = ind2sub([3, 2], k);
+            delays = tui.focusedWaves(probe, [0.2 + 0.5 * line, 34 - 5 * zone] * 1e-3, 1540);
+            shots{k} = {'Delay', delays + 0.13e-6 * zone, 'Place', line, 'Periods', lengths(zone), ...
+                        'Hear', double(abs((1:32) - 18) < 22 - 4 * zone)};
+        end
+        for sampling = {'NS200BW', 'BS100BW'}
+            inMode = cellfun(@(shot) [shot, {'Sampling', sampling{1}}], shots(:)', 'UniformOutput', false);
+            w = support.script(inMode, 3, 'Velocity', 0.01, 'Returns', false);
+            Setup = verifyPoint(testCase, 'focal zones', w, 0.01);
+            verifyEqual(testCase, [size(Setup.TransmitDelays, 1), Setup.PulseRepetitionFrequency], [6, 4000]);
+        end
+    end
+    % Rows that are written twice in full are no zones.
+    w = support.script({{}, {'Place', 1, 'Delay', steered(5)}}, 1);
+    support.refuses(testCase, @() tui.fromVerasonics(w), 'TUI:value', 'several write the same rows');
+    verifyPoint(testCase, 'its mend', w, 0, 'Receives', 2);
+end
+
 function testFramesThatWereNeverWritten(testCase)
     w = support.script({{}}, 8, 'Velocity', 0.1, 'Returns', false);
     [w.RcvData{1}(:, :, 6:8), w.Resource.RcvBuffer.lastFrame] = deal(0, 5);

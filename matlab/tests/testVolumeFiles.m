@@ -263,7 +263,10 @@ end
 
 function testTheSample(testCase)
     d = tui.sample('volume_a');
-    [id, message, r] = support.warned(@() tui.read(tui.internal.toolboxFolder('examples', 'data', 'volume_a.mat')));
+    file = tui.internal.toolboxFolder('examples', 'data', 'volume_a.mat');
+    [~, message] = support.warned(@() tui.read(file));
+    verifySubstring(testCase, message, 'c_skin = 1560');
+    [id, message, r] = support.warned(@() tui.read(file, 'WaterSoundSpeed', d.c_skin));
     verifyEqual(testCase, id, '', message);
     verifyEqual(testCase, {size(r.RfData), r.ElementY, r.Setup.TransmitDelays, size(d.truth.points)}, ...
                 {[400, 1024, 9], d.element_y, d.tx_delays, [6, 3]});

@@ -19,14 +19,17 @@ pub fn query(inputs: &[Value]) -> Result<Option<Query>> {
     };
     let asks = match range {
         [] => Asks::Description,
-        [Value::Empty] => Asks::Values(None),
-        [first, count] => {
-            let index = |value| Input::new("The range", value).whole(0, 1 << 48, "a first index from 0, and a count");
-            Asks::Values(Some([index(first)? as u64, index(count)? as u64]))
+        [Value::Text(word)] if word == "outline" => Asks::Outline,
+        [Value::Empty] => Asks::Values(Vec::new()),
+        [firsts, counts] => {
+            let indices =
+                |value| Input::new("The range", value).indices(0, 1 << 48, "first indices from 0, and counts");
+            let ranges = indices(firsts)?.into_iter().zip(indices(counts)?);
+            Asks::Values(ranges.map(|(first, count)| [first as u64, count as u64]).collect())
         }
         _ => fail!(
             Nrhs,
-            "'hdf5' was given with {} inputs in all; expected [] or a first index and a count last. Use tui.read.",
+            "'hdf5' was given with {} inputs in all; expected 'outline', [] or the first indices and the counts last. Use tui.read.",
             inputs.len()
         ),
     };

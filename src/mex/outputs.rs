@@ -11,7 +11,7 @@ use crate::backend::Stage;
 use crate::error::Result;
 use crate::gateway::{Report, Status};
 use crate::gpu::Devices;
-use crate::hdf5::Reply;
+use crate::hdf5::{Object, Reply};
 use crate::memory;
 use crate::pipeline::{Image, ImageClass, ImageShape};
 use crate::plan::Skull;
@@ -144,7 +144,7 @@ pub fn reply(reply: Reply) -> Result<*mut mxArray> {
         // SAFETY: the new array has one value for each, and the callers below name the class of `T`.
         Ok(unsafe { filled(zeros(&[values.len(), 1], class, mxComplexity::mxREAL), values) })
     }
-    let object = |kind: &str, class: &str, members: &[String], size: &[u64]| {
+    let object = |kind: &str, class: &str, members: &[String], size: &[u64], values: &[f64]| {
         let size: Vec<f64> = size.iter().map(|&size| size as f64).collect();
         // No name in a file has a slash.
         Ok(record(&[
@@ -152,12 +152,17 @@ pub fn reply(reply: Reply) -> Result<*mut mxArray> {
             ("Class", text(class)),
             ("Members", text(&members.join("/"))),
             ("Size", row(&size)),
+            ("Values", row(values)),
         ]))
     };
     match reply {
-        Reply::Absent => object("absent", "", &[], &[]),
-        Reply::Group { class, members } => object("group", &class, &members, &[]),
-        Reply::Dataset(size) => object("dataset", "", &[], &size),
+        Reply::Absent => object("absent", "", &[], &[], &[]),
+        Reply::Group { class, members } => object("group", &class, &members, &[], &[]),
+        Reply::Dataset { size, values } => object("dataset", "", &[], &size, &values),
+        Reply::Outline(objects) => Ok(structs(&["Path", "IsGroup", "Class"], objects.len(), |index| {
+            let Object { path, class } = &objects[index];
+            vec![text(path), logicals(&[class.is_some()]), text(class.as_deref().unwrap_or_default())]
+        })),
         Reply::Int16(values) => column(&values, mxClassID::mxINT16_CLASS),
         Reply::Single(values) => column(&values, mxClassID::mxSINGLE_CLASS),
         Reply::Double(values) => column(&values, mxClassID::mxDOUBLE_CLASS),

@@ -18,7 +18,7 @@ function w = script(shots, frames, varargin)
     w.SeqControl = struct('command', {'jump', 'transferToHost'}, 'argument', {1, []});
     defaults = struct('Delay', zeros(1, 32), 'Fire', ones(1, 32), 'Hear', ones(1, 32), 'Aperture', [], 'Hz', 6.25e6, ...
                       'Polarity', 1, 'Listen', 6.25e6, 'Sampling', 'NS200BW', 'TGC', 1, 'Depth', 40, 'Adds', 0, ...
-                      'Place', [], 'Wait', 250, 'Command', 'timeToNextAcq', 'Squared', 0);
+                      'Place', [], 'Wait', 250, 'Command', 'timeToNextAcq', 'Squared', 0, 'Periods', 100);
     [time, count] = deal(0, numel(shots));
     w.RcvData = {zeros(0, run.Channels, frames, 'int16')};
     for frame = circshift(1:frames, -run.LastFrame)
@@ -65,8 +65,8 @@ function w = script(shots, frames, varargin)
 end
 
 function [moments, rates] = sampled(shot)
-    % The times of the samples, and decimSampleRate with quadDecim. Each mode keeps some of 400 quarter periods.
-    quarters = (0:399)';
+    % The times of the samples, and decimSampleRate with quadDecim. Each mode keeps some of the quarter periods.
+    quarters = (0:4 * shot.Periods - 1)';
     modes = {'NS200BW', quarters, [4, 1]; 'NS200BWI', quarters(1:2:end), [4, 1]; 'BS67BW', quarters(1:3:end), [4 / 3, 1]
              'BS100BW', quarters(mod(quarters, 4) < 2), [4, 2]; 'BS50BW', quarters(mod(quarters, 8) < 2), [4, 4]
              'custom', quarters * 0.8, [5, 1]};

@@ -2,111 +2,84 @@ function source = zea(h, path)
     % ZEA  The raw data of the track at PATH, or of an older file's root, as a source of TUI.INTERNAL.FORMATS.EXCHANGED.
 
     [data, scan] = deal([path, '/data/raw_data'], @(name) [path, '/scan/', name]);
-    places = h.numbers('/probe/probe_geometry', []);
+    probe = @(name) [path(1:max([1, strfind(path, '/tracks/')]) - 1), '/probe/', name];
+    places = h.numbers(probe('probe_geometry'), []);
     if isempty(places)
         places = h.numbers(scan('probe_geometry'));
     end
     % I and Q, channels, samples, transmits and frames.
     stored = getfield(h.describe(data), 'Size');
-    delays = h.numbers(scan('t0_delays'))';
-    drives = h.numbers(scan('tx_apodizations'), ones(size(delays')))';
-    hearing = h.numbers(scan('rx_aperture_indices'), [])' + 1;
-    starts = h.numbers(scan('initial_times'), 0)';
-    if numel(stored) ~= 5 || stored(1) > 2 || size(places, 1) ~= 3 || ~isequal(size(drives), size(delays)) || ...
-        ~isequal(size(delays), [stored(4), size(places, 2)]) || ~isrow(starts) || ~any(numel(starts) == [1, stored(4)])
-        h.damaged('its data is %s, for %d elements and %d transmits', mat2str(fliplr(stored)), size(places, 2), ...
-                  size(delays, 1));
-    elseif ~isempty(hearing) && ~isequal(size(hearing), stored([4, 2]))
-        h.damaged('its rx_aperture_indices do not match its data');
-    elseif isempty(hearing) && stored(2) ~= size(places, 2)
-        error('TUI:file', ['tui.read: the file has %d channels for %d elements, and no rx_aperture_indices to say ', ...
-                           'which is which. Write it again with those.'], stored(2), size(places, 2));
-    elseif any(any(drives > 0, 2) & any(drives < 0, 2))
-        error('TUI:value', ['tui.read: a transmit has tx_apodizations of both signs: coded apertures are not ', ...
-                            'supported. Decode the data, and give it to tui.Imager.']);
+    delays = h.numbers(scan('t0_delays'));
+    drives = h.numbers(scan('tx_apodizations'), ones(size(delays)));
+    if numel(stored) ~= 5 || ~any(stored(1) == 1:2) || ~ismatrix(places) || size(places, 1) ~= 3 || ...
+        ~isequal(size(delays), size(drives), [size(places, 2), stored(4)])
+        h.unfit('%s is %s, for %d elements and %d transmits; expected [frames transmits samples channels 1 or 2]', ...
+                data, mat2str(fliplr(stored)), size(places, 2), size(delays, 2));
     end
-    delays(drives == 0) = NaN;
-
-    transmitted = common(h, scan('center_frequency'));
-    demodulated = common(h, scan('demodulation_frequency'), transmitted);
-    isHarmonic = abs(demodulated / transmitted - 2) < 0.5;
-    Setup = struct('SamplingFrequency', h.number(scan('sampling_frequency')), ...
-                   'CenterFrequency', transmitted * (1 + isHarmonic), ...
-                   'WaterSoundSpeed', h.number(scan('sound_speed'), 1540));
-    [peaks, signs] = pulses(h, scan, stored(4));
-    signs = signs .* sign(sum(drives, 2))';
-    if any(diff(signs)) && ~isHarmonic
-        Setup.TransmitGain = signs * signs(1);
-    end
-    if ~isempty(hearing)
-        Setup.ReceiveElements = hearing;
-    end
+    tui.internal.formats.expectShots(h, data, stored(4), stored(5));
+    each = @(name, varargin) forEachShot(h, scan(name), stored(4), varargin{:});
+    frequencies = each('center_frequency');
+    pulses = tui.internal.formats.zeaPulses(h, scan, stored(4));
+    [time, stretch, unscheduled] = tui.internal.formats.zeaClock(h, path, stored(4:5));
+    shots = tui.internal.sequence.shotList('Delays', delays', 'Drives', drives' .* pulses.Sign, ...
+                                           'Channels', channelsOf(h, scan, stored, size(places, 2)), ...
+                                           'Start', each('initial_times', 0) - pulses.Peak, 'Samples', stored(3), ...
+                                           'Rate', h.number(scan('sampling_frequency')), 'Frequency', frequencies, ...
+                                           'Band', each('demodulation_frequency', frequencies), ...
+                                           'IsIq', stored(1) == 2, 'Form', pulses.Shape, 'Settings', pulses.Kind, ...
+                                           'Time', time, 'Stretch', stretch);
     % Older files have the scanner's own figure, in periods.
-    lens = 2 * h.number('/probe/lens_thickness', 0) / h.number('/probe/lens_sound_speed', Inf);
-    if lens == 0
-        lens = 2 * h.number(scan('lens_correction'), 0) / transmitted;
+    lens = 2 * h.number(probe('lens_thickness'), 0) / h.number(probe('lens_sound_speed'), Inf);
+    if lens == 0 && frequencies(1) > 0
+        lens = 2 * h.number(scan('lens_correction'), 0) / frequencies(1);
     end
-    Setup.StartTime = starts - peaks - lens;
-    if lens ~= 0
-        Setup.LensCorrection = lens;
+    if lens == 0 && h.number(probe('lens_thickness'), 0) > 0
+        tui.internal.warn('TUI:assumed', ['tui.read: the file has a lens_thickness and no lens_sound_speed, so ', ...
+                                          'depths include the time in the lens. Give ''LensThickness'' and ', ...
+                                          '''LensSoundSpeed'' to image through it.']);
     end
-    turn = [];
-    if stored(1) == 2
-        % Its phase counts from the first sample, and TUI_Main's from time 0.
-        Setup.DemodulationFrequency = demodulated;
-        turn = exp(-2i * pi * demodulated * reshape(Setup.StartTime, 1, 1, []));
-    end
+    names = {'StartTime', 'WaterSoundSpeed', 'DemodulationFrequency'};
+    lacks = ~cellfun(@(name) h.has(scan(name)), {'initial_times', 'sound_speed', 'demodulation_frequency'});
+    source = struct('Shots', shots, 'Places', places', 'SoundSpeed', h.number(scan('sound_speed'), []), ...
+                    'LensDelay', lens, 'HasTimes', h.has(scan('time_to_next_transmit')), 'Unscheduled', unscheduled, ...
+                    'HidesPauses', false, 'Assumed', {names(lacks)}, ...
+                    'NameOf', @(shot) sprintf('transmit %d of %s', shot, data), ...
+                    'Read', @(varargin) values(h, data, stored, varargin{:}));
+end
 
-    source = struct('Setup', Setup, 'Places', places', 'Delays', delays, 'Shape', stored([3, 2, 4, 5]), 'Gaps', [], ...
-                    'Firings', 0, 'Read', @(first, count) arranged(h.slab(data, first - 1, count), stored, turn));
-    steps = h.numbers(scan('time_to_next_transmit'), []);
-    if any(numel(steps) == prod(stored(4:5)) - [0, 1]) && any(steps(:) > 0)
-        steps = reshape([steps(:); steps(ones(prod(stored(4:5)) - numel(steps), 1))], stored(4:5));
-        source.Gaps = sum(steps(:, 1:end - 1), 1);
-        source.Firings = stored(4) * all(abs(steps(:, 1) / steps(1) - 1) < 1e-6);
+function values = forEachShot(h, path, count, varargin)
+    values = reshape(h.numbers(path, varargin{:}), [], 1);
+    if ~any(numel(values) == [1, count])
+        h.unfit('%s has %d values, for %d transmits', path, numel(values), count);
     end
 end
 
-function value = common(h, path, varargin)
-    values = h.numbers(path, varargin{:});
-    value = values(1);
-    if any(abs(values(:) - value) > 1e-6 * abs(value))
-        error('TUI:value', ...
-              ['tui.read: the transmits differ in %s; expected one. Write each frequency''s as a track ', ...
-               'of its own, and pick it with ''Mode''.'], path);
-    end
-end
-
-function [peaks, signs] = pulses(h, scan, count)
-    % When each transmit's two-way pulse peaks, and whether it is the first one's inverse. With none, it peaks at once.
-    [peaks, signs] = deal(zeros(1, count), ones(1, count));
-    stored = h.describe(scan('waveforms_two_way'));
-    if strcmp(stored.Kind, 'dataset')
-        waves = num2cell(h.numbers(scan('waveforms_two_way')), 1);
-    elseif isempty(stored.Members)
+function channels = channelsOf(h, scan, stored, elements)
+    hearing = h.numbers(scan('rx_aperture_indices'), []) + 1;
+    if isempty(hearing) && stored(2) ~= elements
+        h.unfit(['it has %d channels for %d elements, and no rx_aperture_indices to say which is which. Write it ', ...
+                 'again with those'], stored(2), elements);
+    elseif isempty(hearing)
+        channels = 1:elements;
         return
-    else
-        waves = cellfun(@(name) h.numbers(scan(['waveforms_two_way/', name])), stored.Members, 'UniformOutput', false);
     end
-    % Older files store each different waveform once.
-    choice = h.numbers(scan('tx_waveform_indices'), min(0:count - 1, numel(waves) - 1)) + 1;
-    if numel(choice) ~= count || ~all(ismember(choice, 1:numel(waves)))
-        h.damaged('its waveforms do not match its transmits');
+    [channel, shot, element] = find(hearing);
+    if ~isequal(size(hearing), stored([2, 4])) || ~all(ismember(element, 1:elements)) || ...
+        size(unique([shot(:), element(:)], 'rows'), 1) < numel(element)
+        h.unfit('its rx_aperture_indices do not give each channel of its data an element of its own');
     end
-    first = waves{choice(1)}(:);
-    for k = 1:count
-        wave = waves{choice(k)}(:);
-        % Without its negative frequencies, a pulse's magnitude is its envelope. It is sampled at 250 MHz.
-        spectrum = fft(wave, 2 * numel(wave));
-        [~, peak] = max(abs(ifft(spectrum(1:numel(wave)), 2 * numel(wave))));
-        peaks(k) = (peak - 1) / 250e6;
-        signs(k) = 1 - 2 * (numel(wave) == numel(first) && wave' * first < -0.5 * (first' * first));
-    end
+    channels = accumarray([shot(:), element(:)], channel(:), [stored(4), elements]);
 end
 
-function values = arranged(values, stored, turn)
-    values = permute(reshape(values, stored(1), stored(2), stored(3), stored(4), []), [3, 2, 4, 5, 1]);
-    if ~isempty(turn)
-        values = complex(single(values(:, :, :, :, 1)), single(values(:, :, :, :, 2))) .* turn;
+function samples = values(h, data, stored, shots, frames, columns)
+    [first, count] = deal(min(shots), max(shots) - min(shots) + 1);
+    samples = h.slab(data, [frames(1), first] - 1, [numel(frames), count]);
+    samples = reshape(samples, [stored(1:3), count, numel(frames)]);
+    if ~isequal({shots, columns}, {first:max(shots), 1:stored(2)})
+        samples = samples(:, columns, :, shots - first + 1, :);
+    end
+    samples = permute(samples, [3, 2, 4, 5, 1]);
+    if stored(1) == 2
+        samples = complex(single(samples(:, :, :, :, 1)), single(samples(:, :, :, :, 2)));
     end
 end

@@ -1,10 +1,11 @@
-function between = eventClock(workspace, frequency)
+function [between, loops] = eventClock(workspace, frequency)
     % EVENTCLOCK  BETWEEN(a, b) gives the seconds from each of the Events a to the next time that b runs, by SeqControl.
     %   It is NaN where the sequencer waits for something on the way, or is not told how long to take.
+    %   LOOPS counts the jumps before each Event.
 
     column = @tui.internal.scanner.column;
     [events, controls] = deal(workspace.Event(:), tui.internal.field(workspace, 'SeqControl', struct('command', {})));
-    between = @(a, b) NaN(size(a));
+    [between, loops] = deal(@(a, b) NaN(size(a)), zeros(size(events)));
     if ~isfield(events, 'seqControl') || ~isfield(controls, 'command') || isempty(controls)
         return
     end
@@ -22,7 +23,7 @@ function between = eventClock(workspace, frequency)
         own = double(events(k).seqControl);
         own = own(own >= 1 & own <= numel(commands));
         [kinds, numbers] = deal(commands(own), values(own));
-        entries(k) = stretch;
+        [entries(k), loops(k + 1)] = deal(stretch, loops(k) + any(kinds == 'j'));
         stretch = stretch + any(kinds == 'b');
         [times(k), stretches(k)] = deal(time, stretch);
         if fires(k)

@@ -1,48 +1,34 @@
-function [Setup, RfData] = samples(Setup, RfData, shots, cycle, count, form)
-    % SAMPLES  The frames of a buffer as RfData, with the fields of Setup that lay it out. COUNT is the rows of a shot.
+function traces = samples(buffer, shots, frames, columns)
+    % SAMPLES  [samples, columns, shots, frames] of some shots of one mode. See TUI.INTERNAL.SCANNER.BUFFERSOURCE.
 
-    [starts, channels] = deal(shots.Start(cycle(:))', shots.Channels(cycle(:, 1), :));
-    isPlain = all(channels(:)) && isequal(channels, repmat(channels(1, :), size(cycle, 1), 1));
-    columns = channels(1, :);
-    if ~isPlain
-        columns = 1:max(channels(:));
-        [transmit, element, channel] = find(channels);
-        Setup.ReceiveElements = accumarray([transmit(:), channel(:)], element(:), [size(cycle, 1), numel(columns)]);
+    tui.internal.scanner.expectRoom(buffer, shots);
+    count = shots.Kept(1, 3);
+    unpacked = @(firsts) tui.internal.scanner.unpack(buffer.Data(:, :, buffer.Frames(frames)), columns, firsts, count);
+    traces = unpacked(shots.Row);
+    if shots.IsHalf(1)
+        traces = permute(cat(5, traces, unpacked(shots.Later)), [5, 1, 2, 3, 4]);
+        traces = reshape(traces, 2 * count, numel(columns), numel(shots.Row), []);
+    elseif shots.IsIq(1)
+        traces = pairsToIq(traces, shots.Rate(1) / (4 * shots.Band(1)));
     end
-    isInterleaved = ~isnan(shots.Later(1));
-    if ~form.Pairs && ~isInterleaved && size(cycle, 2) == 1
-        Setup.NumberOfSamples = count;
-        if isPlain
-            Setup.ReceiveChannel = columns;
-        end
-        Setup.AcquisitionStart = starts;
-        return
-    end
-    if isInterleaved
-        starts = [starts; shots.Later(cycle(:))'];
-    end
-    RfData = tui.internal.scanner.unpack(RfData, columns, starts(:), count);
-    if isInterleaved
-        RfData = permute(reshape(RfData, count, numel(columns), 2, []), [3, 1, 2, 4]);
-    end
-    RfData = reshape(RfData, count * (1 + isInterleaved), numel(columns), size(cycle, 1), []);
-    if form.Pairs
-        Setup.DemodulationFrequency = form.Band;
-        RfData = pairsToIq(RfData, Setup);
+    % Each focal zone was fired with delays of its own, and has only its own rows of the line.
+    place = ceil((1:size(traces, 1))' * count / size(traces, 1));
+    for k = find(shots.Kept(:, 1) > 1 | shots.Kept(:, 2) < count)'
+        traces(place < shots.Kept(k, 1) | place > shots.Kept(k, 2), :, k, :) = 0;
     end
 end
 
-function iq = pairsToIq(pairs, Setup)
+function iq = pairsToIq(pairs, lag)
+    % Q is sampled a quarter period after I, which is LAG of a sample. Left there, it would be 45 degrees out at the
+    % edge of a 100% band.
     count = floor(size(pairs, 1) / 2);
     iq = complex(single(pairs(1:2:2 * count, :, :, :)));
-    % Q is sampled a quarter period after I. Left there, it would be 45 degrees out at the edge of a 100% band.
     padded = 2^nextpow2(count + 32);
-    cycles = ifftshift(-padded / 2:padded / 2 - 1)' / padded;
-    back = single(exp(-2i * pi * cycles * Setup.SamplingFrequency / (4 * Setup.DemodulationFrequency)));
-    % The pairs' phase counts from the first sample, and TUI_Main's from time 0.
-    turn = exp(-2i * pi * Setup.DemodulationFrequency * reshape(Setup.StartTime, 1, 1, []));
-    for frame = 1:size(iq, 4)
-        q = real(ifft(fft(single(pairs(2:2:end, :, :, frame)), padded, 1) .* back, [], 1));
-        iq(:, :, :, frame) = (iq(:, :, :, frame) - 1i * q(1:count, :, :)) .* turn;
+    back = single(exp(-2i * pi * lag * ifftshift(-padded / 2:padded / 2 - 1)' / padded));
+    shots = size(iq, 3) * size(iq, 4);
+    for first = 1:32:shots
+        some = first:min(first + 31, shots);
+        q = real(ifft(fft(single(pairs(2:2:end, :, some)), padded, 1) .* back, [], 1));
+        iq(:, :, some) = iq(:, :, some) - 1i * q(1:count, :, :);
     end
 end

@@ -1,5 +1,5 @@
 function found = looseSettings(stored, job, ofScanner)
-    % LOOSESETTINGS  The settings among a MAT file's variables, as the Inputs, Guesses and Notes of a recording.
+    % LOOSESETTINGS  The settings among a MAT file's variables, as the fields of a recording.
     %   A workspace holds all sorts, so only a variable that describes the acquisition is surely a setting. The others
     %   are guesses. OFSCANNER says that the acquisition is known from elsewhere.
 
@@ -8,6 +8,8 @@ function found = looseSettings(stored, job, ofScanner)
     variables = fieldnames(stored)';
     [names, exact] = cellfun(@meaning, variables, 'UniformOutput', false);
     exact = [exact{:}];
+    found.Unused = rmfield(stored, variables(~cellfun('isempty', names) | ...
+                                             ismember(lower(variables), {'setup', 'framesinfile'})));
     % Where two variables give one setting, the one that is spelt as in the manual comes first.
     for k = [find(exact), find(~exact & ~cellfun(@isempty, names))]
         [variable, name, value] = deal(variables{k}, names{k}, stored.(variables{k}));
@@ -15,8 +17,10 @@ function found = looseSettings(stored, job, ofScanner)
         isFact = any(strcmp(name, facts));
         % A scanner's script has its own units, and its frameRate counts the buffer's frames.
         ofScript = ofScanner && isFact && ~exact(k) && ~strcmp(name, 'PulseRepetitionFrequency');
-        if isempty(value) || ~plausible || ofScript || isSettled(name, job)
+        if isempty(value) || ~plausible || ofScript
             continue
+        elseif isSettled(name, job)
+            found.Overruled.(name) = value;
         elseif isfield(found.Inputs, name)
             if isequaln(found.Inputs.(name), value)
                 continue

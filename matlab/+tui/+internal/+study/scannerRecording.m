@@ -6,19 +6,26 @@ function recording = scannerRecording(workspace, job, options)
 
     % Where the user's lens is a layer, the scanner's own correction for it must be left out. Naming any lens does
     % that. A lens that is a guess, or lies in a map or in given times, is left to TUI_Main and LensCorrection.
-    pairs = {'Buffer', options.Buffer, 'Mode', options.Mode, 'Receives', options.Receives};
+    [options.LensThickness, options.LensSoundSpeed] = deal([]);
+    options.JudgesLens = isfield(inputs, 'LenseThickness') && ~isfield(inputs, 'LensIndex');
     if hasLensLayer(inputs) && hasLensLayer(tui.internal.study.layered(job))
-        pairs = [pairs, {'LensThickness', tui.internal.field(inputs, 'LenseThickness', 0), ...
-                         'LensSoundSpeed', inputs.LenseSoundSpeed}];
-        if ~isfield(inputs, 'LenseThickness') || isfield(inputs, 'LensIndex')
-            restore = tui.internal.quietly('TUI:lensMismatch'); %#ok<NASGU>
-        end
+        [options.LensThickness, options.LensSoundSpeed] = deal(tui.internal.field(inputs, 'LenseThickness', 0), ...
+                                                               inputs.LenseSoundSpeed);
     end
-    % The elements are judged once the user's pairs lie over them.
-    unjudged = tui.internal.quietly('TUI:assumed'); %#ok<NASGU>
-    [Setup, recording.RfData, x, z] = tui.fromVerasonics(workspace, pairs{:});
+    [Setup, recording.RfData, recording.Count] = tui.internal.scanner.convert(workspace, options);
     recording.IsWhole = true;
-    [Setup.ElementX, Setup.ElementZ] = deal(x, z);
+    if ~isempty(options.Frames) && ~any(isfield(Setup, {'FrameRate', 'PulseRepetitionFrequency'}))
+        firings = max(size(tui.internal.field(Setup, 'TransmitDelays', []), 1), ...
+                      numel(tui.internal.field(Setup, 'TransmitElement', [])));
+        recording.Inputs = tui.internal.sequence.retimed(recording.Inputs, options.Frames, firings);
+    end
+    % A workspace has many variables of its own. They matter only where Resource does not give the speed.
+    parameters = tui.internal.field(tui.internal.field(workspace, 'Resource', struct()), 'Parameters', struct());
+    own = {'Trans', 'TX', 'TW', 'Receive', 'Event', 'SeqControl', 'Resource', 'RcvData'};
+    recording.Unused = rmfield(recording.Unused, own(isfield(recording.Unused, own)));
+    if isfield(parameters, 'speedOfSound')
+        recording.Unused = struct();
+    end
 
     % The sequence alone describes the data. The type and the lens are not its to give, and its speed is a default.
     recording.Defaults.WaterSoundSpeed = Setup.WaterSoundSpeed;

@@ -1,6 +1,6 @@
-function Setup = timed(caller, Setup, gaps, firings)
+function Setup = timed(Setup, gaps, firings, complain)
     % TIMED  Give Setup the rate and the bursts of frames that are GAPS seconds apart. NaN is a pause of any length.
-    %   FIRINGS is a frame's transmits if they divide its time evenly, and else 0.
+    %   FIRINGS is a frame's transmits if they divide its time evenly, and else 0. COMPLAIN warns.
 
     names = {'FrameRate', 'PulseRepetitionFrequency', 'BurstLength', 'EnsembleLength'};
     isBurst = isequal(tui.internal.field(Setup, 'EnsembleLength', []), tui.internal.field(Setup, 'BurstLength', []));
@@ -17,10 +17,9 @@ function Setup = timed(caller, Setup, gaps, firings)
     end
     if burst < 2
         if numel(gaps) > 1
-            warning('TUI:unknownTiming', ...
-                    ['%s: the frames are not evenly spaced in time, so Setup has no rate. Flow ', ...
-                     'needs even frames: the longest such run is %d to %d. Take those, and ', ...
-                     'set Setup.FrameRate.'], caller, longest(runs), longest(runs) + max(runs) - 1);
+            complain(['the frames are not evenly spaced in time, so Setup has no rate. Flow needs even frames: ', ...
+                      'the longest such run is %d to %d. Take those, and set Setup.FrameRate.'], ...
+                     longest(runs), longest(runs) + max(runs) - 1);
         end
         return
     elseif firings > 0
