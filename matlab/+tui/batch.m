@@ -11,8 +11,8 @@ function report = batch(files, outputFolder, probe, x, z, varargin)
     %   the others go on.
     %
     %     'Loader'      A function of a file's name. It returns RfData, or a struct with RfData and any settings of that
-    %                   recording. Default: what TUI.READ reads, which is UFF, zea and MAT files. For its options,
-    %                   give @(file) tui.read(file, 'Mode', 2). Your pairs win over the file, and the file over
+    %                   recording. Default: what TUI.READ reads, which is UFF, zea, PICMUS and MAT files. For its
+    %                   options, give @(file) tui.read(file, 'Mode', 2). Your pairs win over the file, and the file over
     %                   the probe.
     %     'Workers'     How many processes share the files, each with a GPU of its own while there are enough. Default:
     %                   the size of MATLAB's open pool, else 1. In Octave, more than 1 takes the parallel package.
@@ -20,7 +20,8 @@ function report = batch(files, outputFolder, probe, x, z, varargin)
     %     'Progress'    false prints nothing. Default true.
     %
     %   report has File, Result, Status ('done', 'skipped' or 'failed'), Identifier and Message for each file. The last
-    %   two are those of its error, or of TUI_Main's last warning and of any setting in the file that was not used.
+    %   two are those of its error, or else the last of its warnings and the text of them all. A result keeps its
+    %   warnings in Info.Warnings, so a skipped file has them too.
     %   The result of scan.mat is the MAT file scan_tui.mat, with FormatVersion, Image, Info, MediumX, MediumZ, Setup,
     %   Settings, Source and Version. A volume's y is Setup.MediumY.
     %
@@ -52,6 +53,10 @@ function report = batch(files, outputFolder, probe, x, z, varargin)
     report(due) = tui.internal.study.shareOut(job, report(due), folder);
 
     failed = find(strcmp({report.Status}, 'failed'));
+    warned = nnz(~cellfun('isempty', {report.Identifier}) & ~strcmp({report.Status}, 'failed'));
+    if job.Progress && warned > 0
+        fprintf('tui.batch: %d of %d files have a warning; the report lists them\n', warned, numel(report));
+    end
     if ~isempty(failed)
         [report(failed).Result] = deal('');
         warning('TUI:batchFailed', '%d of %d files failed; the report lists them. The first is %s: %s', ...

@@ -279,15 +279,33 @@ function testOtherVariablesDoNoHarmAndNoSettingIsDroppedInSilence(testCase)
     verifySubstring(testCase, report.Message, 'Setup.TransmitElement');
 end
 
-function testEachFileHasItsOwnWarning(testCase)
+function testEachFileKeepsItsOwnWarnings(testCase)
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
     [s, study] = smallStudy();
-    store('a.mat', '-v7', 'rf', 0 * s.RfData);
+    given = {'Setup', struct('Surfaces', struct('X', 0, 'Z', [4e-3, 7e-3]))};
+    store('a.mat', '-v7', 'rf', 0 * s.RfData, 'c', 1480);
     store('b.mat', '-v7', 'rf', 0 * s.RfData);
-    store('c.mat', '-v7', 'rf', 0 * s.RfData, 'Setup', struct('Surfaces', struct('X', 0, 'Z', [4e-3, 7e-3])));
-    report = study(folder, 'BoneSoundSpeed', 3200);
-    verifyEqual(testCase, {report.Status; report.Identifier}, ...
-                {'done', 'done', 'done'; 'TUI:surfaceNotFound', 'TUI:surfaceNotFound', ''});
+    store('c.mat', '-v7', 'rf', s.RfData, given{:});
+    store('d.mat', '-v7', 'rf', cat(4, s.RfData, 0 * s.RfData), given{:});
+    % The report has them even if the user has asked for a quiet run.
+    states = warning('off', 'TUI:droppedFrame');
+    first = study(folder, 'BoneSoundSpeed', 3200);
+    warning(states);
+    again = study(folder, 'BoneSoundSpeed', 3200);
+    verifyEqual(testCase, {first.Identifier}, {'TUI:surfaceNotFound', 'TUI:surfaceNotFound', '', 'TUI:droppedFrame'});
+    verifyEqual(testCase, {again.Status; again.Identifier; again.Message}, ...
+                [repmat({'skipped'}, 1, 4); {first.Identifier; first.Message}]);
+    cellfun(@(part) verifySubstring(testCase, again(1).Message, part), {'c = 1480', 'all zeros'});
+
+    % A result of the first release has no warnings, but it has the doubts of its surfaces.
+    for k = 2:3
+        old = load(first(k).Result);
+        old.Info = rmfield(old.Info, 'Warnings');
+        save(first(k).Result, '-struct', 'old', '-v7');
+    end
+    again = study({'b.mat', 'c.mat'}, 'BoneSoundSpeed', 3200);
+    verifyEqual(testCase, {again.Status; again.Identifier}, {'skipped', 'skipped'; 'TUI:surfaceNotFound', ''});
+    verifySubstring(testCase, again(2).Message, 'stored no warnings');
 end
 
 function testAListOfPixelsWithItsTransmitsKept(testCase)

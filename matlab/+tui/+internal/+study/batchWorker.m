@@ -29,6 +29,8 @@ function report = batchWorker(job, report, numbers, worker)
             outcome = report(k).Status;
             if strcmp(outcome, 'failed')
                 outcome = ['FAILED: ', report(k).Message];
+            elseif ~isempty(report(k).Identifier)
+                outcome = [outcome, ', with ', report(k).Identifier]; %#ok<AGROW>
             end
             left = round(toc(started) / k * (numel(report) - k));
             line = sprintf('%s%d of %d, %d:%02d:%02d left: %s %s\n', label, k, numel(report), floor(left / 3600), ...
@@ -51,9 +53,7 @@ function [entry, imager] = imageFile(job, entry, worker)
     % The header comes first, so a file that changes while it is read is made again by the next run.
     [result, stamp] = tui.internal.study.resultHeader(entry.File, job);
     letSecondPass(stamp);
-    lastwarn('', '');
-    recording = tui.internal.study.loadRecording(entry.File, job);
-    entry = withLastWarning(entry);
+    [recording, warnings] = loaded(entry.File, job);
     if job.Workers > 1 && ~isfield(job.Inputs, 'Device')
         inputs = tui.internal.study.layered(job, recording.Inputs);
         if ~strcmpi(tui.internal.field(inputs, 'Backend', ''), 'cpu')
@@ -61,14 +61,15 @@ function [entry, imager] = imageFile(job, entry, worker)
         end
     end
     [imager, result.Image, result.Info, notes] = tui.internal.study.imageRecording(recording, job);
-    entry = withLastWarning(entry);
     if ~isempty(notes)
         warning('TUI:unusedField', '%s: %s', entry.File, strjoin(notes, ' '));
-        entry.Message = strtrim(strjoin([{entry.Message}, notes], ' '));
-        if isempty(entry.Identifier)
-            entry.Identifier = 'TUI:unusedField';
-        end
+        warnings = [struct('Identifier', 'TUI:unusedField', 'Message', strjoin(notes, ' ')), warnings];
     end
+    % The result keeps them for the report of a rerun. That there is no GPU says nothing of the file.
+    own = result.Info.Warnings(~strcmp({result.Info.Warnings.Identifier}, 'TUI:noGpu'));
+    warnings(end + (1:numel(own))) = own;
+    result.Info.Warnings = warnings;
+    entry = tui.internal.study.withWarnings(entry, result.Info);
     [result.MediumX, result.MediumZ] = deal(imager.MediumX, imager.MediumZ);
     [~, names] = tui.internal.inputName('');
     Setup = imager.Setup;
@@ -78,11 +79,15 @@ function [entry, imager] = imageFile(job, entry, worker)
     tui.internal.writeWhole('tui.batch', entry.Result, @(file) store(file, result));
 end
 
-function entry = withLastWarning(entry)
-    % A host also remembers warnings of its own that are switched off.
+function [recording, warnings] = loaded(file, job)
+    [~] = tui.internal.warningLog();
+    lastwarn('', '');
+    recording = tui.internal.study.loadRecording(file, job);
+    warnings = tui.internal.warningLog();
+    % A loader may call other parts of TUI. A host also remembers warnings of its own that are switched off.
     [message, identifier] = lastwarn();
-    if strncmp(identifier, 'TUI:', 4)
-        [entry.Message, entry.Identifier] = deal(strtrim([message, ' ', entry.Message]), identifier);
+    if strncmp(identifier, 'TUI:', 4) && ~any(strcmp(identifier, {warnings.Identifier}))
+        warnings(end + 1) = struct('Identifier', identifier, 'Message', message);
     end
 end
 

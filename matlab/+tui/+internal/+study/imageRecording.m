@@ -1,6 +1,6 @@
 function [imager, image, info, notes] = imageRecording(recording, job)
     % IMAGERECORDING  Image what TUI.INTERNAL.STUDY.LOADRECORDING gives, less the guesses that TUI_Main refuses.
-    %   NOTES are sentences on the file's settings that were not used. LASTWARN is that of the call.
+    %   NOTES are sentences on the file's settings that were not used.
 
     [own, guesses] = deal(recording.Inputs, recording.Guesses);
     [dropped, reasons] = deal(cell(1, 0));
@@ -11,7 +11,6 @@ function [imager, image, info, notes] = imageRecording(recording, job)
         imager = tui.Imager(inputs, inputs.MediumX, inputs.MediumZ, 'OutputDevice', []);
         % Only the probe's own lens may go unused with no warning.
         imager.ProbeLens = rmfield(job.Probe, setdiff(fieldnames(job.Probe), tui.internal.setup.namesOf('Lens')));
-        lastwarn('', '');
         try
             [image, info] = imager.reconstruct(recording.RfData);
             break

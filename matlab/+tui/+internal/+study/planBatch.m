@@ -22,8 +22,17 @@ function report = planBatch(files, folder, job)
             report(k).Message = sprintf('%s is from a later TUI, and is kept. Upgrade, or name another folder.', ...
                                         report(k).Result);
         elseif ~job.Overwrite && isequaln(stored, wanted) && ~mayHaveChanged(stamp, report(k).Result)
-            report(k).Status = 'skipped';
+            report(k) = skipped(report(k));
         end
+    end
+end
+
+function entry = skipped(entry)
+    try
+        entry = tui.internal.study.withWarnings(entry, getfield(load(entry.Result, '-mat', 'Info'), 'Info'));
+        entry.Status = 'skipped';
+    catch
+        % A result whose Info cannot be read is made again.
     end
 end
 
