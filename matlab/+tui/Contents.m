@@ -22,7 +22,7 @@
 %   tui.focusedWaves     - The delays of focused beams, through a skull too.
 %   tui.simulate         - The echoes of points and vessels under a lens and a skull.
 %   tui.sample           - A recording that comes with TUI.
-%   tui.read             - Open a Verasonics workspace, or a UFF, zea or MAT file.
+%   tui.read             - Open a Verasonics workspace, or a UFF, zea, PICMUS or MAT file.
 %   tui.fromVerasonics   - The inputs of TUI_Main, from a Verasonics workspace.
 %   tui.boneSpeed        - The bone's speed, from its head wave.
 %   tui.speedFromCT      - The speed of sound in a head, from its CT.

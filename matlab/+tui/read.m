@@ -1,5 +1,5 @@
 function r = read(file, varargin)
-    % READ  Open a recording: a Verasonics workspace, a UFF or zea file, or a plain MAT file.
+    % READ  Open a recording: a Verasonics workspace, a UFF, zea or PICMUS file, or a plain MAT file.
     %   r = TUI.READ(file) has
     %
     %     Setup               Of type 1 and ready to use, unless the file has a Setup of its own that says otherwise.
@@ -13,14 +13,16 @@ function r = read(file, varargin)
     %
     %   TUI.READ(file, Name, Value, ...) takes
     %
-    %     'Frames'     The frames to read, such as 101:200. Default: all. From UFF and zea files no others are loaded.
+    %     'Frames'     The frames to read, such as 101:200. Default: all. From an HDF5 file no others are loaded.
     %     'Mode'       Which of several recordings, from 1: a zea track, a UFF object, or a mode of a mixed sequence.
     %     'Buffer', 'Receives'   As for TUI.FROMVERASONICS.
     %
     %   and any setting of TUI.IMAGER, such as 'Fs' or 'LensThickness', which wins over the file's. [] removes one.
     %
     %   A plain MAT file has the data in RfData, rf or iq, and its settings in a struct Setup or in variables that are
-    %   named like its fields. A file that cannot be read raises TUI:file, with the cause.
+    %   named like its fields. If a default stands in for the start time, a speed or the demodulation frequency,
+    %   TUI:unusedField names the variables that were not used. In the other formats, shots that repeat become frames.
+    %   A file that cannot be read raises TUI:file, with the cause.
     %
     %   Example:
     %     d = tui.sample('no_bone');  file = [tempname(), '.mat'];

@@ -30,7 +30,7 @@ function stored = loadMat(file)
 end
 
 function unreadable(file, cause)
-    error('TUI:file', ['%s cannot be read as a MAT file (%s), and is no UFF or zea file. If it is whole, and ', ...
+    error('TUI:file', ['%s cannot be read as a MAT file (%s), and is no HDF5 file. If it is whole, and ', ...
                        'yours to read, save it again with -v7, or read it yourself, as in a ''Loader''.'], file, cause);
 end
 
