@@ -41,18 +41,17 @@ function readings = inEveryFormat(testCase, w, varargin)
     readings = cellfun(@(file) quietlyRead(testCase, file, varargin{:}), {'run.mat', 'run.hdf5', 'run.uff'});
 end
 
-function speeds = velocities(r)
+function speeds = velocities(testCase, r)
     imager = tui.Imager(r, 1e-3, 12.05e-3, 'OutputType', 'velocity', 'ClutterFilter', 'none', 'Backend', 'cpu');
-    restore = warning('off', 'TUI:spectrum');
-    speeds = double(reshape(imager.reconstruct(r.RfData), 1, []));
-    warning(restore);
+    [id, message, speeds] = support.warned(@() double(reshape(imager.reconstruct(r.RfData), 1, [])));
+    verifyEqual(testCase, id, '', message);
 end
 
 function [shots, isFlow, truth] = randomSequence(seed)
     % An ensemble of angles, perhaps with inverted pulses, in turn or in packets; B-mode before it, in it or absent.
     draws = mod(support.noise([1, 12], seed), 60);
     pick = @(k, choices) choices{1 + mod(draws(k), numel(choices))};
-    pulse = pick(1, {{'Hz', 6.25e6}, {'Hz', 4e6}, {'Hz', 3.125e6, 'Squared', 1}});
+    pulse = pick(1, {{'Hz', 6.25e6}, {'Hz', 4e6}, {'Hz', 3.125e6, 'Squared', 0.3}});
     isHarmonic = numel(pulse) > 2;
     polarities = [1, -1];
     polarities = polarities(1:1 + (isHarmonic || pick(2, {false, false, true})));
@@ -95,7 +94,7 @@ function verifyReading(testCase, name, r, truth)
     verifyEqual(testCase, r.Setup.TransmitDelays, truth.Delays, 'AbsTol', 1e-12, name);
     % zea has the pulse's peak to 4 ns.
     verifyEqual(testCase, r.Setup.StartTime, (80 - 2.1 - 5.2) / 7.6e6, 'AbsTol', 2e-9, name);
-    misses = abs(velocities(r) / truth.Velocity - 1);
+    misses = abs(velocities(testCase, r) / truth.Velocity - 1);
     support.record([name, ': error of the velocity'], max(misses));
     verifyLessThan(testCase, misses, 0.05, name);
 end
@@ -188,8 +187,8 @@ function testAnEnsembleThatSharesAnAngleWithBMode(testCase)
     at = @(degrees) {'Delay', steered(degrees), 'Wait', 100};
     w = support.script([{at(-6), at(0), at(6)}, repmat({at(-2), at(0), at(2)}, 1, 4)], 2, 'Velocity', 0.02);
     for r = inEveryFormat(testCase, w, 'Mode', 2)
-        verifyEqual(testCase, [size(r.RfData, 3), r.Setup.BurstLength, velocities(r)], [3, 4, 0.02, 0.02], ...
-                    'AbsTol', 0.001);
+        verifyEqual(testCase, [size(r.RfData, 3), r.Setup.BurstLength, velocities(testCase, r)], ...
+                    [3, 4, 0.02, 0.02], 'AbsTol', 0.001);
     end
     % Frames are counted after the repeats have become frames, and any of them can be picked.
     whole = inEveryFormat(testCase, w, 'Mode', 2);

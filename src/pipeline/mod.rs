@@ -188,7 +188,7 @@ impl Pipeline {
 
     /// The warning for the frames that were just imaged, if their echoes are mostly outside the band.
     pub fn check_spectrum(&mut self, frames: &Frames) -> Result<Option<Warning>> {
-        let sampling = &self.scene.plan.sampling;
-        Ok(while_running(&mut *self.backend, false, |backend| spectrum::check_spectrum(sampling, frames, backend))?.0)
+        let plan = &self.scene.plan;
+        Ok(while_running(&mut *self.backend, false, |backend| spectrum::check_spectrum(plan, frames, backend))?.0)
     }
 }

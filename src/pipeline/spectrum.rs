@@ -8,8 +8,9 @@ use rustfft::FftPlanner;
 use super::recorded;
 use crate::backend::Backend;
 use crate::error::{G, Result, Warning};
+use crate::memory;
 use crate::numerics::quantile;
-use crate::plan::{Frames, Sampling, Signal};
+use crate::plan::{Frames, Plan, Sampling, Signal};
 
 /// Traces that are looked at, spread over the first frame.
 const TRACES: usize = 61;
@@ -18,10 +19,10 @@ const SEGMENT: usize = 256;
 const SEGMENTS: usize = 32;
 
 /// The warning for data whose echoes the band filter would mostly throw away.
-pub fn check_spectrum(sampling: &Sampling, frames: &Frames, backend: &mut dyn Backend) -> Result<Option<Warning>> {
-    let signal = frames.signal();
+pub fn check_spectrum(plan: &Plan, frames: &Frames, backend: &mut dyn Backend) -> Result<Option<Warning>> {
+    let (sampling, signal) = (&plan.sampling, frames.signal());
     let Ok(band_hz) = sampling.band_hz(signal) else { return Ok(None) };
-    let spectrum = periodogram(frames, sampling.ignores_offset(signal, band_hz), backend)?;
+    let spectrum = periodogram(plan, frames, sampling.ignores_offset(signal, band_hz), backend)?;
     Ok(spectrum.and_then(|(power, segments)| judge(sampling, signal, band_hz / 2.0, &power, segments)))
 }
 
@@ -60,15 +61,35 @@ fn judge(sampling: &Sampling, signal: Signal, half_band_hz: f64, power: &[f64], 
 }
 
 /// Welch's estimate, and how many segments went into it. `None` if the traces are too short to tell.
-fn periodogram(frames: &Frames, has_offset: bool, backend: &mut dyn Backend) -> Result<Option<(Vec<f64>, usize)>> {
+///
+/// Transmits that fire alike are added first, as in the image: a pulse and its inverse leave only the harmonic.
+fn periodogram(
+    plan: &Plan,
+    frames: &Frames,
+    has_offset: bool,
+    backend: &mut dyn Backend,
+) -> Result<Option<(Vec<f64>, usize)>> {
     let samples = frames.shape[0];
     let Some(length) = Some(samples.min(SEGMENT)).filter(|&length| length >= 32) else { return Ok(None) };
     let transform = FftPlanner::new().plan_fft_forward(length);
     let hop = (length / 2).max(samples / SEGMENTS);
     let (mut power, mut segments) = (vec![0.0; length], 0);
-    let traces = TRACES.min(frames.traces());
-    for start in (0..traces).map(|k| frames.start(k * frames.traces() / traces)) {
-        let trace = recorded::samples(frames, std::slice::from_ref(&(start..start + samples)), backend)?;
+    let (sequence, elements) = (&plan.sequence, plan.probe.elements());
+    let (shots, gain) = (sequence.shots(&plan.transmits, elements), sequence.scaled_gains());
+    let is_heard = |shot: &[usize], element| shot.iter().any(|&transmit| sequence.channel(transmit, element).is_some());
+    let traces = TRACES.min(shots.len() * elements);
+    for index in (0..traces).map(|k| k * shots.len() * elements / traces) {
+        // Where only some elements hear a shot, the next of those stands in.
+        let shot = &shots[index / elements];
+        let mut onwards = (index..index + elements).map(|element| element % elements);
+        let Some(element) = onwards.find(|&element| is_heard(shot, element)) else { continue };
+        let mut trace = memory::filled("a trace's samples", samples, Complex64::ZERO)?;
+        for &transmit in shot {
+            let Some(channel) = sequence.channel(transmit, element) else { continue };
+            let start = frames.start(transmit * frames.shape[1] + channel);
+            let part = recorded::samples(frames, std::slice::from_ref(&(start..start + samples)), backend)?;
+            trace.iter_mut().zip(part).for_each(|(sum, value)| *sum += value * f64::from(gain(transmit)));
+        }
         let sample = |k: usize| trace[k];
         // An offset is no echo, unless it is in the band.
         let offset =
