@@ -10,11 +10,15 @@ function found = localize(frames, x, z, varargin)
     %     Width       m    At -6 dB, along the image's rows and its columns. Bubbles that overlap are wide.
     %
     %   It reads the noise at each place from the frames, and leaves out what could be a stronger bubble's side lobe.
+    %   The frames may come from any Beamformer, and may be squared or rounded, or have their noise zeroed or clipped.
     %
     %   found = TUI.LOCALIZE(frames, x, z, Name, Value, ...) takes
     %
-    %     'Threshold'   dB    How far over the noise's rms a bubble must be. Default 11.4, which noise alone passes at
-    %                         about one pixel in a million. In a volume it is 12.6: one voxel in 100 million.
+    %     'Threshold'   dB    How far over the noise's rms a bubble must be. The default is what the frames' own noise
+    %                         passes at about one pixel in a million, or one voxel in 100 million. After 'das' that is
+    %                         11.4, or 12.6 in a volume, and after the other beamformers it is more. Where noise was
+    %                         zeroed or clipped, its rms counts as 11.4 (or 12.6) dB under that default. If no noise
+    %                         is left, the default lies just over the least value that was kept, and 0 takes every peak.
     %     'MediumY'     m     The third axis of volumes, [Nz, Nx, Ny, frames]; also spelt 'Y'. Or x, z and MediumY are
     %                         three arrays of a frame's size, which form a grid or a mesh. Position is then [x y z],
     %                         and Width is along x, y and z. A single slice is searched as a plane: its bubbles are
@@ -62,9 +66,10 @@ function found = localize(frames, x, z, varargin)
 end
 
 function table = search(frames, shape, threshold)
-    % The host copies what it hands to the module, so a long recording goes through in parts.
+    % The host copies what it hands to the module, so a long recording goes through in parts. The noise is read anew
+    % in each.
     [pixels, count] = size(frames);
-    least = max(64, 2^21 / pixels);
+    least = max(64, 2^22 / pixels);
     if numel(shape) == 3
         least = min(least, max(4, 2^24 / pixels));
     end

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::lobe::Lobes;
-use super::movie::{Movie, place_of};
+use super::movie::{Movie, later_neighbours, place_of};
 use super::noise::Noise;
 use super::peak::{Peak, fit, fit_lobe};
 use crate::error::Result;
@@ -24,13 +24,16 @@ type Share<const D: usize> = Vec<(usize, Peak<D>)>;
 /// The columns of a table with a row for each bubble, in the frames' order: its place along each axis and its frame,
 /// all from 1, its amplitude, and its width along each axis. `threshold` is a multiple of the noise's rms.
 pub fn localize(movie: &Movie, threshold: Option<f64>) -> Result<Vec<Vec<f64>>> {
-    let Noise { mut levels, rare } = Noise::of(movie)?;
-    let multiple = threshold.map_or(rare, |threshold| threshold as f32);
-    levels.iter_mut().for_each(|level| *level *= multiple);
+    let mut noise = Noise::of(movie)?;
+    if let Some(multiple) = threshold {
+        for (threshold, level) in noise.thresholds.iter_mut().zip(&noise.levels) {
+            *threshold = (multiple as f32 * level).max(noise.blank);
+        }
+    }
     if movie.is_volume() {
-        table(movie, &of_frames(movie, 1, |frame| in_volume(frame, &levels, multiple, movie.shape))?)
+        table(movie, &of_frames(movie, 1, |frame| in_volume(frame, &noise, movie.shape))?)
     } else {
-        table(movie, &of_frames(movie, SHARE, |frame| in_plane(frame, &levels, movie.shape[0]))?)
+        table(movie, &of_frames(movie, SHARE, |frame| in_plane(frame, &noise, movie.shape))?)
     }
 }
 
@@ -69,33 +72,32 @@ fn table<const D: usize>(movie: &Movie, shares: &[Share<D>]) -> Result<Vec<Vec<f
 }
 
 /// The bubbles of one image, from the strongest.
-fn in_plane(frame: &[f32], thresholds: &[f32], rows: usize) -> Result<Vec<Peak<2>>> {
+fn in_plane(frame: &[f32], noise: &Noise, shape: [usize; 3]) -> Result<Vec<Peak<2>>> {
+    let (rows, thresholds) = (shape[0], &noise.thresholds);
     let is_inner = |pixel: usize| (1..rows - 1).contains(&(pixel % rows));
     let mut found: Vec<Peak<2>> = Vec::new();
-    for pixel in tops(frame, thresholds, [1, rows - 1, rows, rows + 1], is_inner)? {
+    for pixel in tops(frame, thresholds, shape, is_inner)? {
         let (place, spare) = ([pixel % rows, pixel / rows], spare(frame[pixel], thresholds[pixel]));
         if found.iter().all(|stronger| side_lobe(stronger.amplitude, stronger.widths_to(place)) < spare) {
-            found.extend(fit(frame, rows, place));
+            found.extend(fit(frame, rows, place, noise.floor));
         }
     }
     Ok(found)
 }
 
-/// Those of one volume. The thresholds are a `multiple` of the noise's rms.
-fn in_volume(frame: &[f32], thresholds: &[f32], multiple: f32, shape: [usize; 3]) -> Result<Vec<Peak<3>>> {
+/// Those of one volume.
+fn in_volume(frame: &[f32], noise: &Noise, shape: [usize; 3]) -> Result<Vec<Peak<3>>> {
     let is_inner = |voxel: usize| place_of(voxel, shape).iter().zip(shape).all(|(at, size)| (1..size - 1).contains(at));
-    // The 13 of a cube's 27 voxels that come after its middle.
-    let in_cube = |k: usize| k % 3 + shape[0] * (k / 3 % 3 + shape[1] * (k / 9));
-    let neighbours: [usize; 13] = std::array::from_fn(|k| in_cube(14 + k) - in_cube(13));
+    let thresholds = &noise.thresholds;
     let (mut lobes, mut found) = (Lobes::new(frame, shape)?, Vec::<Peak<3>>::new());
-    for voxel in tops(frame, thresholds, neighbours, is_inner)? {
+    for voxel in tops(frame, thresholds, shape, is_inner)? {
         let (place, spare) = (place_of(voxel, shape), spare(frame[voxel], thresholds[voxel]));
         let is_clear = |stronger: &Peak<3>| side_lobe(stronger.amplitude, stronger.widths_to(place)) < spare;
         if !lobes.hold(voxel) && found.iter().all(is_clear) {
             let is_within =
                 |peak: &Peak<3>| (0..3).all(|axis| (0.0..=(shape[axis] - 1) as f64).contains(&peak.place[axis]));
-            let noise = thresholds[voxel] / multiple;
-            if let Some(peak) = fit_lobe(lobes.grow(voxel, noise)?, noise).filter(is_within) {
+            let rms = noise.levels[voxel];
+            if let Some(peak) = fit_lobe(lobes.grow(voxel, rms)?, rms, noise.floor).filter(is_within) {
                 memory::push("bubbles", &mut found, peak)?;
             }
         }
@@ -103,15 +105,10 @@ fn in_volume(frame: &[f32], thresholds: &[f32], multiple: f32, shape: [usize; 3]
     Ok(found)
 }
 
-/// The pixels that are over their threshold and brighter than all around them, from the strongest. `neighbours` says
-/// how far on the later half of those lie, in rising order.
-fn tops<const N: usize>(
-    frame: &[f32],
-    thresholds: &[f32],
-    neighbours: [usize; N],
-    is_inner: impl Fn(usize) -> bool,
-) -> Result<Vec<usize>> {
-    let (mut tops, furthest) = (Vec::new(), neighbours[N - 1]);
+/// The pixels that are over their threshold and brighter than all around them, from the strongest.
+fn tops(frame: &[f32], thresholds: &[f32], shape: [usize; 3], is_inner: impl Fn(usize) -> bool) -> Result<Vec<usize>> {
+    let neighbours = later_neighbours(shape);
+    let (mut tops, furthest) = (Vec::new(), neighbours[neighbours.len() - 1]);
     for pixel in (furthest..frame.len() - furthest).filter(|&pixel| frame[pixel] > thresholds[pixel]) {
         // Of two equal neighbours, the first counts.
         let is_over = |apart: &usize| frame[pixel] > frame[pixel - apart] && frame[pixel] >= frame[pixel + apart];

@@ -8,6 +8,12 @@ pub fn place_of(voxel: usize, [rows, columns, _]: [usize; 3]) -> [usize; 3] {
     [voxel % rows, voxel / rows % columns, voxel / (rows * columns)]
 }
 
+/// How far on the later half of a pixel's neighbours lie, in rising order: 4 in a plane, and 13 in a volume.
+pub fn later_neighbours([rows, columns, slices]: [usize; 3]) -> Vec<usize> {
+    let in_cube = |k: usize| k % 3 + rows * (k / 3 % 3 + columns * (k / 9));
+    (14..if slices > 1 { 27 } else { 18 }).map(|k| in_cube(k) - in_cube(13)).collect()
+}
+
 /// `[frame][slice][column][row]`, borrowed from the host.
 #[derive(Clone, Copy)]
 pub struct Movie<'a> {

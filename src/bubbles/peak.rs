@@ -13,6 +13,10 @@ const FLANK: f32 = 0.6;
 const REACH: usize = 24;
 /// A fainter pixel counts as this share of the peak.
 const FAINTEST: f64 = 1e-3;
+/// A pixel that is under the frames' floor counts as this share of the floor, and its weight as this share of the
+/// usual.
+const HIDDEN: f64 = 0.6;
+const HIDDEN_WEIGHT: f64 = 0.3;
 /// In a volume the fit is then improved this many times.
 const PASSES: usize = 4;
 /// Noise lifts a magnitude much as this share of its rms would, if added in quadrature.
@@ -64,10 +68,12 @@ impl<const T: usize> Sums<T> {
         self.right += terms * weighted_value;
     }
 
-    /// A pixel with this share of the peak.
-    fn add_logarithm(&mut self, terms: SVector<f64, T>, share: f32) {
-        let share = f64::from(share).max(FAINTEST);
-        self.add(terms, share.powi(2), share.ln() * share.powi(2));
+    /// A pixel with this share of the peak, in frames that show nothing under the share `floor`.
+    fn add_logarithm(&mut self, terms: SVector<f64, T>, share: f32, floor: f32) {
+        let (share, trust) =
+            if share < floor { (HIDDEN * f64::from(floor), HIDDEN_WEIGHT) } else { (share.into(), 1.0) };
+        let share = share.max(FAINTEST);
+        self.add(terms, trust * share.powi(2), trust * share.ln() * share.powi(2));
     }
 
     fn solve(&self) -> Option<SVector<f64, T>> {
@@ -92,8 +98,9 @@ fn summit<const D: usize>(
     })
 }
 
-/// The peak at a pixel that is brighter than the eight around it, unless it has no bubble's shape.
-pub fn fit(frame: &[f32], rows: usize, pixel @ [row, column]: [usize; 2]) -> Option<Peak<2>> {
+/// The peak at a pixel that is brighter than the eight around it, unless it has no bubble's shape. The frame shows
+/// no magnitude under `floor`.
+pub fn fit(frame: &[f32], rows: usize, pixel @ [row, column]: [usize; 2], floor: f32) -> Option<Peak<2>> {
     let at = |down: isize, across: isize| {
         let row = row.checked_add_signed(down).filter(|&row| row < rows)?;
         frame.get(column.checked_add_signed(across)? * rows + row).copied()
@@ -110,7 +117,11 @@ pub fn fit(frame: &[f32], rows: usize, pixel @ [row, column]: [usize; 2]) -> Opt
     for across in -reach(0, -1)..=reach(0, 1) {
         for down in -reach(-1, 0)..=reach(1, 0) {
             let (z, x) = (down as f64, across as f64);
-            sums.add_logarithm([1.0, z, x, z * z / 2.0, x * x / 2.0, z * x].into(), at(down, across)? / top);
+            sums.add_logarithm(
+                [1.0, z, x, z * z / 2.0, x * x / 2.0, z * x].into(),
+                at(down, across)? / top,
+                floor / top,
+            );
         }
     }
     let [level, z, x, zz, xx, zx] = sums.solve()?.into();
@@ -121,15 +132,15 @@ pub fn fit(frame: &[f32], rows: usize, pixel @ [row, column]: [usize; 2]) -> Opt
 }
 
 /// The peak of a main lobe in a volume, unless it has no bubble's shape. `lobe` has each voxel with its value, and
-/// begins at the top. `noise` is the rms there.
-pub fn fit_lobe(lobe: impl Iterator<Item = ([usize; 3], f32)> + Clone, noise: f32) -> Option<Peak<3>> {
+/// begins at the top. `noise` is the rms there, and the frame shows no magnitude under `floor`.
+pub fn fit_lobe(lobe: impl Iterator<Item = ([usize; 3], f32)> + Clone, noise: f32, floor: f32) -> Option<Peak<3>> {
     let (middle, top) = lobe.clone().next()?;
     let samples = lobe.map(|(voxel, value)| {
         let [z, x, y] = from_fn(|axis| voxel[axis] as f64 - middle[axis] as f64);
         (SVector::from([1.0, z, x, y, z * z / 2.0, x * x / 2.0, y * y / 2.0, z * x, z * y, x * y]), value / top)
     });
     let mut sums = Sums::new();
-    samples.clone().for_each(|(terms, share)| sums.add_logarithm(terms, share));
+    samples.clone().for_each(|(terms, share)| sums.add_logarithm(terms, share, floor / top));
     let mut fitted = sums.solve()?;
     // Most of a lobe's voxels are faint, and noise has set their weights. Gauss and Newton's steps take the weights
     // from the Gaussian instead, which makes it the best fit to the magnitudes themselves.
@@ -140,7 +151,9 @@ pub fn fit_lobe(lobe: impl Iterator<Item = ([usize; 3], f32)> + Clone, noise: f3
             let model = fitted.dot(&terms).exp().max(FAINTEST);
             let lifted = (model * model + lift * lift).sqrt();
             let slope = model * model / lifted;
-            sums.add(terms, slope * slope, slope * (f64::from(share).max(FAINTEST) - lifted));
+            // A hidden voxel agrees with any model that is under the floor.
+            let seen = if share < floor / top { lifted.min((floor / top).into()) } else { share.into() };
+            sums.add(terms, slope * slope, slope * (seen.max(FAINTEST) - lifted));
         }
         fitted += sums.solve()?;
     }
@@ -157,7 +170,7 @@ mod tests {
     fn a_slanted_gaussian_is_found_exactly() {
         let value = |z: f64, x: f64| 7.0 * (-0.5 * (1.2 * z * z + 0.3 * x * x + 0.4 * z * x)).exp();
         let frame: Vec<f32> = (0..99).map(|k| value(f64::from(k % 9) - 4.3, f64::from(k / 9) - 4.6) as f32).collect();
-        let peak = super::fit(&frame, 9, [4, 5]).unwrap();
+        let peak = super::fit(&frame, 9, [4, 5], 0.0).unwrap();
         let errors = [peak.place[0] - 4.3, peak.place[1] - 4.6, peak.amplitude - 7.0, peak.widths[1] - 4.29929];
         assert!(errors.iter().all(|error| error.abs() < 1e-4), "{peak:?}");
     }
