@@ -2,7 +2,9 @@ function tracks = track(found, frameRate, varargin)
     % TRACK  Link the bubbles of successive frames into tracks, and find their velocities.
     %   tracks = TUI.TRACK(found, frameRate) takes what TUI.LOCALIZE gives, or any struct of Position and Frame, and the
     %   frames per second. Each frame's bubbles go to the tracks that predict them best, by an optimal assignment.
-    %   tracks is a column of structs, each with a row for each of its bubbles:
+    %   Each track learns how well it predicts, and is kept only if chance could hardly have lined its bubbles up. So
+    %   slow and fast vessels need no settings of their own. tracks is a column of structs, each with a row for each of
+    %   its bubbles:
     %
     %     Position    m      [x z], or [x y z] if found's is, smoothed along the track.
     %     Velocity    m/s    Along the same axes.
@@ -11,11 +13,13 @@ function tracks = track(found, frameRate, varargin)
     %
     %   tracks = TUI.TRACK(found, frameRate, Name, Value, ...) takes
     %
-    %     'MaxSpeed'    m/s      Default: what moves a bubble half way to its usual neighbour in a frame; 1 at most.
+    %     'MaxSpeed'    m/s      Default 2, and a new track then tries only the 32 nearest bubbles that have no track.
     %     'MaxGap'      frames   How many in a row a track may lack, up to 16. Default 2.
-    %     'MinLength'   bubbles  Shorter tracks are left out. Default 8.
+    %     'MinLength'   bubbles  Shorter tracks are left out. Default 8, or 5 for a track that runs 2 mm, since a fast
+    %                            bubble soon leaves the image. Under 5, chance makes tracks too.
     %     'Smoothing'   bubbles  A straight line through so many gives each place and velocity. Default: enough to
-    %                            bring the track's jitter under a tenth of its speed, from 5 to 51.
+    %                            bring the track's jitter under a tenth of its speed, from 5 to 51, and the line
+    %                            becomes a parabola where the track clearly bends or changes its speed.
     %
     %   If under a quarter of the bubbles join a track, TUI:fewTracks warns.
     %
@@ -32,17 +36,20 @@ function tracks = track(found, frameRate, varargin)
     end
     check = @(varargin) tui.internal.numbers('tui.track', varargin{:});
     frameRate = check('frameRate', frameRate, 'rate');
-    options = tui.internal.options('tui.track', struct('MaxSpeed', [], 'MaxGap', 2, 'MinLength', 8, ...
+    options = tui.internal.options('tui.track', struct('MaxSpeed', [], 'MaxGap', 2, 'MinLength', [], ...
                                                        'Smoothing', []), varargin);
-    shortest = max(2, check('MinLength', options.MinLength, 'count'));
+    [shortest, shortestIfFast] = deal(8, 5);
+    if ~isempty(options.MinLength)
+        [shortest, shortestIfFast] = deal(max(2, check('MinLength', options.MinLength, 'count')));
+    end
     if ~isempty(options.Smoothing)
         options.Smoothing = check('Smoothing', options.Smoothing, 'count');
     end
     [places, frames, order] = bubbles(found);
-    if isempty(options.MaxSpeed)
-        reach = min(spacing(places, frames) / 2, 1 / frameRate);
-    else
-        reach = check('MaxSpeed', options.MaxSpeed, {1e-5, 10, 'm/s', 'If it is in mm/s, divide by 1e3.'}) / frameRate;
+    [fastest, tries] = deal(2, 32);
+    if ~isempty(options.MaxSpeed)
+        fastest = check('MaxSpeed', options.MaxSpeed, {1e-5, 10, 'm/s', 'If it is in mm/s, divide by 1e3.'});
+        tries = [];
     end
     tracks = struct('Position', cell(0, 1), 'Velocity', [], 'Frame', [], 'Index', []);
     if isempty(frames)
@@ -54,16 +61,19 @@ function tracks = track(found, frameRate, varargin)
     if size(places, 2) == 3 && isnumeric(widths)
         widths = max(widths, [], 2);
     end
-    jitter = 0.15 * median(check('found.Width', widths(:, 1), {0, 1, 'metres', ''}, Inf));
-    firsts = TUI_Main('track', [places, frames], min(reach + jitter, 10), options.MaxGap);
+    width = median(check('found.Width', widths(:, 1), {0, 1, 'metres', ''}, Inf));
+    firsts = TUI_Main('track', [places, frames], min(fastest / frameRate + 0.15 * width, 10), options.MaxGap, ...
+                      min(shortestIfFast, numel(frames) + 5), width, tries);
     counts = accumarray(firsts, 1, size(firsts));
-    kept = find(counts(firsts) >= shortest);
+    runs = accumarray(firsts, tui.internal.flow.lengths(places - places(firsts, :)), size(firsts), @max);
+    isLong = counts >= shortest | (counts >= shortestIfFast & runs >= 2e-3);
+    kept = find(isLong(firsts));
     [~, byTrack] = sort(firsts(kept));
-    [kept, counts] = deal(kept(byTrack), counts(counts >= shortest));
+    [kept, counts] = deal(kept(byTrack), counts(isLong));
     if 4 * numel(kept) < numel(frames)
         warning('TUI:fewTracks', ['tui.track: only %d of %d bubbles are in a track of %d or more, at up to %.3g ', ...
                                   'm/s. Check MaxSpeed and the frame rate, or use fewer bubbles.'], ...
-                numel(kept), numel(frames), shortest, reach * frameRate);
+                numel(kept), numel(frames), shortest, fastest);
     end
     if ~isempty(kept)
         [paths, steps] = tui.internal.flow.smoothTracks(places(kept, :), frames(kept), counts, options.Smoothing);
@@ -86,15 +96,4 @@ function [places, frames, order] = bubbles(found)
         [frames, order] = sort(tui.internal.numbers('tui.track', 'found.Frame', found.Frame, unit, size(places, 1))');
         places = places(order, :);
     end
-end
-
-function distance = spacing(places, frames)
-    % The usual distance from a bubble to the nearest in its frame, from a sample of them.
-    [starts, nearest] = deal([find(diff([-1; frames])); numel(frames) + 1], Inf);
-    for bubble = unique(round(linspace(1, numel(frames), min(200, numel(frames)))))
-        frame = find(starts <= bubble, 1, 'last');
-        apart = tui.internal.flow.lengths(places(starts(frame):starts(frame + 1) - 1, :) - places(bubble, :));
-        nearest(end + 1) = min([apart(apart > 0); Inf]); %#ok<AGROW>
-    end
-    distance = median(nearest);
 end

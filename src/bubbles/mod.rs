@@ -2,9 +2,11 @@
 
 mod assign;
 mod body;
+mod crowd;
 mod hidden;
 mod lobe;
 mod localize;
+mod motion;
 mod movie;
 mod noise;
 mod peak;
@@ -15,6 +17,7 @@ mod track;
 mod visible;
 mod weibull;
 
+pub use crowd::Point;
 pub use localize::localize;
 pub use movie::Movie;
-pub use track::{Point, Rules, track};
+pub use track::{Rules, track};

@@ -1,22 +1,33 @@
 //! Links the bubbles of successive frames into tracks.
+//!
+//! One measurement decides each link, each start and each track that is kept: its evidence, the logarithm of how much
+//! likelier its bubbles are to be one bubble than to lie there by chance. It has no scale of speed or of density.
 
 use super::assign::{Link, assign};
+use super::crowd::{Bubble, Crowd, Point};
+use super::motion::{Motion, of_any_scale};
 use crate::error::Result;
-use crate::numerics::quantile;
 use crate::{limits, memory};
 
-/// A track's velocity is that over at most this many of its last links.
-const MEMORY: usize = 6;
-/// A bubble may miss the place that its track predicts by this many times the usual miss, plus this share of the step.
-const MISSES: f64 = 6.0;
-const SWERVE: f64 = 0.5;
-
-#[derive(Clone, Copy)]
-pub struct Point {
-    /// x, y and z. In a plane y is 0.
-    pub place_m: [f64; 3],
-    pub frame: usize,
-}
+/// The evidence that a link needs, and that a start needs from the bubbles that it leads to.
+const LINK: f64 = -1.0;
+const START: f64 = 3.0;
+/// The evidence that a whole track needs. Chance reaches it from under one point in 20,000.
+const TRACK: f64 = 10.0;
+/// What a track's evidence loses for each frame that it lacks.
+const GAP: f64 = 1.5;
+/// A start is followed for this many bubbles before it is judged, unless its evidence falls this low.
+const TRIAL: usize = 8;
+const HOPELESS: f64 = -7.0;
+/// Bubbles in ranks fit a hop from rank to rank as well as their true step. So a start's gain is divided by 1 and this
+/// share of what its first link has less evidence than a link to the nearest bubble.
+const DETOUR: f64 = 0.07;
+/// However empty the frame, a bubble misses its forecast by no more than this distance, or half its width if that is
+/// more, and this share of its travel.
+const JITTER_M: f64 = 0.3e-3;
+const STRAY: f64 = 0.5;
+/// A track is offered this many of the bubbles nearest its forecast.
+const OFFERS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Rules {
@@ -24,73 +35,172 @@ pub struct Rules {
     pub reach_m: f64,
     /// The most frames in a row that a track may lack.
     pub gap: usize,
+    /// The fewest bubbles in a track.
+    pub shortest: usize,
+    /// The width of a bubble's spot, or 0 if it is not known.
+    pub width_m: f64,
+    /// A start tries this many of the nearest free bubbles within its reach.
+    pub tries: usize,
+}
+
+impl Rules {
+    /// A track of under five bubbles cannot prove itself, so whoever asks for those gets them on less evidence.
+    fn proof(&self) -> f64 {
+        TRACK * ((self.shortest as f64 - 3.0) / 2.0).min(1.0)
+    }
 }
 
 /// The track of each point, as the index of its first. The points are in the frames' order.
 pub fn track(points: &[Point], rules: Rules) -> Result<Vec<usize>> {
-    // The first pass shows how well a track predicts. The second then ends one that would jump to another bubble.
-    let earlier = link(points, rules, f64::INFINITY)?;
-    let miss = |(point, earlier_one): (&Point, &Option<usize>)| {
-        Some(distance(predict(points, &earlier, (*earlier_one)?, point.frame)?, point.place_m))
-    };
-    memory::expect_room("tracks", 16 * points.len())?;
-    let usual_m = quantile(points.iter().zip(&earlier).filter_map(miss), 0.5);
-    let earlier = link(points, rules, MISSES * usual_m.max(1e-3 * rules.reach_m))?;
-    let mut tracks: Vec<usize> = memory::reserved("tracks", points.len())?;
-    for (point, earlier) in earlier.into_iter().enumerate() {
-        tracks.push(earlier.map_or(point, |earlier| tracks[earlier]));
+    let mut firsts: Vec<Option<usize>> = memory::filled("tracks", points.len(), None)?;
+    // The first round takes only long tracks. The crowd that it leaves is thinner, so a fast bubble that crosses a bed
+    // of slow ones stands out in the second.
+    for rules in [Rules { shortest: rules.shortest.max(TRIAL), ..rules }, rules] {
+        let crowd = Crowd::of(points, |point| firsts[point].is_none())?;
+        let Linker { owners, tracks, .. } = Linker::run(&crowd, rules)?;
+        for (bubble, owner) in crowd.bubbles.iter().zip(owners) {
+            let is_proven = |track: &&Track| track.bubbles >= rules.shortest && track.evidence >= rules.proof();
+            firsts[bubble.point] = owner.map(|owner| &tracks[owner]).filter(is_proven).map(|track| track.first);
+        }
     }
-    Ok(tracks)
+    memory::collected("tracks", firsts.into_iter().enumerate().map(|(point, first)| first.unwrap_or(point)))
 }
 
-fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
-    let (in_plane, aside) = ((a[0] - b[0]).hypot(a[2] - b[2]), a[1] - b[1]);
-    if aside == 0.0 { in_plane } else { in_plane.hypot(aside) }
+struct Track {
+    /// Its first point.
+    first: usize,
+    bubbles: usize,
+    evidence: f64,
 }
 
-/// Where the track that ends at `last` will be in a frame, if it has moved at all yet.
-fn predict(points: &[Point], earlier: &[Option<usize>], last: usize, frame: usize) -> Option<[f64; 3]> {
-    let first = std::iter::successors(earlier[last], |&point| earlier[point]).take(MEMORY).last()?;
-    let (from, to) = (points[first], points[last]);
-    let share = (frame - to.frame) as f64 / (to.frame - from.frame) as f64;
-    Some([0, 1, 2].map(|axis| to.place_m[axis] + share * (to.place_m[axis] - from.place_m[axis])))
+struct Linker<'a> {
+    crowd: &'a Crowd,
+    rules: Rules,
+    /// Each bubble's track.
+    owners: Vec<Option<usize>>,
+    tracks: Vec<Track>,
+    /// The tracks that may still go on.
+    open: Vec<(usize, Motion)>,
 }
 
-/// The point that comes before each in its track.
-fn link(points: &[Point], rules: Rules, tolerance_m: f64) -> Result<Vec<Option<usize>>> {
-    let mut earlier = memory::filled("tracks", points.len(), None)?;
-    let (mut ends, mut first): (Vec<usize>, usize) = (Vec::new(), 0);
-    for present in points.chunk_by(|a, b| a.frame == b.frame) {
-        limits::check("bubbles in a frame", present.len(), limits::PEAKS, "Check Frame.")?;
-        let frame = present[0].frame;
-        ends.retain(|&end| frame - points[end].frame <= rules.gap + 1);
-        let mut by_x: Vec<usize> = (0..present.len()).collect();
-        by_x.sort_by(|&a, &b| present[a].place_m[0].total_cmp(&present[b].place_m[0]));
-        let mut links = Vec::new();
-        for (track, &end) in ends.iter().enumerate() {
-            let (last_m, steps) = (points[end].place_m, (frame - points[end].frame) as f64);
-            let (reach_m, predicted) = (steps * rules.reach_m, predict(points, &earlier, end, frame));
-            let slack_m = predicted.map_or(reach_m, |next_m| tolerance_m + SWERVE * distance(next_m, last_m));
-            let left = by_x.partition_point(|&bubble| present[bubble].place_m[0] < last_m[0] - reach_m);
-            for &bubble in by_x[left..].iter().take_while(|&&bubble| present[bubble].place_m[0] <= last_m[0] + reach_m)
-            {
-                let place_m = present[bubble].place_m;
-                let miss_m = distance(place_m, predicted.unwrap_or(last_m));
-                // With no velocity to go by, a link across a gap is a guess.
-                if miss_m <= slack_m && distance(place_m, last_m) <= reach_m && (predicted.is_some() || steps == 1.0) {
-                    let gain = 1.0 - (miss_m / (2.0 * rules.reach_m)).min(1.0).powi(2);
-                    memory::push("links", &mut links, Link { ends: [track, bubble], gain })?;
+impl<'a> Linker<'a> {
+    fn run(crowd: &'a Crowd, rules: Rules) -> Result<Self> {
+        let owners = memory::filled("tracks", crowd.bubbles.len(), None)?;
+        let mut linker = Self { crowd, rules, owners, tracks: Vec::new(), open: Vec::new() };
+        for slot in 1..crowd.frames.len() {
+            linker.extend(slot)?;
+            // With no velocity to go by, a link across a gap is a guess.
+            if crowd.frame(slot) == crowd.frame(slot - 1) + 1 {
+                linker.start(slot)?;
+            }
+        }
+        Ok(linker)
+    }
+
+    /// Gives a frame's bubbles to the open tracks.
+    fn extend(&mut self, slot: usize) -> Result<()> {
+        let (crowd, gap) = (self.crowd, self.rules.gap);
+        let (frame, present) = (crowd.frame(slot), crowd.frames[slot].clone());
+        self.open.retain(|(_, motion)| frame - motion.last.frame <= gap + 1);
+        let (mut links, mut near) = (Vec::new(), Vec::new());
+        for (end, (_, motion)) in self.open.iter().enumerate() {
+            for (bubble, evidence) in self.offers(motion, slot, OFFERS, &mut near) {
+                let gain = evidence - LINK;
+                memory::push("links", &mut links, Link { ends: [end, bubble - present.start], gain })?;
+            }
+        }
+        for Link { ends: [end, bubble], gain } in assign(links, [self.open.len(), present.len()])? {
+            let ((owner, motion), bubble) = (&mut self.open[end], present.start + bubble);
+            let track = &mut self.tracks[*owner];
+            track.evidence += gain + LINK - GAP * (frame - motion.last.frame - 1) as f64;
+            track.bubbles += 1;
+            motion.follow(&crowd.bubbles[bubble]);
+            self.owners[bubble] = Some(*owner);
+        }
+        Ok(())
+    }
+
+    /// The bubbles of a frame that could go on with a track, each with its evidence.
+    fn offers(
+        &self,
+        motion: &Motion,
+        slot: usize,
+        count: usize,
+        near: &mut Vec<(f64, usize)>,
+    ) -> impl Iterator<Item = (usize, f64)> {
+        let (crowd, frame) = (self.crowd, self.crowd.frame(slot));
+        let (forecast, reach_m) = (motion.forecast(frame), (frame - motion.last.frame) as f64 * self.rules.reach_m);
+        let is_within = |bubble: usize| (crowd.bubbles[bubble].place_m - motion.last.place_m).norm() <= reach_m;
+        let slack_m = JITTER_M.max(self.rules.width_m / 2.0) + STRAY * (forecast - motion.last.place_m).norm();
+        crowd.nearest(slot, forecast, slack_m, count, is_within, near);
+        let weighed = near.iter().map(move |&(_, bubble)| (bubble, motion.evidence(&crowd.bubbles[bubble])));
+        weighed.filter(|&(_, evidence)| evidence > LINK)
+    }
+
+    /// Pairs the free bubbles of a frame with those of the frame before, by where each pair leads.
+    fn start(&mut self, slot: usize) -> Result<()> {
+        let (crowd, Rules { reach_m, tries, .. }) = (self.crowd, self.rules);
+        let (before, present) = (crowd.frames[slot - 1].clone(), crowd.frames[slot].clone());
+        let is_free = |bubble: usize| self.owners[bubble].is_none();
+        let (mut links, mut seconds, mut near, mut tried) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let least = START.min(self.rules.proof());
+        for first in before.clone().filter(|&first| is_free(first)) {
+            crowd.nearest(slot, crowd.bubbles[first].place_m, reach_m, tries, is_free, &mut seconds);
+            tried += seconds.len();
+            limits::check("possible links into a frame", tried, limits::RIVALS.pow(2), "Lower 'MaxSpeed'.")?;
+            for &(_, second) in &seconds {
+                if let Some(evidence) = self.trial([first, second], slot, least, &mut near) {
+                    let ends = [first - before.start, second - present.start];
+                    let step = |second: usize| self.of_step(&crowd.bubbles[first], &crowd.bubbles[second]);
+                    let detour = (step(seconds[0].1) - step(second)).max(0.0);
+                    let gain = (evidence - least) / (1.0 + DETOUR * detour);
+                    memory::push("links", &mut links, Link { ends, gain })?;
                 }
             }
-            limits::check("possible links into a frame", links.len(), limits::RIVALS.pow(2), "Lower 'MaxSpeed'.")?;
         }
-        let mut goes_on = vec![false; ends.len()];
-        for [track, bubble] in assign(links, [ends.len(), present.len()])? {
-            (earlier[first + bubble], goes_on[track]) = (Some(ends[track]), true);
+        for Link { ends, .. } in assign(links, [before.len(), present.len()])? {
+            let pair = [before.start + ends[0], present.start + ends[1]];
+            let ([first, second], owner) = (pair.map(|bubble| &crowd.bubbles[bubble]), self.tracks.len());
+            let track = Track { first: first.point, bubbles: 2, evidence: self.of_step(first, second) };
+            memory::push("tracks", &mut self.tracks, track)?;
+            memory::push("tracks", &mut self.open, (owner, Motion::between(first, second, crowd.axes)))?;
+            pair.into_iter().for_each(|bubble| self.owners[bubble] = Some(owner));
         }
-        let waiting = ends.iter().zip(goes_on).filter(|&(_, goes_on)| !goes_on).map(|(&end, _)| end);
-        ends = waiting.chain(first..first + present.len()).collect();
-        first += present.len();
+        Ok(())
     }
-    Ok(earlier)
+
+    /// The evidence of a track's first link.
+    fn of_step(&self, first: &Bubble, second: &Bubble) -> f64 {
+        of_any_scale((second.place_m - first.place_m).norm(), self.crowd.axes).ln() - second.crowding
+    }
+
+    /// The evidence of a pair and of the bubbles that it leads to, if that is over `least`. Its second is in `slot`.
+    fn trial(&self, pair: [usize; 2], slot: usize, least: f64, near: &mut Vec<(f64, usize)>) -> Option<f64> {
+        let crowd = self.crowd;
+        let [first, second] = pair.map(|bubble| &crowd.bubbles[bubble]);
+        let (mut motion, mut evidence) = (Motion::between(first, second, crowd.axes), self.of_step(first, second));
+        let (mut path, mut count) = ([second; TRIAL - 1], 1);
+        for slot in slot + 1..crowd.frames.len() {
+            let lacking = crowd.frame(slot) - motion.last.frame - 1;
+            if lacking > self.rules.gap || count == path.len() || evidence - GAP * (lacking as f64) < HOPELESS {
+                break;
+            }
+            let nearest = self.offers(&motion, slot, 1, near).next();
+            if let Some((bubble, more)) = nearest {
+                (path[count], evidence) = (&crowd.bubbles[bubble], evidence + more - GAP * lacking as f64);
+                motion.follow(path[count]);
+                count += 1;
+            }
+        }
+        (evidence > least && self.leads_back(&path[..count], first)).then_some(evidence)
+    }
+
+    /// Whether a path, followed backwards, comes to `first`. A false point beside a real track leads into it, but the
+    /// track does not lead back to the point.
+    fn leads_back(&self, path: &[&Bubble], first: &Bubble) -> bool {
+        let [rest @ .., before_last, last] = path else { return true };
+        let mut motion = Motion::between(last, before_last, self.crowd.axes);
+        rest.iter().rev().for_each(|bubble| motion.follow(bubble));
+        motion.evidence(first) > LINK
+    }
 }

@@ -27,15 +27,23 @@ impl<'a> Microscopy<'a> {
                     decibels.transpose()?.map(|decibels| 10f64.powf(decibels / 20.0)),
                 )
             }
-            ("track", [rows, reach, gap]) => {
+            ("track", [rows, reach, gap, more @ ..]) if more.len() <= 3 => {
                 const REACH: Unit = Unit { least: 1e-12, most: 10.0, name: "metres", mend: "Check the frame rate." };
-                let reach_m = Input::new("The furthest step", reach).quantity(&REACH)?;
-                let gap = Input::new("MaxGap", gap).whole(0, 16, "the frames in a row that a track may lack")?;
-                Self::Track(points(&Input::new("The bubbles", rows))?, Rules { reach_m, gap })
+                const WIDTH: Unit = Unit { least: 0.0, most: 1.0, name: "metres", mend: "Check found.Width." };
+                let given = |place: usize, name| more.get(place).and_then(|value| Input::new(name, value).given());
+                let count = |input: Input| input.whole(1, 1 << 40, "a number of bubbles");
+                let rules = Rules {
+                    reach_m: Input::new("The furthest step", reach).quantity(&REACH)?,
+                    gap: Input::new("MaxGap", gap).whole(0, 16, "the frames in a row that a track may lack")?,
+                    shortest: given(0, "MinLength").map_or(Ok(2), count)?,
+                    width_m: given(1, "The width").map_or(Ok(0.0), |input| input.quantity(&WIDTH))?,
+                    tries: given(2, "The tries").map_or(Ok(limits::PEAKS), count)?,
+                };
+                Self::Track(points(&Input::new("The bubbles", rows))?, rules)
             }
             ("localize" | "track", _) => fail!(
                 Nrhs,
-                "'{word}' was given with {} inputs in all; expected TUI_Main('localize', frames, threshold, before[, axes]) or TUI_Main('track', bubbles, step, gap). Use tui.localize and tui.track.",
+                "'{word}' was given with {} inputs in all; expected TUI_Main('localize', frames, threshold, before[, axes]) or TUI_Main('track', bubbles, step, gap[, shortest, width, tries]). Use tui.localize and tui.track.",
                 inputs.len()
             ),
             _ => return Ok(None),
