@@ -135,7 +135,7 @@ end_jobs() {
 host_suites() {
   printf '%s\n' testHelp testBoneSpeed testBubbles testCalibrate testBuild testMaps testMeasure testProbe \
     testShow testExport testFiles testScripts testSimulate testSpectrum testStrictness testVerasonics \
-    testVolumeFiles testMatrixProbes testOneSequence testLayouts
+    testVolumeFiles testMatrixProbes testOneSequence testLayouts testBubbleNoise testTracks
 }
 
 # The other suites.

@@ -41,6 +41,7 @@ pub const SUBARRAY: usize = 256;
 /// Peaks in a frame of bubbles.
 pub const PEAKS: usize = 1 << 14;
 /// Bubbles of a frame that could swap their tracks with each other. The assignment's work grows with their cube.
+/// A larger group takes its links from the best, one at a time.
 pub const RIVALS: usize = 1024;
 
 /// Refuses a `count` of `what` that is past `limit`.

@@ -62,7 +62,7 @@ function testNoiseThatWasZeroedClippedOrRoundedIsNoBubble(testCase)
         hiss = (abs(hissing([80, 80, 24], 5)) .* linspace(1, 2, 80)').^power;
         changed = {uint16(0.4 * hiss), uint16(4 * hiss), hiss .* reshape(mod(1:24, 3) > 0, 1, 1, [])};
         for level = [0.7, 2, 4].^power
-            changed = [changed, {hiss .* (hiss > level), max(hiss, level)}]; %#ok<AGROW>
+            changed = [changed, {hiss .* (hiss > level), max(hiss, level), max(hiss - level, 0)}]; %#ok<AGROW>
         end
         verifyLessThan(testCase, cellfun(@(frames) countOf(frames, axis, axis), changed), 3);
     end
@@ -82,7 +82,7 @@ function testBubblesAreFoundWhateverWasDoneToTheNoise(testCase)
     for scene = [4, 0.3; 25, 0.3; 25, 0]'
         [frames, axis, truth] = drifting(ones(scene(1), 1), 16, scene(2));
         noisy = abs(frames + 0.03 * hissing(size(frames), 11));
-        changed = {frames, noisy.^2, noisy.^3, uint8(30 * noisy), max(noisy, 0.2)};
+        changed = {frames, noisy.^2, noisy.^3, uint8(30 * noisy), max(noisy, 0.2), max(noisy - 0.2, 0)};
         for level = [0.02, 0.06, 0.25, 0.5]
             changed{end + 1} = noisy .* (noisy > level); %#ok<AGROW>
         end

@@ -21,6 +21,9 @@ const BEYOND: f32 = 0.6;
 /// A patch among blanks is a bubble if it has under this many pixels, and on average this many times the floor at most.
 const ISLAND: usize = 1024;
 const ISLAND_HEIGHT: f32 = 20.0;
+/// Where a level was subtracted the floor is next to 0. A bubble is then known by having this many tops at most, where
+/// a patch of noise has one in every few pixels.
+const ISLAND_TOPS: usize = 3;
 /// Noise can be seen where the relief is this many times the floor. Elsewhere it is hidden, and the relief is the
 /// floor.
 const SEEN: f32 = 1.5;
@@ -96,7 +99,12 @@ fn sink_islands(levels: &mut [f32], sample: &Sample) -> Result<()> {
             }
         }
         let height = || patch.iter().map(|&pixel| levels[pixel] / floor).sum::<f32>() / patch.len() as f32;
-        if patch.len() < ISLAND.min(levels.len() / 2) && height() <= ISLAND_HEIGHT {
+        let is_top = |&&pixel: &&usize| {
+            let sides = sample.strides().into_iter().flat_map(|stride| [pixel.wrapping_sub(stride), pixel + stride]);
+            sides.filter_map(|side| levels.get(side)).all(|&level| level <= levels[pixel])
+        };
+        let is_bubble = || height() <= ISLAND_HEIGHT || patch.iter().filter(is_top).count() <= ISLAND_TOPS;
+        if patch.len() < ISLAND.min(levels.len() / 2) && is_bubble() {
             patch.iter().for_each(|&pixel| levels[pixel] = floor);
         }
     }
