@@ -11,8 +11,12 @@ function speed = speedFromCT(hounsfield, varargin)
     %     'BoneSoundSpeed'     m/s   That of the densest bone. Default 3100.
     %     'BoneHounsfield'     HU    Where it is reached. Default 2000.
     %     'Threshold'          HU    All below it is soft tissue. Default 300. With 0 the speed has no step.
-    %     'Intercept'          HU    Added to the values first: DICOM's RescaleIntercept, often -1024. Without it,
-    %                                values that do not look like HU are refused. 0 takes them as they are.
+    %     'Intercept'          HU    Added to the values first: DICOM's RescaleIntercept, often -1024. 0 takes them
+    %                                as they are.
+    %
+    %   Without 'Intercept', values whose soft tissue or bone lies at the wrong level are refused, whatever their class:
+    %   a scanner's stored values, or a picture of 0 to 1, 255, 4095 or 65535. Where they may be a picture or a very
+    %   faint bone, TUI:assumed warns.
     %
     %   Air, NaN and the scanner's padding (under -1100 or over 32000) get TissueSoundSpeed, because the gel and the
     %   probe will be where the CT saw air. So does the air in a sinus, which in truth lets no sound through. There is
@@ -46,7 +50,7 @@ function speed = speedFromCT(hounsfield, varargin)
         error('TUI:value', ['tui.speedFromCT: hounsfield has Inf, or nothing but NaN and padding; expected ', ...
                             'Hounsfield units. Check ''Intercept'', and that the slice lies in the CT.']);
     elseif isempty(options.Intercept)
-        checkScale(units(scanned), class(hounsfield));
+        tui.internal.checkHounsfield(units, scanned, isa(hounsfield, 'uint8') || isa(hounsfield, 'int8'));
     end
     share = min(1, units / options.BoneHounsfield);
     share(units < options.Threshold | ~scanned) = 0;
@@ -65,33 +69,4 @@ function options = readOptions(pairs)
     if ~isempty(options.Intercept)
         options.Intercept = checked('Intercept', {-65536, 65536, 'HU', 'Give DICOM''s RescaleIntercept.'});
     end
-end
-
-function checkScale(values, type)
-    % A head has soft tissue, near 0 HU, and a dry skull has air or water around it. Stored values have the air
-    % near 0 and the tissue near 1024. A few values prove nothing.
-    share = @(least, most) nnz(values >= least & values <= most) / numel(values);
-    crowd = share(900, 1150);
-    mend = 'Give DICOM''s RescaleIntercept as ''Intercept'', often -1024; or 0, if they are HU.';
-    if any(strcmp(type, {'uint8', 'int8'}))
-        symptom = 'has 8 bits, like a picture';
-        mend = 'Read the CT''s own file.';
-    elseif numel(values) < 100
-        return
-    elseif share(-10, 10) == 1 && any(values > 0)
-        symptom = 'has nothing over 10, like a mask or a scaled picture';
-        mend = 'Read the CT''s own file; or give ''Intercept'', 0, if they are HU.';
-    elseif share(4000, Inf) > 0.5
-        symptom = 'is mostly over 4000, which is denser than any bone';
-    elseif all(values > 700)
-        symptom = 'has nothing under 700, so neither air nor soft tissue';
-    elseif share(-Inf, -200) < 0.01 && crowd > max([0.03, 2 * share(650, 899), share(1151, Inf)]) && ...
-        (any(values > 1400) || crowd > 0.4)
-        % Bone of about 1000 HU is part of a wider spread, or else is the thin skull of a drawn head.
-        symptom = 'has no air, and crowds near 1024 as soft tissue does in a scanner''s stored values';
-    else
-        return
-    end
-    error('TUI:value', 'tui.speedFromCT: hounsfield %s; expected Hounsfield units, with water at 0. %s', symptom, ...
-          mend);
 end

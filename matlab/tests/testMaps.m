@@ -60,6 +60,61 @@ function testStoredValuesNeedTheirIntercept(testCase)
     verifyEqual(testCase, tui.speedFromCT(1000 * ones(20), 'Intercept', 0), 2320 * ones(20), 'AbsTol', 1e-9);
 end
 
+function views = crops(units)
+    % The whole head, a strip from the air to the brain, and one from the scalp.
+    views = {units, units(1:30, 40:60), units(8:30, 40:60)};
+end
+
+function testAPictureIsKnownByItsValuesInAnyClass(testCase)
+    for view = crops(slice())
+        for window = [0, 80; -160, 240; -500, 1500; -1000, 2000]'
+            shade = min(1, max(0, (view{1} - window(1)) / diff(window)));
+            [bytes, twelve] = deal(round(255 * shade), round(4095 * shade));
+            for picture = {shade, 255 * shade, bytes, single(bytes), int16(bytes), uint16(bytes), uint8(bytes), ...
+                           interp2(bytes, 1, 'spline'), twelve, uint16(twelve), uint16(65535 * shade), 65535 * shade}
+                try
+                    id = support.warned(@() tui.speedFromCT(picture{1}));
+                catch problem
+                    id = problem.identifier;
+                end
+                % With no black or white in it, a picture of 8 bits could be a very faint bone.
+                mayWarn = max(picture{1}(:)) < 300 && strcmp(id, 'TUI:assumed');
+                verifyTrue(testCase, strcmp(id, 'TUI:value') || mayWarn, ...
+                           sprintf('%s up to %g of %g to %g HU: %s', class(picture{1}), max(picture{1}(:)), window, id));
+            end
+        end
+    end
+    bytes = double(uint8(slice()));
+    support.refuses(testCase, @() tui.speedFromCT(bytes), 'TUI:value', '8 bits', 'Intercept');
+    support.refuses(testCase, @() tui.speedFromCT(repmat(slice() + 2048, 1, 1, 3)), 'TUI:value', 'Intercept');
+    verifyEqual(testCase, support.warned(@() tui.speedFromCT(min(80, max(0, slice())))), 'TUI:assumed');
+    verifyEqual(testCase, support.warned(@() tui.speedFromCT(65535 * (slice() > 300))), 'TUI:assumed');
+    [id, ~, speed] = support.warned(@() tui.speedFromCT(bytes, 'Intercept', 0, 'Threshold', 250));
+    verifyEqual(testCase, {id, speed > 1540}, {'', bytes >= 250});
+end
+
+function testHounsfieldUnitsPassInSilence(testCase)
+    units = slice();
+    faint = min(units, 60) + max(0, units - 60) / 5;
+    layers = @(levels, counts) repmat(repelem(levels, counts)', 1, 30);
+    brain = units(35:65, 35:65);
+    noisy = brain + support.noise(size(brain), 2) / 50;
+    heads = [crops(units), crops(faint), ...
+             {layers([40, 1600, 40], [10, 1, 60]), layers([0, 40, 320, 40], [5, 5, 3, 30]), ...
+              layers([40, 1800, 1000, 1800, 30], [5, 2, 8, 2, 20]), layers([0, 45], [5, 30]), ...
+              layers([-1000, 40, 200, 30], [9, 5, 2, 30]), brain, noisy, interp2(noisy, 2), repmat(units, 1, 1, 3)}];
+    for k = 1:numel(heads)
+        for head = {heads{k}, single(heads{k}), int16(heads{k})}
+            [id, ~, speed] = support.warned(@() tui.speedFromCT(head{1}));
+            verifyEqual(testCase, {id, speed > 1540}, {'', head{1} >= 300}, sprintf('head %d', k));
+        end
+    end
+    [id, ~, speed] = support.warned(@() tui.speedFromCT(uint8(brain)));
+    verifyEqual(testCase, {id, speed}, {'', 1540 * ones(31)});
+    % A bone under the threshold, with no air beside it, cannot be told from a picture.
+    verifyEqual(testCase, support.warned(@() tui.speedFromCT(layers([40, 220, 30], [5, 3, 30]))), 'TUI:assumed');
+end
+
 function testBadCts(testCase)
     cases = {{}, 'TUI:nrhs', {'Hounsfield'}
              {'head.dcm'}, 'TUI:class', {'char', 'pixels'}
