@@ -25,6 +25,8 @@ pub enum Kind {
     Gpu,
     /// A fault in TUI itself.
     Internal,
+    /// A file cannot be written.
+    File,
 }
 
 impl Kind {
@@ -41,6 +43,7 @@ impl Kind {
             Self::TooLarge => "TUI:tooLarge",
             Self::Gpu => "TUI:gpu",
             Self::Internal => "TUI:internal",
+            Self::File => "TUI:file",
         }
     }
 }

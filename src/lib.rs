@@ -13,6 +13,8 @@ mod gateway;
 mod gpu;
 #[cfg(feature = "mex")]
 mod hdf5;
+#[cfg(feature = "mex")]
+mod io;
 pub mod limits;
 mod memory;
 #[cfg(feature = "mex")]

@@ -15,7 +15,7 @@ const MAP: [&[&str]; 13] = [
     &["call"],
     &["session"],
     &["verdict"],
-    &["pipeline", "bubbles", "hdf5"],
+    &["pipeline", "bubbles", "hdf5", "io"],
     &["gpu", "cpu"],
     &["backend"],
     &["plan"],

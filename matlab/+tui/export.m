@@ -1,7 +1,7 @@
 function export(file, image, x, z, varargin)
     % EXPORT  Write images for other programs: NIfTI-1 with their true spacing, or an animated GIF.
     %   TUI.EXPORT(file, image, x, z) writes image, [Nz, Nx, frames] on the pixels x and z in metres, in the format that
-    %   the name ends in. A file is written whole or not at all.
+    %   the name ends in. A file is written whole or not at all, and a frame at a time, so that takes little memory.
     %
     %     .nii, .nii.gz   The values as they are, on evenly spaced axes. The array is [Nx, 1, Nz, frames], and its
     %                     affine gives TUI's x, y and z in millimetres, not the patient's left or front.
@@ -14,7 +14,9 @@ function export(file, image, x, z, varargin)
     %
     %   TUI.EXPORT(file, image, x, z, Name, Value, ...) takes
     %
-    %     'FrameRate'      1/s   Images a second. Default: none in NIfTI, and 10 in a GIF, which plays 50 at most.
+    %     'FrameRate'      1/s   Images a second. Default: none in NIfTI, and 10 in a GIF. A GIF shows 50 at
+    %                            most, so a faster one keeps its speed by leaving frames out, and TUI:framesSkipped
+    %                            warns. To see every frame in slow motion, give 50 or less.
     %     'Thickness'      m     NIfTI: one slice's extent in y. Default: the spacing of x.
     %     'Quantity'             GIF: 'echo', 'power' or 'velocity'. Default 'echo'.
     %     'DynamicRange'   dB    GIF: default 60 for an echo, and 30 for power.
@@ -40,7 +42,19 @@ function export(file, image, x, z, varargin)
     elseif ~tui.internal.isText(file)
         error('TUI:class', 'tui.export: the file is %s; expected a name. It comes first.', tui.internal.describe(file));
     end
-    [file, image] = deal(char(file), tui.internal.onHost(image));
+    try
+        write(char(file), tui.internal.onHost(image), x, z, varargin);
+    catch problem
+        if strncmp(problem.message, 'tui.export', 10) || ~tui.internal.isOutOfMemory(problem)
+            rethrow(problem);
+        end
+        error('TUI:tooLarge', ['tui.export: there is no room in the memory to work on a frame of the image, ', ...
+                               'which is %s. Clear other variables, or use fewer pixels. The cause: %s'], ...
+              tui.internal.describe(image), problem.message);
+    end
+end
+
+function write(file, image, x, z, pairs)
     ends = @(ending) tui.internal.endsIn(file, ending);
     options = struct('FrameRate', [], 'Thickness', []);
     if ends('.gif')
@@ -49,37 +63,56 @@ function export(file, image, x, z, varargin)
     elseif ~ends('.nii') && ~ends('.nii.gz')
         error('TUI:value', 'tui.export: the file is %s; expected a name that ends in .nii, .nii.gz or .gif.', file);
     end
-    options = tui.internal.picture.optionsWithY('tui.export', options, varargin, {'View', 'Through', 'Along'});
+    options = tui.internal.picture.optionsWithY('tui.export', options, pairs, {'View', 'Through', 'Along'});
     positive = {realmin, realmax, '', 'Give a positive number.'};
     for check = {'FrameRate', 'rate'; 'Thickness', 'length'; 'DynamicRange', 'decibels'; 'Peak', positive}'
         if ~isempty(tui.internal.field(options, check{1}, []))
             options.(check{1}) = tui.internal.numbers('tui.export', check{1}, options.(check{1}), check{2});
         end
     end
-    if issparse(image)
-        image = full(image);
-    end
     if isempty(image)
         error('TUI:size', 'tui.export: the image is %s; expected [Nz, Nx, frames] or [Nz, Nx, Ny, frames].', ...
               tui.internal.describe(image));
-    elseif isempty(options.MediumY)
-        voxels = pixels(image, x, z);
-        image = permute(image, [1, 2, 4, 3]);
-    else
-        voxels = tui.internal.picture.voxels('tui.export', image(:, :, 1), x, z, options.MediumY);
-        image = tui.internal.picture.onVoxels('tui.export', 'the image', image, voxels, true);
     end
+    % The checks make a few copies of one plane, as doubles.
+    TUI_Main('room', 32 * size(image, 1) * size(image, 2));
+    [movie, voxels] = inParts(image, x, z, options.MediumY);
 
     if ends('.gif')
-        bytes = tui.internal.formats.gif(image, voxels, options);
+        tui.internal.formats.gif(file, movie, voxels, options);
     elseif voxels.listed || ~isempty(voxels.mesh)
         error('TUI:value', ...
               ['tui.export: x and z are a list of pixels; NIfTI needs a grid. Make the image on evenly ', ...
                'spaced axes, or write a GIF.']);
     else
-        bytes = tui.internal.formats.nifti(image, voxels, options, ends('.gz'));
+        tui.internal.formats.nifti(file, movie, voxels, options, ends('.gz'));
     end
-    tui.internal.writeBytes('tui.export', file, bytes);
+end
+
+function [movie, voxels] = inParts(image, x, z, y)
+    % The image is only reshaped, because a copy of it may not fit in the memory. The MOVIE has the shape
+    % [Nz, Nx, Ny, frames], and part(rows, frames) gives some of it.
+    if issparse(image)
+        image = full(image);
+    end
+    order = [];
+    if isempty(y)
+        voxels = pixels(image, x, z);
+        image = reshape(image, size(image, 1), size(image, 2), 1, []);
+    else
+        voxels = tui.internal.picture.voxels('tui.export', image(:, :, 1), x, z, y);
+        [order, voxels.order] = deal(voxels.order, []);
+        image = tui.internal.picture.onVoxels('tui.export', 'the image', image, voxels, true);
+    end
+    if isempty(order)
+        shape = [size(image, 1), size(image, 2), size(image, 3), size(image, 4)];
+        part = @(rows, frames) image(rows, :, :, frames);
+    else
+        image = reshape(image, numel(order), []);
+        shape = [size(order, 1), size(order, 2), size(order, 3), size(image, 2)];
+        part = @(rows, frames) reshape(image(order(rows, :, :), frames), numel(rows), shape(2), shape(3), []);
+    end
+    movie = struct('shape', shape, 'isComplex', ~isreal(image), 'part', part);
 end
 
 function voxels = pixels(image, x, z)

@@ -66,6 +66,56 @@ function testAGifHasSquarePixelsAndOneScale(testCase)
     verifyEqual(testCase, [at(0.7, 0.3); at(0.7, 0.7); at(0.01, 0.01)], [1, 0, 0; 0, 0.2, 1; 0, 0, 0], 'AbsTol', 0.03);
 end
 
+function testAGifPlaysAtItsTrueSpeed(testCase)
+    [folder, tidy] = support.scratch(); %#ok<ASGLU>
+    % A frame's number is the column that is bright.
+    [x, frames] = deal((1:60) * 1e-4, reshape(eye(60), 1, 60, 60));
+    for row = [0.3, 60; 7, 60; 24, 60; 40, 60; 50, 60; 60, 50; 130, 23; 1000, 3; 1e5, 1]'
+        [rate, count] = deal(row(1), row(2));
+        id = support.warned(@() exported('a.gif', frames, x, 0, 'FrameRate', rate));
+        verifyEqual(testCase, strcmp(id, 'TUI:framesSkipped'), rate > 50);
+        [colours, delays] = played(testCase, 'a.gif');
+        [~, shown] = max(colours(1, :, :, 1), [], 2);
+        verifyEqual(testCase, numel(delays), count);
+        verifyTrue(testCase, all(delays >= 20));
+        verifyEqual(testCase, sum(delays), max(20, 60e3 / rate), 'AbsTol', 5);
+        % Each comes within half a hundredth of its time, or where some are left out, within a frame more.
+        verifyEqual(testCase, cumsum(delays) - delays, 1e3 * (shown(:)' - 1) / rate, ...
+                    'AbsTol', 5 + 1e-9 + (rate > 50) * 1e3 / rate);
+    end
+    % One delay of a GIF holds 655 s at most.
+    tui.export('a.gif', frames(:, :, 1:2), x, 0, 'FrameRate', 1e-3);
+    [~, delays] = played(testCase, 'a.gif');
+    verifyEqual(testCase, sum(delays), 2e6);
+end
+
+function file = exported(file, varargin)
+    tui.export(file, varargin{:});
+end
+
+function testALargeNiftiHasEveryValueInItsPlace(testCase)
+    [folder, tidy] = support.scratch(); %#ok<ASGLU>
+    code = ['import json, sys, zlib, nibabel, numpy; n = nibabel.load(sys.argv[1]); ', ...
+            'v = n.dataobj[:].transpose(2, 0, 1, 3).flatten("F"); k = numpy.arange(v.size); ', ...
+            'print(json.dumps(dict(type=v.dtype.name, real=int((v.real == k % 65521).sum()), ', ...
+            'imag=int(v.imag.sum()), last=int(v.imag[-1]), ', ...
+            'inOneStream=len(zlib.decompress(open(sys.argv[1], "rb").read(), 31)) - v.nbytes)))'];
+    for shape = [70, 60, 50, 2; 9, 8, 1, 4000]'
+        values = reshape(mod(0:prod(shape) - 1, 65521), shape');
+        % A host drops the imaginary part of any piece in which that is zero.
+        mostlyReal = single(values);
+        mostlyReal(end) = mostlyReal(end) + 1i;
+        for row = {uint16(values), 'float64', 0; mostlyReal, 'complex64', 1}'
+            tui.export('a.b.nii.gz', row{1}, (1:shape(2)) * 1e-4, (1:shape(1)) * 1e-4, 'Y', (1:shape(3)) * 1e-4);
+            verifyEqual(testCase, inPython(testCase, code, 'a.b.nii.gz'), ...
+                        struct('type', row{2}, 'real', prod(shape), 'imag', row{3}, 'last', row{3}, 'inOneStream', 352));
+        end
+    end
+    listing = dir();
+    verifyEqual(testCase, {listing(~[listing.isdir]).name}, {'a.b.nii.gz'});
+    support.refuses(testCase, @() tui.export('a.nii', ones(1, 1, 32768), 0, 0), 'TUI:tooLarge', '32767', 'Split');
+end
+
 function testWhatIsRefusedLeavesTheOldFile(testCase)
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
     [x, z, image] = deal((1:3) * 1e-3, (1:4) * 1e-3, ones(4, 3));

@@ -3,6 +3,8 @@
 mod bone;
 mod bubbles;
 mod ensemble;
+#[cfg(feature = "mex")]
+mod export;
 mod fields;
 #[cfg(feature = "mex")]
 mod file;
@@ -26,6 +28,8 @@ mod weights;
 
 pub(crate) use bubbles::Microscopy;
 pub(crate) use ensemble::{EnsembleFields, check as check_ensemble};
+#[cfg(feature = "mex")]
+pub(crate) use export::Export;
 pub(crate) use fields::Field;
 #[cfg(feature = "mex")]
 pub(crate) use file::query as file_query;
@@ -64,7 +68,10 @@ pub enum Command<'v, 'a> {
 
 /// Whether the call reads the input at this 0-based position, given the first. A host need not gather the others.
 pub fn reads_input(position: usize, first: &Value) -> bool {
-    !matches!(position, DIR | LENS_ARRIVAL_TIME) || Input::new("", first).number().is_ok_and(|flag| flag == 1.0)
+    let is_command = matches!(first, Value::Text(_));
+    is_command
+        || !matches!(position, DIR | LENS_ARRIVAL_TIME)
+        || Input::new("", first).number().is_ok_and(|flag| flag == 1.0)
 }
 
 /// Whether the call is `TUI_Main('devices')`. That concerns no session, so [`crate::devices`] answers it.

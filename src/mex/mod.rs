@@ -18,7 +18,7 @@ use std::time::Instant;
 use mex_sys::mxArray;
 use once_cell::sync::Lazy;
 
-use crate::call::{self, Call, Command, NAMES, RF_DATA};
+use crate::call::{self, Call, Command, Export, NAMES, RF_DATA};
 use crate::error::{Error, Kind, Result, Warning};
 use crate::gateway::Gateway;
 use crate::gpu::Place;
@@ -136,6 +136,10 @@ unsafe fn answer(arrays: &[*const mxArray], wanted: usize) -> Result<Answer> {
     if let Some(query) = call::file_query(&values)? {
         call::at_most(wanted, 1, "1, what was read")?;
         return Ok((vec![outputs::reply(with_gateway(|_| crate::hdf5::ask(&query))?)?], Vec::new()));
+    }
+    if let Some(export) = with_gateway(|_| Export::read(&values))? {
+        call::at_most(wanted, 0, "none")?;
+        return with_gateway(|_| export.run()).map(|()| Answer::default());
     }
     match with_gateway(|_| Command::read(&values, wanted))? {
         Command::Status => Ok((vec![outputs::status(&with_gateway(|gateway| Ok(gateway.status()))?)], Vec::new())),

@@ -3,7 +3,7 @@ function writeWhole(caller, file, write)
 
     [folder, ~, extension] = fileparts(file);
     [~, unique] = fileparts(tempname());
-    passing = tui.internal.noOption(tui.internal.inFolder(folder, ['tui-partial-', unique, extension]));
+    passing = tui.internal.noOption(tui.internal.inFolder(folder, ['tui-partial-', unique, lower(extension)]));
     [stream, reason] = fopen(passing, 'w');
     if stream < 0
         error('TUI:file', '%s cannot write %s: %s. Check that its folder is there, and is yours.', caller, file, ...

@@ -1,16 +1,13 @@
-function bytes = gif(image, voxels, options)
-    % GIF  The bytes of an animated GIF, with the colours and the scan conversion of TUI.SHOW.
-    %   The image is [Nz, Nx, Ny, frames], on VOXELS.
+function gif(file, movie, voxels, options)
+    % GIF  Write an animated GIF, with the colours and the scan conversion of TUI.SHOW.
+    %   The MOVIE is as TUI.EXPORT makes it, on VOXELS.
 
     quantity = tui.internal.choice('tui.export: Quantity', options.Quantity, {'echo', 'power', 'velocity'});
-    if strcmp(quantity, 'echo') && isreal(image) && any(image(:) < 0)
-        error('TUI:value', ['tui.export: the image has negative values; expected an envelope or a complex image. ', ...
-                            'For a velocity, give ''Quantity'', ''velocity''.']);
-    elseif ~strcmp(quantity, 'echo') && (~isreal(image) || (strcmp(quantity, 'power') && any(image(:) < 0)))
-        error('TUI:value', 'tui.export: the image is complex or negative, so it is no %s. Check ''Quantity''.', ...
-              quantity);
-    end
-    peak = tui.internal.field(options, 'Peak', double(max([abs(reshape(image(isfinite(image)), [], 1)); 0])));
+    % A frame is held a few times over, as doubles.
+    frameBytes = 40 * prod(movie.shape(1:3));
+    TUI_Main('room', frameBytes);
+    frame = @(k) double(movie.part(1:movie.shape(1), k));
+    peak = tui.internal.field(options, 'Peak', checkedPeak(movie, frame, quantity));
     peak(peak == 0) = 1;
     scales = struct('DynamicRange', tui.internal.field(options, 'DynamicRange', 60), 'Peak', peak, 'VelocityLimit', ...
                     peak, ...
@@ -23,41 +20,82 @@ function bytes = gif(image, voxels, options)
         gridded = @(echo, flow) tui.internal.picture.convert(scan, echo, flow);
     end
     if ischar(through) && ~isscalar(voxels.y)
-        [most, ~] = gridded(max(abs(double(image)), [], 4), struct('Power', [], 'Velocity', []));
+        most = abs(frame(1));
+        for k = 2:movie.shape(4)
+            most = max(most, abs(frame(k)));
+        end
+        [most, ~] = gridded(most, struct('Power', [], 'Velocity', []));
         through = tui.internal.picture.brightest(most);
     end
     [x, z] = tui.internal.picture.planeAxes(voxels, along);
     view = tui.internal.picture.scan(x, z, voxels.listed);
     [down, across] = squared(view.z, view.x);
-    pictures = zeros(numel(down), numel(across), 1, size(image, 4), 'uint8');
-    for k = 1:size(image, 4)
-        [echo, flow] = deal(zeros(size(image(:, :, :, k))), struct('Power', [], 'Velocity', [], 'Strongest', peak));
-        if strcmp(quantity, 'echo')
-            echo = abs(double(image(:, :, :, k)));
-        else
-            flow.([upper(quantity(1)), quantity(2:end)]) = double(image(:, :, :, k));
-        end
-        if ~isscalar(voxels.y)
-            [echo, flow] = gridded(echo, flow);
-            [echo, flow] = tui.internal.picture.flatten(echo, flow, along, through);
-        end
-        [echo, flow] = tui.internal.picture.convert(view, echo, flow);
-        [shown, scale] = tui.internal.picture.shades(echo, flow, scales);
-        pictures(:, :, 1, k) = floor(256 * (shown(down, across) - scale.limits(1)) / diff(scale.limits));
+    TUI_Main('room', frameBytes + 64 * numel(view.covered) + 2 * numel(down) * numel(across));
+
+    rate = tui.internal.field(options, 'FrameRate', 10);
+    [played, playedRate] = playable(movie.shape(4), rate);
+    painter = struct('quantity', quantity, 'scales', scales, 'isVolume', ~isscalar(voxels.y), 'gridded', gridded, ...
+                     'along', along, 'through', through, 'view', view, 'down', down, 'across', across);
+    picture = @(k) coloured(frame(played(k)), painter);
+    tui.internal.formats.throughModule(file, @(passing) store(passing, picture, numel(played), playedRate));
+    if numel(played) < movie.shape(4)
+        warning('TUI:framesSkipped', ...
+                ['tui.export: a GIF shows 50 frames a second at most, so to keep the speed of %g it has %d of the ', ...
+                 '%d frames. To see them all in slow motion, give a ''FrameRate'' of 50 or less.'], ...
+                rate, numel(played), movie.shape(4));
     end
-    % Octave's imwrite reads signs such as % and [ in a name, so it is never given the user's. Viewers ignore a delay
-    % of under 2 hundredths.
-    scratch = [tempname(), '.gif'];
-    inputs = {pictures, scale.map, scratch, 'gif'};
-    if tui.internal.isOctave()
-        % It would give every indexed frame the colours that the first one uses. MATLAB takes no other kind.
-        colours = uint8(255 * scale.map);
-        pictures = reshape(colours(uint16(pictures(:)) + 1, :), numel(down), numel(across), [], 3);
-        inputs = {permute(pictures, [1, 2, 4, 3]), scratch, 'gif', 'Compression', 'lzw'};
+end
+
+function peak = checkedPeak(movie, frame, quantity)
+    % The largest finite magnitude, if the values can be those of the quantity.
+    [peak, isNegative] = deal(0, false);
+    for k = 1:movie.shape(4)
+        values = frame(k);
+        isNegative = isNegative || (~movie.isComplex && any(values(:) < 0));
+        values = abs(values(:));
+        peak = max([peak, max(values(isfinite(values)))]);
     end
-    imwrite(inputs{:}, 'LoopCount', Inf, ...
-            'DelayTime', min(655, max(2, round(100 / tui.internal.field(options, 'FrameRate', 10))) / 100));
-    bytes = tui.internal.takeBytes('tui.export', scratch);
+    if strcmp(quantity, 'echo') && isNegative
+        error('TUI:value', ['tui.export: the image has negative values; expected an envelope or a complex image. ', ...
+                            'For a velocity, give ''Quantity'', ''velocity''.']);
+    elseif ~strcmp(quantity, 'echo') && (movie.isComplex || (strcmp(quantity, 'power') && isNegative))
+        error('TUI:value', 'tui.export: the image is complex or negative, so it is no %s. Check ''Quantity''.', ...
+              quantity);
+    end
+end
+
+function [played, rate] = playable(frames, rate)
+    % Viewers slow a GIF of over 50 frames a second down to 10. So a faster one has fewer frames, evenly spread, at
+    % the rate that makes them last as long as all would.
+    count = min(frames, max(1, floor(frames * 50 / rate)));
+    played = 1 + floor((0:count - 1) * frames / count);
+    rate = min(50, rate * (count / frames));
+end
+
+function store(passing, picture, count, rate)
+    name = tui.internal.formats.nameBytes(passing);
+    for k = 1:count
+        [indices, colours] = picture(k);
+        TUI_Main('gif', name, indices', colours', rate, k - 1, count);
+    end
+end
+
+function [indices, colours] = coloured(values, painter)
+    % One frame, as indices from 0 into rows of colours, which are the same for every frame.
+    [echo, flow] = deal(zeros(size(values)), struct('Power', [], 'Velocity', [], 'Strongest', painter.scales.Peak));
+    if strcmp(painter.quantity, 'echo')
+        echo = abs(values);
+    else
+        flow.([upper(painter.quantity(1)), painter.quantity(2:end)]) = values;
+    end
+    if painter.isVolume
+        [echo, flow] = painter.gridded(echo, flow);
+        [echo, flow] = tui.internal.picture.flatten(echo, flow, painter.along, painter.through);
+    end
+    [echo, flow] = tui.internal.picture.convert(painter.view, echo, flow);
+    [shown, scale] = tui.internal.picture.shades(echo, flow, painter.scales);
+    indices = uint8(floor(256 * (shown - scale.limits(1)) / diff(scale.limits)));
+    [indices, colours] = deal(indices(painter.down, painter.across), uint8(255 * scale.map));
 end
 
 function [along, through] = lineOfSight(voxels, options)

@@ -1,0 +1,7 @@
+//! Writes images for other programs, a part at a time. No file stays open between two parts, so a caller that is
+//! interrupted has only a file to delete.
+
+mod disk;
+pub mod gif;
+pub mod gzip;
+pub mod nifti;
