@@ -13,6 +13,26 @@ function bytes = printed(caller, window, options)
                            'of the shell, which Octave cannot print through. Set TMPDIR to another.'], ...
               caller, tempdir());
     end
-    print(window, '-dpng', options{:}, scratch);
-    bytes = tui.internal.takeBytes(caller, scratch);
+    try
+        expectRoom(window);
+        print(window, '-dpng', options{:}, scratch);
+        bytes = tui.internal.takeBytes(caller, scratch);
+    catch problem
+        tui.internal.discard(scratch);
+        if ~tui.internal.isOutOfMemory(problem)
+            rethrow(problem);
+        end
+        error('TUI:tooLarge', ['%s: there is no room in the memory to print the figure. Clear other variables. ', ...
+                               'The cause: %s'], caller, problem.message);
+    end
+end
+
+function expectRoom(window)
+    % Octave prints a Qt figure through IMWRITE, which aborts the host if the memory runs out. A figure can be drawn
+    % without the module, so that may not be there to ask.
+    if tui.internal.isOctave() && strcmp(get(window, '__graphics_toolkit__'), 'qt') && exist('TUI_Main', 'file') == 3
+        % A print has about four pixels to each on the screen, in several copies, and a thread for each core.
+        place = getpixelposition(window);
+        TUI_Main('room', ceil(128 * place(3) * place(4)) + 2^23 * feval('nproc'));
+    end
 end
