@@ -66,6 +66,12 @@ function testAGifHasSquarePixelsAndOneScale(testCase)
     verifyEqual(testCase, [at(0.7, 0.3); at(0.7, 0.7); at(0.01, 0.01)], [1, 0, 0; 0, 0.2, 1; 0, 0, 0], 'AbsTol', 0.03);
 end
 
+function testAGifHasTheColoursOfItsMap(testCase)
+    [folder, tidy] = support.scratch(); %#ok<ASGLU>
+    tui.export('a.gif', 10.^(((0.5:256) / 256 - 1) * 3), (1:256) * 1e-4, 0, 'Colormap', 'hot', 'Peak', 1);
+    verifyEqual(testCase, reshape(played(testCase, 'a.gif'), 256, 3), hot(256), 'AbsTol', 0.51 / 255);
+end
+
 function testAGifPlaysAtItsTrueSpeed(testCase)
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
     % A frame's number is the column that is bright.
@@ -107,13 +113,27 @@ function testALargeNiftiHasEveryValueInItsPlace(testCase)
         mostlyReal(end) = mostlyReal(end) + 1i;
         for row = {uint16(values), 'float64', 0; mostlyReal, 'complex64', 1}'
             tui.export('a.b.nii.gz', row{1}, (1:shape(2)) * 1e-4, (1:shape(1)) * 1e-4, 'Y', (1:shape(3)) * 1e-4);
-            verifyEqual(testCase, inPython(testCase, code, 'a.b.nii.gz'), ...
-                        struct('type', row{2}, 'real', prod(shape), 'imag', row{3}, 'last', row{3}, 'inOneStream', 352));
+            expected = struct('type', row{2}, 'real', prod(shape), 'imag', row{3}, 'last', row{3}, 'inOneStream', 352);
+            verifyEqual(testCase, inPython(testCase, code, 'a.b.nii.gz'), expected);
         end
     end
     listing = dir();
     verifyEqual(testCase, {listing(~[listing.isdir]).name}, {'a.b.nii.gz'});
     support.refuses(testCase, @() tui.export('a.nii', ones(1, 1, 32768), 0, 0), 'TUI:tooLarge', '32767', 'Split');
+end
+
+function testANameInTheHomeFolderThatIsNoText(testCase)
+    assumeTrue(testCase, exist('OCTAVE_VERSION', 'builtin') > 0 && isunix() && ~ismac(), 'this needs Octave on Linux');
+    [folder, tidy] = support.scratch(); %#ok<ASGLU>
+    home = getenv('HOME');
+    restore = onCleanup(@() setenv('HOME', home));
+    setenv('HOME', folder);
+    for ending = {'.GIF', '.NII', '.nii.GZ'}
+        name = ['-', char(233), ' $(a) %s', ending{1}];
+        tui.export(['~/', name], eye(2), [0, 1e-3], [0, 1e-3]);
+        verifyEqual(testCase, feval('readdir', '.'), sort({'.'; '..'; name}));
+        feval('unlink', name);
+    end
 end
 
 function testWhatIsRefusedLeavesTheOldFile(testCase)

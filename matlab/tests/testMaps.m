@@ -79,8 +79,8 @@ function testAPictureIsKnownByItsValuesInAnyClass(testCase)
                 end
                 % With no black or white in it, a picture of 8 bits could be a very faint bone.
                 mayWarn = max(picture{1}(:)) < 300 && strcmp(id, 'TUI:assumed');
-                verifyTrue(testCase, strcmp(id, 'TUI:value') || mayWarn, ...
-                           sprintf('%s up to %g of %g to %g HU: %s', class(picture{1}), max(picture{1}(:)), window, id));
+                words = sprintf('%s up to %g, of %g to %g HU', class(picture{1}), max(picture{1}(:)), window);
+                verifyTrue(testCase, strcmp(id, 'TUI:value') || mayWarn, words);
             end
         end
     end

@@ -71,6 +71,32 @@ function testEveryOutputUnderEveryCapOnMemory(testCase)
     support.succeeds(testCase, ['TUI_THREADS=2 ', afterUpload(testCase, code)]);
 end
 
+function testEveryExportUnderEveryCapOnMemory(testCase)
+    assumeTrue(testCase, strcmp(support.backend(), 'cpu'), 'the cap is for the CPU');
+    folder = fullfile(fileparts(mfilename('fullpath')), '..', '..', 'tests', 'host');
+    support.succeeds(testCase, afterUpload(testCase, ['addpath(', support.literal(folder), '); sweep_exports']));
+end
+
+function testAnExportToAFullDiskLeavesTheOldFile(testCase)
+    % A limit on the size of files fails a write as a full disk does. With 0 blocks, not even a header fits.
+    [~, tidy] = support.scratch(); %#ok<ASGLU>
+    names = {'a.gif', 'a.nii', 'a.nii.gz'};
+    for name = names
+        tui.export(name{1}, 1, 0, 0);
+    end
+    before = cellfun(@fileread, names, 'UniformOutput', false);
+    code = ['x = (1:200) * 1e-4; for name = {''a.gif'', ''a.nii'', ''a.nii.gz''}; ', ...
+            'try; tui.export(name{1}, abs(support.noise([200, 200, 9], 1)), x, x); ', ...
+            'catch problem; disp([problem.identifier, '' '', problem.message]); end; end'];
+    for blocks = {'0', '200'}
+        output = support.succeeds(testCase, ['ulimit -f ', blocks{1}, '; ', support.octave(testCase, code)]);
+        verifyEqual(testCase, numel(strfind(output, 'TUI:file tui.export cannot write all of a.')), 3, output);
+        listing = dir();
+        verifyEqual(testCase, {listing(~[listing.isdir]).name}, names);
+        verifyEqual(testCase, cellfun(@fileread, names, 'UniformOutput', false), before);
+    end
+end
+
 function testAForkedChildMakesItsOwnSessions(testCase)
     % CUDA does not survive a fork, so there 'auto' takes the CPU.
     child = ['try; support.frame(s.RfData); catch problem; disp(problem.identifier); end; ', ...

@@ -3,8 +3,9 @@ function answer = isOutOfMemory(problem)
 
     ids = {'TUI:tooLarge', 'Octave:out-of-memory', 'Octave:bad-alloc', 'MATLAB:nomem', ...
            'MATLAB:array:SizeLimitExceeded'};
-    % With no room to load the module, a host has only the system's words for it.
-    words = {'failed to map segment', 'cannot map zero-fill pages', 'annot allocate memory'};
+    % With no room to load the module, to read a function or to triangulate a list, a host gives no identifier.
+    words = {'failed to map segment', 'cannot map zero-fill pages', 'annot allocate memory', ...
+             'out of dynamic memory', 'qhull failed'};
     isWorded = any(cellfun(@(word) ~isempty(strfind(problem.message, word)), words));
     answer = any(strcmp(problem.identifier, ids)) || (isWorded && ~strncmp(problem.identifier, 'TUI:', 4));
 end

@@ -2,7 +2,12 @@ function writeWhole(caller, file, write)
     % WRITEWHOLE  Have WRITE make a file under a passing name beside FILE, and then rename it in one step.
 
     [folder, ~, extension] = fileparts(file);
+    if tui.internal.isOctave()
+        % Its FOPEN knows the home folder's sign, but its UNLINK and the module do not.
+        folder = feval('tilde_expand', folder);
+    end
     [~, unique] = fileparts(tempname());
+    % The library that writes NIfTI knows its ending only in small letters.
     passing = tui.internal.noOption(tui.internal.inFolder(folder, ['tui-partial-', unique, lower(extension)]));
     [stream, reason] = fopen(passing, 'w');
     if stream < 0
