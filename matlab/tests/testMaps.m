@@ -87,6 +87,10 @@ function testAPictureIsKnownByItsValuesInAnyClass(testCase)
     bytes = double(uint8(slice()));
     support.refuses(testCase, @() tui.speedFromCT(bytes), 'TUI:value', '8 bits', 'Intercept');
     support.refuses(testCase, @() tui.speedFromCT(repmat(slice() + 2048, 1, 1, 3)), 'TUI:value', 'Intercept');
+    % In a wide view, the noise of the air reaches the level of a tissue here and there.
+    wide = 24 + support.noise([301, 301], 3) / 30;
+    wide(101:201, 101:201) = slice() + 1024;
+    support.refuses(testCase, @() tui.speedFromCT(wide), 'TUI:value', 'soft tissue', 'Intercept');
     verifyEqual(testCase, support.warned(@() tui.speedFromCT(min(80, max(0, slice())))), 'TUI:assumed');
     verifyEqual(testCase, support.warned(@() tui.speedFromCT(65535 * (slice() > 300))), 'TUI:assumed');
     [id, ~, speed] = support.warned(@() tui.speedFromCT(bytes, 'Intercept', 0, 'Threshold', 250));

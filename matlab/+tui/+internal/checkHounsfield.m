@@ -14,7 +14,7 @@ function checkHounsfield(units, scanned, hasEightBits)
     reread = 'Read the CT''s own file; or give ''Intercept'', 0, if they are HU.';
     deviation = noise(units, scanned);
     % Padding lies at the ends of 16 bits, and what lies between them is part of a picture.
-    bright = units(units > min(240, max(75, 40 + 6 * deviation)) & (scanned | (units > 33000 & units < 60000)));
+    bright = units(units > min(240, max(75, 40 + 8 * deviation)) & (scanned | (units > 33000 & units < 60000)));
     [bone, tissue, top] = deal(level(bright, 0.9), raisedTissue(units, scanned, values), max(values));
     % A window piles values up at its ends, which become the black and the white of the picture.
     hasBlack = share(abs(values) <= 1) > 0.01 && level(values, 0.001) > -50;
@@ -67,17 +67,20 @@ function tissue = raisedTissue(units, scanned, values)
     tissue = level(values(values > 100), 0.25);
     count = @(least, most) nnz(values >= least * tissue & values < most * tissue);
     peak = count(0.85, 1.12);
-    isPeak = peak > 2 * max(count(0.6, 0.85), count(1.12, 1.4));
-    % With no bone beside it, only its bulk tells, and the more surely where a scanner stores water.
-    isBulk = peak > numel(values) * (0.9 - 0.5 * (abs(tissue - 1025) < 125));
-    if ~all(values > 700) && ~(isPeak && (isBulk || liesBesideBone(units, scanned, tissue)))
+    % Less evidence will do at the level where a scanner stores water.
+    isStored = abs(tissue - 1025) < 125;
+    isPeak = peak > (2 - isStored) * max(count(0.6, 0.85), count(1.12, 1.4));
+    % With no bone beside it, only its bulk tells.
+    isBulk = peak > (0.9 - 0.5 * isStored) * numel(values);
+    if ~all(values > 700) && ~(isPeak && (isBulk || liesBesideBone(units, scanned, tissue, isStored)))
         tissue = NaN;
     end
 end
 
-function answer = liesBesideBone(units, scanned, tissue)
+function answer = liesBesideBone(units, scanned, tissue, isStored)
     % Scalp and brain lie beside something denser, and fill the head. Diploe lies only between its tables, and a skull
     % has darker tissue within it. The lines run along the axis that crosses most layers.
+    % The classes are 0 for dark, 2 for this level and 4 for denser, with 1 and 3 between them.
     classes = uint8(scanned) .* (uint8(units > 100) + uint8(units > 0.85 * tissue) + uint8(units > 1.12 * tissue) + ...
                                  uint8(units > 1.3 * tissue));
     crossings = arrayfun(@(axis) nnz(diff(classes == 4, 1, axis)), 1:ndims(classes));
@@ -88,8 +91,11 @@ function answer = liesBesideBone(units, scanned, tissue)
     % The slope of a blurred edge passes this level too, but does not stay there.
     stays = lines == 2 & lines([2:end, end], :) == 2;
     beside = nnz(stays & ~between(isDenser));
-    answer = nnz(stays) > nnz(isDark & between(~isDark)) && nnz(lines == 2) > 0.2 * nnz(classes == 2) && ...
-             (beside > 0.1 * nnz(stays) || nnz(stays) > 3 * nnz(isDenser));
+    fills = nnz(stays) > max(3 * size(lines, 2), nnz(isDark & between(lines >= 2)));
+    isCrossed = isStored || nnz(lines == 2) > 0.5 * nnz(classes == 2);
+    % Under a thin scalp, the brain is told from diploe by its width, on the lines that do not graze the skull.
+    isWide = mean(sum(stays, 1) > 3 * sum(isDenser, 1)) > 0.25;
+    answer = fills && isCrossed && (beside > 0.1 * nnz(stays) || isWide);
 end
 
 function inside = between(marked)
