@@ -11,6 +11,7 @@ use bytemuck::Pod;
 use nifti::DataElement;
 use num_complex::Complex;
 
+use super::file::named;
 use super::value::{Array, Input, Unit, Value};
 use crate::error::{Result, fail};
 use crate::io::gif::{Animation, FASTEST_RATE};
@@ -122,12 +123,6 @@ fn bytes<'v, 'a>(name: &str, value: &'v Value<'a>) -> Result<(&'v [usize], &'a [
     }
 }
 
-/// A file's name need not be text in any encoding, so it comes as bytes.
 fn file(name: &Value) -> Result<PathBuf> {
-    let (_, name) = bytes("The file's name", name)?;
-    #[cfg(unix)]
-    let name = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name);
-    #[cfg(not(unix))]
-    let name = String::from_utf8_lossy(name).into_owned();
-    Ok(name.into())
+    Ok(named(bytes("The file's name", name)?.1))
 }

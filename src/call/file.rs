@@ -37,11 +37,11 @@ pub fn query(inputs: &[Value]) -> Result<Option<Query>> {
 }
 
 #[cfg(unix)]
-fn named(bytes: &[u8]) -> PathBuf {
+pub fn named(bytes: &[u8]) -> PathBuf {
     <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
 }
 
 #[cfg(not(unix))]
-fn named(bytes: &[u8]) -> PathBuf {
+pub fn named(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()
 }

@@ -10,11 +10,7 @@ function h = hdf5(file)
     %                                with []. Second values of FIRST and COUNT cut the next axis.
     %     unfit(format, ...)         Raises TUI:file for a file that opens, but does not hold what it should.
 
-    if tui.internal.isOctave()
-        name = uint8(tui.internal.absolute(file));
-    else
-        name = unicode2native(tui.internal.absolute(file), 'UTF-8');
-    end
+    name = tui.internal.formats.nameBytes(tui.internal.absolute(file));
     h.unfit = @(varargin) error('TUI:file', '%s opens as HDF5, but TUI cannot read it, because %s.', file, ...
                                 sprintf(varargin{:}));
     h.slab = @(varargin) ask(h, file, name, varargin{:});

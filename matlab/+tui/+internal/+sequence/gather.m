@@ -28,8 +28,7 @@ function RfData = gather(source, layout, frames)
             end
         end
     catch problem
-        if any(strcmp(problem.identifier, {'TUI:tooLarge', 'Octave:out-of-memory', 'Octave:bad-alloc', ...
-                                           'MATLAB:nomem', 'MATLAB:array:SizeLimitExceeded'}))
+        if tui.internal.isOutOfMemory(problem)
             error('TUI:tooLarge', '%s: there is no room for %d frames of %s. Read fewer, with ''Frames''.', ...
                   source.Caller, numel(frames), mat2str(shape));
         end
