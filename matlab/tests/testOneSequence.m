@@ -84,7 +84,7 @@ function [shots, isFlow, truth] = randomSequence(seed)
                    'InPackets', inPackets, 'Mode', 2 - isFlow(1));
 end
 
-function verifyReading(testCase, name, r, truth)
+function speeds = verifyReading(testCase, name, r, truth)
     given = @(field, default) oracle.field(r.Setup, field, default);
     transmits = numel(truth.Gains);
     rate = given('FrameRate', given('PulseRepetitionFrequency', NaN) / transmits);
@@ -94,7 +94,8 @@ function verifyReading(testCase, name, r, truth)
     verifyEqual(testCase, r.Setup.TransmitDelays, truth.Delays, 'AbsTol', 1e-12, name);
     % zea has the pulse's peak to 4 ns.
     verifyEqual(testCase, r.Setup.StartTime, (80 - 2.1 - 5.2) / 7.6e6, 'AbsTol', 2e-9, name);
-    misses = abs(velocities(testCase, r) / truth.Velocity - 1);
+    speeds = velocities(testCase, r) / truth.Velocity;
+    misses = abs(speeds - 1);
     support.record([name, ': error of the velocity'], max(misses));
     verifyLessThan(testCase, misses, 0.05, name);
 end
@@ -118,10 +119,14 @@ function testRandomSequences(testCase)
     support.writeHdf5(testCase, files);
     for seed = seeds
         [~, ~, truth] = randomSequence(seed);
+        speeds = [];
         for format = {'.mat', truth.Mode; '.hdf5', truth.Mode; '_tracks.hdf5', truth.Mode; '.uff', 1}'
             name = sprintf('%d%s', seed, format{1});
-            verifyReading(testCase, name, quietlyRead(testCase, name, 'Mode', format{2}), truth);
+            r = quietlyRead(testCase, name, 'Mode', format{2});
+            speeds = [speeds; verifyReading(testCase, name, r, truth)]; %#ok<AGROW>
         end
+        support.record('spread between the formats', max(max(speeds) - min(speeds)));
+        verifyLessThan(testCase, max(speeds) - min(speeds), 0.005, name);
     end
 end
 

@@ -8,7 +8,10 @@ function shots = shotsOf(w)
         receive = w.Receive(k);
         data = single(w.RcvData{1}(receive.startSample:receive.endSample, w.Trans.Connector, frames));
         if receive.quadDecim > 1
-            data = complex(data(1:2:end, :, :), -data(2:2:end, :, :));
+            % Q is sampled a quarter of a period after I.
+            count = size(data, 1) / 2;
+            late = exp(-2i * pi * ifftshift(-count / 2:count / 2 - 1)' / count / (2 * receive.quadDecim));
+            data = complex(data(1:2:end, :, :), -real(ifft(fft(data(2:2:end, :, :)) .* late)));
         end
         shots(k) = struct('Data', data, 'Delays', w.TX(k).Delay / f0, 'Apod', w.TX(k).Apod, ...
                           'Polarity', w.TW(k).Parameters(4), 'Hz', 1e6 * w.TW(k).Parameters(1), ...
