@@ -7,7 +7,7 @@ function s = spectrum(frames, x, z, gate, varargin)
     %     'SoundSpeed'     m/s   That of the blood. Default 1540.
     %     'Angle'          rad   Between the beam and the vessel. Velocities are divided by its cosine. Default 0.
     %     'WindowLength'   s     Each spectrum is of this time, and a quarter of it after the last. Default 16e-3, or
-    %                            16 frames if that is more.
+    %                            16 frames if that is more. The Envelope of slow blood takes up to 52e-3.
     %     'MediumY'        m     The third axis of volumes, [Nz, Nx, Ny, frames], or the third array of a list of
     %                            voxels; also spelt 'Y'. gate is then a ball, [x y z radius].
     %
@@ -18,15 +18,22 @@ function s = spectrum(frames, x, z, gate, varargin)
     %     Power              [Velocity, Time]: each column adds up to the mean power of the gate's pixels.
     %     Envelope           The speed of the fastest blood at each Time. A spectrum reaches further, since blood
     %                        crosses a pixel in a short time; that broadening is measured and left out.
+    %     Measured           False at each Time in a gap of the signal. The mean beat fills the Envelope there.
     %     PeakSystolic       The Envelope's peak, as a mean over the beats.
-    %     EndDiastolic       Its value just before it rises.
+    %     EndDiastolic       Its value just before it rises. If the flow has reversed, its sign is the other one.
+    %     MinimumDiastolic   Its least value in the beat, which shows a reversal that is over by the end of diastole.
     %     MeanVelocity       Its mean over whole beats.
     %     PulsatilityIndex   (PeakSystolic - EndDiastolic) / MeanVelocity.
-    %     Beats              How many there are. With 0 or 1, the indices are the Envelope's extremes and plain mean.
+    %     ResistiveIndex     (PeakSystolic - EndDiastolic) / PeakSystolic.
+    %     Beats              How many there are. With no whole beat, the indices are the Envelope's extremes and mean.
+    %     EachBeat           Rows with a value for each: the Time at which it starts to rise, PeakSystolic,
+    %                        EndDiastolic, MeanVelocity and the two indices. What a gap or the end hides is NaN.
     %     EchoFrequency      The mean frequency of the blood's echo, which scales the velocities. Bone and a short pulse
     %                        put it under Fc. It is read from neighbouring pixels, and is Fc if they are too far apart.
     %
     %   TUI:aliased warns of flow that is too fast for the frame rate, and TUI:noFlow of a gate with no one clear flow.
+    %   TUI:uncertainFlow warns that the indices may be over 10% off, since the recording is too short, or its gaps or
+    %   the clutter filter have taken too much. Filter with 'highpass' or 'polynomial', and not with 'svd'.
     %
     %   Example:
     %     time = reshape(0:3999, 1, 1, []) / 2000;
@@ -43,35 +50,56 @@ function s = spectrum(frames, x, z, gate, varargin)
     [rate, slant, frequency, soundSpeed, count, y] = readOptions(varargin);
     [samples, places, inside] = gated(tui.internal.onHost(frames), x, z, y, gate);
     near = 1:min(size(samples, 2), 64);
-    [shift, broadening] = tui.internal.flow.speckle(samples(:, near), places(near, :) * frequency / soundSpeed, slant);
-    % This velocity turns the phase once from frame to frame.
-    perTurn = rate * soundSpeed / (2 * shift * frequency * cos(slant));
-    samples = samples(:, 1:inside);
+    speckleOf = @(isChosen, edge) ...
+        tui.internal.flow.speckle(isChosen(:) .* tui.internal.flow.highPassed(samples(:, near), edge), ...
+                                  places(near, :) * frequency / soundSpeed, slant);
     count = min(count, size(samples, 1));
-    window = sin(pi * (1:count)' / (count + 1)).^2;
+    samples = samples(:, 1:inside);
+    % A longer window than this would blunt the systole.
+    longest = min(round(52e-3 * rate), floor(size(samples, 1) / 2));
+    trace = tui.internal.flow.fastestBlood(samples, count, longest, speckleOf);
+    turns = tui.internal.flow.gapsOrRest(trace);
+    isSystolic = trace.isHeard & abs(turns) >= 0.6 * max(abs(turns));
+    noise = median([trace.errors(isSystolic), zeros(1, ~any(isSystolic))]);
+    pulse = tui.internal.flow.beats(turns, trace.step / rate, trace.span, noise);
+
+    % This velocity turns the phase once from frame to frame.
+    perTurn = rate * soundSpeed / (2 * trace.speckle.shift * frequency * cos(slant));
     starts = 0:floor(count / 4):size(samples, 1) - count;
     bins = max(128, 2^nextpow2(2 * count));
-    power = zeros(bins, numel(starts));
-    for k = 1:numel(starts)
-        part = samples(starts(k) + (1:count), :);
-        % Still tissue goes, if no filter has taken it. The conjugate makes flow away from the probe turn forwards.
-        part = conj(part - window' * part / sum(window));
-        power(:, k) = mean(abs(fft(window .* part, bins, 1)).^2, 2) / (bins * (window' * window));
-    end
+    power = tui.internal.flow.periodograms(samples, sin(pi * (1:count)' / (count + 1)).^2, starts, bins, true);
+    first = ceil(lowestOf(pulse.values) * bins);
+    middles = starts + (count - 1) / 2;
+    atMiddles = @(values) interp1([-1, trace.middles, size(samples, 1)], values([1, 1:end, end]), middles);
+    s = struct('Time', middles / rate, 'Velocity', perTurn * (first + (0:bins - 1)') / bins, ...
+               'Power', circshift(power, -first, 1), 'Envelope', perTurn * atMiddles(pulse.envelope), ...
+               'Measured', atMiddles(double(isnan(turns))) < 0.5, 'EchoFrequency', trace.speckle.shift * frequency);
+    s = withIndices(s, perTurn * pulse.values(1:3)');
+    [s.MinimumDiastolic, s.Beats] = deal(perTurn * pulse.values(4), size(pulse.each, 2));
+    s.EachBeat = withIndices(struct('Time', (trace.middles(1) + trace.step * (pulse.each(1, :) - 1)) / rate), ...
+                             perTurn * pulse.each(2:4, :));
 
-    [turns, lowest, doubt] = tui.internal.flow.fastestBlood(power, window, broadening);
-    first = ceil(lowest * bins);
-    s = struct('Time', (starts + (count - 1) / 2) / rate, 'Velocity', perTurn * (first + (0:bins - 1)') / bins, ...
-               'Power', circshift(power, -first, 1), 'Envelope', perTurn * turns, 'EchoFrequency', shift * frequency);
-    [s.PeakSystolic, s.EndDiastolic, s.MeanVelocity, s.Beats] = tui.internal.flow.beats(s.Envelope);
-    s.PulsatilityIndex = (s.PeakSystolic - s.EndDiastolic) / s.MeanVelocity;
-    if ~isempty(doubt)
-        warning('TUI:noFlow', 'tui.spectrum: the Envelope and its indices are in doubt, because %s.', doubt);
-    elseif abs(s.PeakSystolic) > perTurn / 2
+    [id, reason] = tui.internal.flow.spectrumDoubt(trace, turns, pulse);
+    if strcmp(id, 'TUI:aliased')
         warning('TUI:aliased', ['tui.spectrum: the flow passes %.3g m/s, the most that this frame rate tells ', ...
                                 'apart. It is followed up to 1.6 times that; check the picture, or raise the ', ...
                                 'rate.'], perTurn / 2);
+    elseif ~isempty(id)
+        warning(id, 'tui.spectrum: the Envelope and its indices are in doubt, because %s.', reason);
     end
+end
+
+function s = withIndices(s, velocities)
+    % VELOCITIES has the rows [peak systolic; end diastolic; mean].
+    [s.PeakSystolic, s.EndDiastolic, s.MeanVelocity] = deal(velocities(1, :), velocities(2, :), velocities(3, :));
+    s.PulsatilityIndex = (s.PeakSystolic - s.EndDiastolic) ./ s.MeanVelocity;
+    s.ResistiveIndex = (s.PeakSystolic - s.EndDiastolic) ./ s.PeakSystolic;
+end
+
+function lowest = lowestOf(values)
+    % Where the axis of one turn begins. A fifth of it lies against the systolic flow, or more if a reversal needs it.
+    way = sign(values(1));
+    lowest = -0.5 + way * (0.5 - max(0.2, min(0.5, -1.4 * way * values(4))));
 end
 
 function [rate, slant, frequency, soundSpeed, count, y] = readOptions(pairs)

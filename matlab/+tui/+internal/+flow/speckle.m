@@ -1,20 +1,67 @@
-function [shift, broadening] = speckle(samples, places, slant)
+function measured = speckle(samples, places, slant)
     % SPECKLE  What the likeness of neighbouring pixels says of the blood's echo.
-    %   SAMPLES is [frames, pixels], and PLACES has their rows [x z] or [x y z] in wavelengths. The vessel runs at SLANT
-    %   to z, on any side. SHIFT is the echo's mean frequency over the nominal one, or 1 if the pixels do not say.
-    %   BROADENING is the standard deviation of one speed's spectrum over its mean, or NaN.
+    %   SAMPLES is [frames, pixels], with no tissue, and frames of zeros are left out. PLACES has their rows [x z] or
+    %   [x y z] in wavelengths. The vessel runs at SLANT to z, on any side. MEASURED has
+    %
+    %     shift        The echo's mean frequency over the nominal one, or 1 if the pixels do not say.
+    %     broadening   The standard deviation of one speed's spectrum over its mean, or NaN.
+    %     unevenness   The share of the pixels' covariance that does not depend on the step between them alone. Blood
+    %                  has next to none. A filter that takes a pattern out of the image leaves much.
+    %     chance       How much of that is to be expected of so few speckles.
+    %     travel       The least that the speckle moves along the beam from frame to frame, in turns of the echo's
+    %                  phase. It is coarse, but unlike the phase it does not alias.
 
     % An upright slice of a volume is a plane.
     if size(places, 2) == 3
         places(:, find(all(places(:, 1:2) == places(1, 1:2), 1), 1, 'last')) = [];
     end
-    samples = samples - mean(samples, 1);
-    products = samples' * samples;
-    energies = sqrt(real(diag(products)) * real(diag(products))');
+    samples = samples(any(samples, 2), :);
+    edges = round(linspace(0, size(samples, 1), 9));
+    [parts, lagged] = deal(zeros(size(samples, 2)^2, 8));
+    for k = 1:8
+        part = samples(edges(k) + 1:edges(k + 1), :);
+        parts(:, k) = reshape(part' * part, [], 1);
+        lagged(:, k) = reshape(part(1:end - 1, :)' * part(2:end, :), [], 1);
+    end
+    products = reshape(sum(parts, 2), size(samples, 2), []);
+    energies = sqrt(real(diag(products))) * sqrt(real(diag(products)))';
     [from, to] = ndgrid(1:size(places, 1));
     steps = places(to, :) - places(from, :);
+    [measured.shift, measured.broadening, course] = echoOf(products, energies, steps, places, slant, size(samples, 1));
+    [measured.unevenness, measured.chance] = unevennessOf(parts, energies(:), steps);
+    measured.travel = 0;
+    if measured.broadening > 0.01
+        % Leaving out each eighth of the frames in turn gives the standard deviation.
+        travels = arrayfun(@(k) slopeOf(sum(lagged, 2) - lagged(:, k), 4 * pi * steps) * course', 1:8) / ...
+            (2 * pi * measured.broadening^2);
+        measured.travel = max(0, abs(mean(travels)) - 2.5 * sqrt(7) * std(travels, 1));
+    end
+end
+
+function slope = slopeOf(lagged, steps)
+    % A frame later, a pixel's speckle is more like its neighbour's downstream than upstream. For a Gaussian spot the
+    % log of that ratio is twice the step, times the spot's form, times the way that the blood went.
+    ahead = abs(lagged);
+    behind = reshape(reshape(ahead, sqrt(numel(ahead)), []).', [], 1);
+    weights = min(ahead, behind) / max(max(ahead), realmin);
+    slope = (pinv(weights .* steps) * (weights .* log((ahead + realmin) ./ (behind + realmin)) / 2))';
+end
+
+function [unevenness, chance] = unevennessOf(parts, energies, steps)
+    % Each column of PARTS is the covariance over an eighth of the frames.
+    apart = tui.internal.flow.lengths(steps);
+    [~, ~, groups] = unique(round(4.1 * steps / min([apart(apart > 0); 1])), 'rows');
+    sums = sparse(groups, 1:numel(groups), 1);
+    even = (sums * parts) ./ max(sums * energies, realmin);
+    rests = parts - even(groups, :) .* energies;
+    whole = max(norm(sum(parts, 2)), realmin);
+    [unevenness, chance] = deal(norm(sum(rests, 2)) / whole, norm(rests - mean(rests, 2), 'fro') / whole);
+end
+
+function [shift, broadening, course] = echoOf(products, energies, steps, places, slant, frames)
+    % COURSE is the vessel's direction, with a z of 1.
     alike = abs(products(:)) > 0.3 * energies(:) & any(steps, 2);
-    [shift, broadening] = deal(1, NaN);
+    [shift, broadening, course] = deal(1, NaN, []);
     if ~any(alike)
         return
     end
@@ -29,7 +76,13 @@ function [shift, broadening] = speckle(samples, places, slant)
     if rank(terms, 1e-4 * norm(terms)) < numel(first)
         return
     end
-    form = terms \ (-2 * weights .* log(abs(correlations)));
+    losses = -2 * weights .* log(abs(correlations));
+    % Noise that differs from pixel to pixel takes the same share off every correlation.
+    if rank([terms, weights], 1e-4 * norm(terms)) > numel(first)
+        form = [terms, weights] \ losses;
+        losses = losses - weights * max(0, form(end));
+    end
+    form = terms \ losses;
     % Across a thin vessel the speckle stays alike, so the side on which it falls fastest is the vessel's.
     [sides, bearings] = deal([-1; 1], (-4:4) * 0.2);
     guesses = [sin(bearings); cos(bearings)];
@@ -41,13 +94,17 @@ function [shift, broadening] = speckle(samples, places, slant)
         guesses = guesses / norm(guesses) + [across(:), aside(:), 0 * across(:)]';
         guesses = guesses ./ sqrt(sum(guesses.^2, 1));
     end
-    broadening = sqrt(max([0; termsOf([tan(slant) * sides, ones(size(sides, 1), 1)]) * form]));
+    courses = [tan(slant) * sides, ones(size(sides, 1), 1)];
+    [steepest, side] = max(termsOf(courses) * form);
+    [broadening, course] = deal(sqrt(max(0, steepest)), courses(side, :));
 
     % The phase from pixel to pixel gives the echo's wave vector, unless the frames have lost their carrier.
     spread = @(phases) norm(weights .* phases) / norm(weights);
-    if spread(angle(correlations)) < 3 / sqrt(size(samples, 1)) + 0.01
+    if spread(angle(correlations)) < 3 / sqrt(frames) + 0.01
         return
     end
+    % Low frequencies stay alike over a longer step, so short steps tell the mean frequency best.
+    weights = weights ./ sum(steps.^2, 2);
     [lengths, doubts] = deal([]);
     for k = 1:size(guesses, 2)
         vector = guesses(:, k);
