@@ -1,5 +1,5 @@
 function tests = testSpectrum()
-    % TESTSPECTRUM  tui.spectrum, on frames that are made from scatterers with no beamformer.
+    % TESTSPECTRUM  tui.spectrum, mostly on frames that are made from scatterers with no beamformer.
     tests = functiontests(localfunctions());
 end
 
@@ -80,6 +80,118 @@ function testWhatCannotBeTrustedWarns(testCase)
     [id, errors] = examined(frames(:, :, 1:2:end), x, z, 0.5, indices .* [2, 2, 1]);
     verifyEqual(testCase, id, 'TUI:aliased');
     verifyLessThan(testCase, abs(errors(1)), 0.05);
+end
+
+function artery = plainArtery(varargin)
+    artery = support.randomArtery(1, 'Peak', 0.5, 'Foot', 0.4, 'Backflow', 0, 'Period', 0.6, 'Beats', 2.3, ...
+                                  'Start', 0.8, 'Jitter', 0, 'Angle', 0.4, 'Exponent', 2, 'Radius', 0.8e-3, ...
+                                  'Band', 0.3, 'Noise', 0.05, 'FrameRate', 3000, 'Cutoff', 40, 'Gaps', {}, varargin{:});
+end
+
+function s = verifyRight(testCase, artery, varargin)
+    [id, errors, s] = support.examineArtery(artery, varargin{:});
+    verifyEqual(testCase, id, '');
+    verifyLessThan(testCase, abs(errors), 1);
+end
+
+function testFlowThatReversesOrStopsInDiastole(testCase)
+    for shape = {0.5, -0.3, 0; -0.5, -0.6, 0; -0.5, 0, 0.4; 0.4, 0, 0}'
+        artery = plainArtery('Peak', shape{1}, 'Foot', shape{2}, 'Backflow', shape{3});
+        s = verifyRight(testCase, artery);
+        speed = interp1(artery.Speed, 1 + s.Time * artery.FrameRate);
+        verifyLessThan(testCase, abs(s.Envelope - speed), 0.06);
+        verifyEqual(testCase, s.MinimumDiastolic / shape{1}, min(speed / shape{1}), 'AbsTol', 0.04);
+        verifyLessThan(testCase, [s.Velocity(1), max(speed)], [min(speed), s.Velocity(end)]);
+        verifyEqual(testCase, {s.Beats, all(s.Measured)}, {2, true});
+    end
+end
+
+function testGapsLeaveTheIndicesAlone(testCase)
+    % The second beat starts at 0.72 s. Each kind of gap falls on another part of it, and on another beat too.
+    for gap = {0.67, 'zeros'; 0.73, 'noise'; 0.8, 'clutter'; 1, 'noise'}'
+        artery = plainArtery('Gaps', {gap{1}, 0.05, gap{2}; 0.4, 0.05, gap{2}; 0, 0.06, 'drops'});
+        [id, errors, s] = support.examineArtery(artery);
+        verifyEqual(testCase, {id, s.Beats}, {'', 2});
+        verifyLessThan(testCase, abs(errors), 0.5);
+        verifyLessThan(testCase, abs(s.Envelope - interp1(artery.Speed, 1 + s.Time * artery.FrameRate)), 0.08);
+        verifyEqual(testCase, interp1(s.Time, double(s.Measured), [0.2, gap{1} + 0.025]), [1, 0]);
+    end
+    % A lost systole is not a long beat, even where the diastole is silent too.
+    s = verifyRight(testCase, plainArtery('Foot', 0, 'Beats', 2.8, 'Gaps', {0.68, 0.25, 'noise'}));
+    verifyEqual(testCase, isnan(s.EachBeat.PeakSystolic), [false, true, false]);
+end
+
+function testEachBeatHasItsOwnIndices(testCase)
+    artery = plainArtery('Beats', 3.8, 'Jitter', 0.15);
+    feet = artery.Feet(2:5);
+    time = (0:numel(artery.Speed) - 1) / artery.FrameRate;
+    peaks = [0.5, 0.42, 0.55, 0.48];
+    artery.Speed = 0.2 + (artery.Speed - 0.2) .* (peaks(max(1, sum(time >= feet', 1))) - 0.2) / 0.3;
+    [id, ~, s] = support.examineArtery(artery);
+    means = [arrayfun(@(k) mean(artery.Speed(time >= feet(k) & time < feet(k + 1))), 1:3), NaN];
+    verifyEqual(testCase, {id, s.Beats}, {'', 4});
+    each = s.EachBeat;
+    verifyEqual(testCase, each.Time, feet, 'AbsTol', 0.03);
+    verifyEqual(testCase, [each.PeakSystolic ./ peaks; each.EndDiastolic / 0.2; each.MeanVelocity ./ means], ...
+                [ones(2, 4); 1, 1, 1, NaN], 'AbsTol', 0.1);
+    verifyEqual(testCase, [each.PulsatilityIndex; each.ResistiveIndex], (peaks - 0.2) ./ [means; peaks], ...
+                'AbsTol', 0.06);
+end
+
+function testOneBeatIsEnoughAndLessWarns(testCase)
+    for record = [1, 0.05; 1, 0.6; 1.6, 0.3]'
+        s = verifyRight(testCase, plainArtery('Beats', record(1), 'Start', record(2)));
+        verifyEqual(testCase, [s.Beats, s.EachBeat.ResistiveIndex], [1, s.ResistiveIndex]);
+    end
+    for lack = {{'Beats', 0.6, 'Start', 0.3}, {'Beats', 1.2, 'Gaps', {0.17, 0.12, 'zeros'}}, ...
+                {'Peak', 0.2, 'Foot', 0.1, 'Cutoff', 120}}
+        verifyEqual(testCase, support.examineArtery(plainArtery(lack{1}{:})), 'TUI:uncertainFlow');
+    end
+end
+
+function testAliasingIsNotTakenForNoise(testCase)
+    % The peak is 1.8 or 2.4 times the Nyquist limit. The parabolas fill the band, and the last plug looks slow again.
+    for flow = {1330, 0.4, 2; 1330, 1, 2; 1330, 0.4, Inf; 1000, 1, Inf}'
+        artery = plainArtery('FrameRate', flow{1}, 'Foot', flow{2}, 'Exponent', flow{3});
+        verifyEqual(testCase, support.examineArtery(artery), 'TUI:aliased');
+    end
+end
+
+function testTissueThatTheFilterLeftDoesNoHarm(testCase)
+    [speed, indices] = pulse(0.5);
+    [frames, x, z] = vessel(speed, 0.5, ((1:16) - 0.5) / 16, 2e6);
+    tissue = 3 * frames(:, :, 1) .* exp(10i * sin(reshape(1:numel(speed), 1, 1, []) * pi / 1200));
+    [id, errors] = examined(frames + tissue + 0.05 * hissing(size(frames)), x, z, 0.5, indices);
+    verifyEqual(testCase, id, '');
+    verifyLessThan(testCase, abs(errors), 0.05);
+end
+
+function testSlowFlowWithAShortPulse(testCase)
+    artery = plainArtery('Peak', 0.1, 'Foot', 1, 'Angle', 0, 'Exponent', Inf, 'Band', 0.7, 'Radius', 1.5e-3, ...
+                         'FrameRate', 1000, 'Cutoff', 0);
+    s = verifyRight(testCase, artery, true);
+    support.record('spectrum: error of slow flow with a short pulse', s.MeanVelocity / 0.1 - 1);
+    verifyEqual(testCase, s.MeanVelocity, 0.1, 'AbsTol', 0.005);
+end
+
+function testSvdOnTheGateAloneWarns(testCase)
+    artery = plainArtery('Foot', 1, 'Beats', 0.5);
+    verifyRight(testCase, artery, true);
+    for order = [1, 5]
+        id = support.examineArtery(artery, true, 'ClutterFilter', 'svd', 'ClutterOrder', order);
+        verifyEqual(testCase, id, 'TUI:uncertainFlow');
+    end
+end
+
+function testRandomArteries(testCase)
+    % judge_arteries counts a hundred. Among so few, one warning more or less is 5%.
+    [isRight, warns] = deal(false(1, 20));
+    for k = 1:20
+        [id, errors] = support.examineArtery(support.randomArtery(1000 + k));
+        [isRight(k), warns(k)] = deal(all(abs(errors) <= 1), ~isempty(id));
+    end
+    verifyEqual(testCase, find(~isRight & ~warns), zeros(1, 0));
+    verifyLessThan(testCase, nnz(warns), 4);
 end
 
 function testATubeInAVolume(testCase)
