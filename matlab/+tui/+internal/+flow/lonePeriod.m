@@ -29,7 +29,8 @@ function [period, average, spread] = lonePeriod(speeds, isKnown, step, overhang,
         means(k) = mean(accumarray(phases, (longer ./ variances)') ./ accumarray(phases, 1 ./ variances'));
     end
     [period, average, spread] = deal(count, mean(speeds), Inf);
-    if any(misfits < 4)
+    % A very short recording is more likely a systole alone than a whole beat.
+    if any(misfits < 4) && periods(end) * step > 0.42
         % Resting hearts beat 45 to 130 times a minute, and most of them about 75.
         evidence = evidence - (log(periods * step / 0.8) / 0.35).^2 / 2 - log(periods);
         weights = exp(evidence - max(evidence)) / sum(exp(evidence - max(evidence)));

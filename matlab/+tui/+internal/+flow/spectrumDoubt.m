@@ -7,7 +7,8 @@ function [id, reason] = spectrumDoubt(trace, turns, pulse)
     [peak, foot, average] = deal(abs(pulse.values(1)), abs(pulse.values(2)), abs(pulse.values(3)));
     % An error of scale is common to all the speeds. It comes from the vessel's profile, and from too few speckles.
     % Each has a frequency of its own, within the broadening, and lasts for as many cycles as that is narrow.
-    cycles = trace.step * sum(abs(turns(isHeard)));
+    % Steady flow averages the same speckles for its speed as for the echo's frequency, which cancels half of the error.
+    cycles = trace.step * sum(abs(turns(isHeard))) * (1 + 3 * isempty(pulse.each));
     scale = hypot(0.2 * trace.spread, sqrt(min(trace.broadening, 2 * trace.speckle.broadening) / max(cycles, 1)));
     errors = hypot(pulse.errors, scale * [peak, foot, average]);
     % A value near 0 is judged against the peak.
@@ -25,7 +26,7 @@ function [id, reason] = spectrumDoubt(trace, turns, pulse)
     % Tissue either drowns the blood, or is so strong that it is followed in its place.
     resolved = peak * numel(trace.window);
     isTissue = mean(trace.isLoud & trace.slow > trace.blood) > 0.35 || ...
-        (~isFaint && (resolved < 2.5 || (resolved < 6 && trace.faster > 5)));
+        (~isFaint && (resolved < 2.5 || (resolved < 6 && trace.faster > 5 && numel(turns) > 20)));
 
     id = 'TUI:noFlow';
     if isTissue
