@@ -84,6 +84,8 @@ impl Session {
             self.pipelines.clear();
             self.was_reset = true;
         }
+        // Programs upload with one blank frame before they have any echoes.
+        let is_trial = request.frames.count == 1 && self.pipelines.is_empty() && !self.was_reset;
         // The search's tables are made by the first call that needs them.
         let searches = self.plan.medium.bone.is_some() && request.supplied.is_empty();
         let serves = |pipeline: &&mut Pipeline| pipeline.signal() == signal && (pipeline.searches() || !searches);
@@ -103,7 +105,7 @@ impl Session {
             }
         };
         self.warn_of_device(warnings);
-        warnings.extend(findings.dropped.clone());
+        warnings.extend(findings.dropped.clone().filter(|_| !is_trial));
         self.verdict.warn(&self.plan, &findings, warnings);
         if findings.saturated > 0 {
             let message = format!(

@@ -181,7 +181,7 @@ fn no_check_is_lost() {
     };
     says(&frames(6, &gaps).with("OutputType", text("power")), "all zeros: 2.");
     says(&frames(6, &gaps), "all zeros: 2.");
-    says(&frames(1, &|_| 0.0), "all zeros: 1.");
+    says(&frames(2, &|_| 0.0), "all zeros: 1, 2.");
 
     let Value::Array(echoes) = plates(7) else { unreachable!() };
     let clipped = doubles(&echoes.dims, echoes.real.iter().map(|value| value.clamp(-500.5, 500.5)));

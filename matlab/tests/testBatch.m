@@ -287,14 +287,16 @@ function testEachFileKeepsItsOwnWarnings(testCase)
     store('b.mat', '-v7', 'rf', 0 * s.RfData);
     store('c.mat', '-v7', 'rf', s.RfData, given{:});
     store('d.mat', '-v7', 'rf', cat(4, s.RfData, 0 * s.RfData), given{:});
+    store('e.mat', '-v7', 'rf', 0 * s.RfData, given{:});
     % The report has them even if the user has asked for a quiet run.
     states = warning('off', 'TUI:droppedFrame');
     first = study(folder, 'BoneSoundSpeed', 3200);
     warning(states);
     again = study(folder, 'BoneSoundSpeed', 3200);
-    verifyEqual(testCase, {first.Identifier}, {'TUI:surfaceNotFound', 'TUI:surfaceNotFound', '', 'TUI:droppedFrame'});
+    verifyEqual(testCase, {first.Identifier}, ...
+                {'TUI:surfaceNotFound', 'TUI:surfaceNotFound', '', 'TUI:droppedFrame', 'TUI:droppedFrame'});
     verifyEqual(testCase, {again.Status; again.Identifier; again.Message}, ...
-                [repmat({'skipped'}, 1, 4); {first.Identifier; first.Message}]);
+                [repmat({'skipped'}, 1, 5); {first.Identifier; first.Message}]);
     cellfun(@(part) verifySubstring(testCase, again(1).Message, part), {'c = 1480', 'all zeros'});
 
     % A result of the first release has no warnings, but it has the doubts of its surfaces.

@@ -171,9 +171,10 @@ function testFramesOfZerosAreNamedForEveryOutput(testCase)
             verifyTrue(testCase, isempty(trial{2}) || ~isempty(strfind(message, trial{2})), message); %#ok<STREMP>
         end
     end
-    % A loop gives one frame at a time, and Info has each call's warnings.
+    % A loop may upload with a blank frame, but not go on with one. Info has each call's warnings.
+    s.RfData(:) = 0;
     [~, info] = support.call(s);
-    [~, ~, ~, blank] = support.warned(@() support.call(support.with(s, 'RfData', 0 * s.RfData), 0));
+    [~, ~, ~, blank] = support.warned(@() support.call(s, 0));
     verifyEqual(testCase, {numel(info.Warnings), blank.Warnings.Identifier}, {0, 'TUI:droppedFrame'});
 end
 

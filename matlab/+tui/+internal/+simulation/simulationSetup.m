@@ -85,7 +85,7 @@ function [Setup, delays, imager] = checked(inputs, elements, inVolume)
     if ~isempty(delays)
         transmits = ceil(numel(delays) / elements);
     end
-    restore = tui.internal.quietly('TUI:unusedField', 'TUI:outsideRecord', 'TUI:droppedFrame'); %#ok<NASGU>
+    restore = tui.internal.quietly('TUI:unusedField', 'TUI:outsideRecord'); %#ok<NASGU>
     imager = tui.Imager(inputs, 0, 0, 'Backend', 'cpu', 'OutputType', 'single', 'Dir', [], 'Nx', [], 'Nz', [], ...
                         'NumberOfSamples', [], 'Keep', [], 'Perio_ZEnd', [], 'Endo_ZEnd', [], 'Refine', [], ...
                         'SurfaceSmoothing', [], 'OutputDevice', [], 'MediumY', zeros(double(inVolume)));

@@ -83,6 +83,10 @@ function [recording, warnings] = loaded(file, job)
     [~] = tui.internal.warningLog();
     lastwarn('', '');
     recording = tui.internal.study.loadRecording(file, job);
+    % TUI_Main takes a lone blank frame for a trial of its settings.
+    if isnumeric(recording.RfData) && ~isempty(recording.RfData) && ~any(recording.RfData(:))
+        tui.internal.warn('TUI:droppedFrame', '%s: the recording is all zeros. Check that it was written.', file);
+    end
     warnings = tui.internal.warningLog();
     % A loader may call other parts of TUI. A host also remembers warnings of its own that are switched off.
     [message, identifier] = lastwarn();
