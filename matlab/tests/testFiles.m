@@ -134,7 +134,7 @@ function testPlainMatFiles(testCase)
     [id, message, r] = support.warned(@() tui.read(file));
     verifyEqual(testCase, {id, r.Setup.ProcessingType, size(r.ElementX)}, {'TUI:unusedField', 1, [1, 96]});
     verifySubstring(testCase, message, 'lens_thickness');
-    r = tui.read(file, 'LensThickness', 1.3e-3, 'LensSoundSpeed', 970, 'WaterSoundSpeed', 1540);
+    r = tui.read(file, 'LensThickness', 1.3e-3, 'LensSoundSpeed', 970);
     verifyEqual(testCase, [r.Setup.ProcessingType, r.Setup.NumberOfSurfaces], [2, 0]);
 end
 
@@ -165,6 +165,7 @@ function testADefaultNamesWhatMightHoldItsValue(testCase)
              [known, {'c_brain', 1560}], {}, {}
              {'c', 1480}, {'WaterSoundSpeed', 1480, 't0', []}, {}
              {'c', 1540, 'remark', 'left temple'}, {}, {}
+             [known(1:2), {'c_skin', 1540, 'c_bone', 3200}], {}, {}
              {}, {}, {}};
     for row = cases'
         stored = struct('rf', ones(9, 2));

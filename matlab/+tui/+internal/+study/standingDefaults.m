@@ -14,10 +14,12 @@ function recording = standingDefaults(recording, job)
         ~ismember(names, job.Removed);
     listed = @(chosen) strjoin(strcat(names(chosen), {' ('}, defaults(chosen, 2)', ')'), ', ');
 
-    values = struct2cell(recording.Unused);
-    if any(stands) && any(cellfun(@couldDiffer, values))
-        [shown, numbers] = described(recording.Unused, 0);
-        speed = numbers(find(numbers > 1300 & numbers < 1700 & numbers ~= 1540 & stands(2), 1));
+    % A file whose only speeds of soft tissue are the default agrees with it.
+    [shown, numbers] = described(recording.Unused, 0);
+    speeds = numbers(numbers > 1300 & numbers < 1700);
+    stands(2) = stands(2) && (isempty(speeds) || any(speeds ~= 1540));
+    if any(stands) && any(cellfun(@couldDiffer, struct2cell(recording.Unused)))
+        speed = speeds(find(speeds ~= 1540 & stands(2), 1));
         example = repmat(sprintf(', such as ''WaterSoundSpeed'', %g', speed), 1, numel(speed));
         recording.Notes{end + 1} = sprintf(['A default stands in for %s, and these variables of the file were ', ...
                                             'not used: %s. Give the true value as a pair%s, or [] to keep the ', ...
