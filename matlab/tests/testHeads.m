@@ -128,7 +128,7 @@ function testRefineFindsAKnownDelay(testCase)
     [again, infoAgain] = support.call(support.with(s, 'Surfaces', info.Surfaces));
     verifyEqual(testCase, {again, infoAgain.Surfaces}, {refined, info.Surfaces});
     [id, ~, ~, infoAgain] = support.warned(@() support.frame(0 * s.RfData));
-    verifyEqual(testCase, {id, infoAgain.Surfaces.Delay}, {'', info.Surfaces.Delay});
+    verifyEqual(testCase, {id, infoAgain.Surfaces.Delay}, {'TUI:droppedFrame', info.Surfaces.Delay});
 end
 
 function testRefineLeavesWhatHasNoSpeckleAlone(testCase)
