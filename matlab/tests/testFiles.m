@@ -156,7 +156,7 @@ function testADefaultNamesWhatMightHoldItsValue(testCase)
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
     [known, skull] = deal({'t0', 1e-6, 'WaterSoundSpeed', 1500}, {'BoneSoundSpeed', 3200});
     % The variables, the pairs, and what the warning names.
-    cases = {{'param', struct('c', 1480, 'TXdelay', 1:2)}, {}, {'StartTime', 'param (c = 1480, TXdelay)'}
+    cases = {{'param', struct('n', uint8(2), 'c', 1480, 'd', 1:2)}, {}, {'StartTime', 'param (n = 2, c = 1480, d)'}
              [known(3:4), {'delay_us', 12}], {}, {'StartTime', 'delay_us = 12'}
              [known(1:2), {'Setup', struct('vitesse', 1.48)}], {}, {'WaterSoundSpeed', 'vitesse = 1.48'}
              [known(1:2), {'header', 'c=1480'}], {}, {'WaterSoundSpeed', 'header'}

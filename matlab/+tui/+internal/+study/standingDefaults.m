@@ -47,7 +47,8 @@ function [shown, numbers] = described(variables, depth)
     for k = 1:min(numel(names), most)
         value = variables.(names{k});
         if isnumeric(value) && isscalar(value) && isreal(value)
-            [names{k}, numbers(end + 1)] = deal(sprintf('%s = %g', names{k}, full(value)), value); %#ok<AGROW>
+            numbers(end + 1) = full(double(value)); %#ok<AGROW>
+            names{k} = sprintf('%s = %g', names{k}, numbers(end));
         elseif isstruct(value) && isscalar(value) && depth < 2
             [inner, held] = described(value, depth + 1);
             [names{k}, numbers] = deal(sprintf('%s (%s)', names{k}, inner), [numbers, held]);
