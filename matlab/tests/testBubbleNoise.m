@@ -7,11 +7,6 @@ function teardown(~)
     TUI_Main('release');
 end
 
-function values = hissing(dims, seed)
-    % Complex, with an rms of 1.
-    values = complex(support.noise(dims, seed), support.noise(dims, seed + 1)) / 1000 / sqrt(2);
-end
-
 function count = countOf(varargin)
     count = numel(getfield(tui.localize(varargin{:}), 'Frame'));
 end
@@ -59,14 +54,14 @@ end
 function testNoiseThatWasZeroedClippedOrRoundedIsNoBubble(testCase)
     axis = (1:80) * 1e-4;
     for power = [1, 3]
-        hiss = (abs(hissing([80, 80, 24], 5)) .* linspace(1, 2, 80)').^power;
+        hiss = (abs(support.hiss([80, 80, 24], 5)) .* linspace(1, 2, 80)').^power;
         changed = {uint16(0.4 * hiss), uint16(4 * hiss), hiss .* reshape(mod(1:24, 3) > 0, 1, 1, [])};
         for level = [0.7, 2, 4].^power
             changed = [changed, {hiss .* (hiss > level), max(hiss, level), max(hiss - level, 0)}]; %#ok<AGROW>
         end
         verifyLessThan(testCase, cellfun(@(frames) countOf(frames, axis, axis), changed), 3);
     end
-    volumes = abs(hissing([24, 24, 24, 8], 7));
+    volumes = abs(support.hiss([24, 24, 24, 8], 7));
     countIn = @(frames) countOf(frames, axis(1:24), axis(1:24), 'MediumY', axis(1:24));
     verifyEqual(testCase, cellfun(countIn, {volumes.^3, volumes .* (volumes > 2), uint8(volumes)}), [0, 0, 0]);
 end
@@ -74,14 +69,14 @@ end
 function testAStepInTheGainIsNoRowOfBubbles(testCase)
     axis = (1:80) * 1e-4;
     gain = 1 + 9 * ((1:80)' + 0.4 * (1:80) > 55);
-    verifyLessThan(testCase, countOf(hissing([80, 80, 32], 9) .* gain, axis, axis), 3);
+    verifyLessThan(testCase, countOf(support.hiss([80, 80, 32], 9) .* gain, axis, axis), 3);
 end
 
 function testBubblesAreFoundWhateverWasDoneToTheNoise(testCase)
     % They stand still or drift, and are few or crowded.
     for scene = [4, 0.3; 25, 0.3; 25, 0]'
         [frames, axis, truth] = drifting(ones(scene(1), 1), 16, scene(2));
-        noisy = abs(frames + 0.03 * hissing(size(frames), 11));
+        noisy = abs(frames + 0.03 * support.hiss(size(frames), 11));
         changed = {frames, noisy.^2, noisy.^3, uint8(30 * noisy), max(noisy, 0.2), max(noisy - 0.2, 0)};
         for level = [0.02, 0.06, 0.25, 0.5]
             changed{end + 1} = noisy .* (noisy > level); %#ok<AGROW>
@@ -99,7 +94,7 @@ end
 function testStrongBubblesDoNotHideFaintOnes(testCase)
     % They are from 18 to 33 dB over the noise, and spread the magnitudes as widely as 'cf' does.
     [frames, axis, truth] = drifting(8 * 10.^(mod(7 * (1:25), 25) / 32), 16, 0.3);
-    noisy = abs(frames + hissing(size(frames), 13));
+    noisy = abs(frames + support.hiss(size(frames), 13));
     verifyFound(testCase, tui.localize(noisy, axis, axis), truth, 0.8);
     verifyFound(testCase, tui.localize(noisy .* (noisy > 4), axis, axis), truth, 0.8);
 end
@@ -108,14 +103,14 @@ function testABubbleInAVolumeWhoseNoiseWasZeroed(testCase)
     [axis, place] = deal((1:20) * 1e-4, [10.3, 9.6, 11.2] * 1e-4);
     [Z, X, Y] = ndgrid(axis, axis, axis);
     spot = exp(-((X - place(1)).^2 + (Y - place(2)).^2) / 3e-4^2 - ((Z - place(3)) / 1.5e-4).^2);
-    frames = abs(spot + 0.03 * hissing([size(X), 4], 15));
+    frames = abs(spot + 0.03 * support.hiss([size(X), 4], 15));
     found = tui.localize(frames .* (frames > 0.4), axis, axis, 'MediumY', axis);
     verifyEqual(testCase, found.Position, repmat(place, 4, 1), 'AbsTol', 1e-5);
 end
 
 function testAGivenThresholdCountsFromTheRms(testCase)
     [frames, axis] = drifting([1, 2], 16, 0.3);
-    hiss = hissing(size(frames), 17);
+    hiss = support.hiss(size(frames), 17);
     counts = @(frames, levels) arrayfun(@(level) countOf(frames, axis, axis, 'Threshold', level), levels);
     % The bubbles are 30 and 36 dB over the noise's rms. Squared, they are 57 and 69 dB over it.
     noisy = abs(frames + 10^(-30 / 20) * hiss);

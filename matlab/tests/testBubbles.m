@@ -7,11 +7,6 @@ function teardown(~)
     TUI_Main('release');
 end
 
-function values = hissing(dims, seed)
-    % Complex, with an rms of 1.
-    values = complex(support.noise(dims, seed), support.noise(dims, seed + 1)) / 1000 / sqrt(2);
-end
-
 function [frames, x, z, truth] = bubbles(widths, count)
     % A plain aperture's spots, of height 1 and so many wavelengths wide in x and z. Neighbours are from three to four
     % widths apart. A wavelength is 1 mm.
@@ -47,7 +42,7 @@ function testSpotsInNoise(testCase)
     for widths = [1, 0.7; 1.5, 1; 2, 0.8]'
         [frames, x, z, truth] = bubbles(widths', 60);
         for decibels = [10, 20, 30]
-            found = tui.localize(frames + 10^(-decibels / 20) * hissing(size(frames), 5), x, z);
+            found = tui.localize(frames + 10^(-decibels / 20) * support.hiss(size(frames), 5), x, z);
             [figures, matched] = score(found, truth, 1e-3);
             support.record(sprintf('spots of %s at %d dB: found, false, error', mat2str(widths'), decibels), figures);
         end
@@ -72,7 +67,7 @@ function testBubblesUnderASkull(testCase)
     imager = tui.Imager(probe, x, z, Setup, 'Surfaces', Surfaces, 'OutputType', 'complex', ...
                         'Backend', support.backend());
     [frames, hiss] = deal(imager.reconstruct(rf), imager.reconstruct(support.noise(size(rf), 6)));
-    clean = tui.localize(frames + 1e-3 * max(abs(frames(:))) * hissing(size(frames), 1), x, z);
+    clean = tui.localize(frames + 1e-3 * max(abs(frames(:))) * support.hiss(size(frames), 1), x, z);
     [~, matched] = score(clean, truth, wavelength);
     hiss = hiss * median(clean.Amplitude(matched)) / sqrt(mean(abs(hiss(:)).^2));
     for decibels = [10, 20, 30]
@@ -87,7 +82,7 @@ end
 
 function testTheThresholdFollowsTheNoiseWithDepth(testCase)
     [frames, x, z, truth] = bubbles([1.5, 1], 20);
-    [hiss, gain] = deal(0.05 * hissing(size(frames), 5), 10.^(linspace(0, 1, numel(z))'));
+    [hiss, gain] = deal(0.05 * support.hiss(size(frames), 5), 10.^(linspace(0, 1, numel(z))'));
     figures = score(tui.localize((frames + hiss) .* gain, x, z), truth, 1e-3);
     verifyLessThan(testCase, [1 - figures(1), figures(2)], [0.02, 0.02]);
     counts = cellfun(@(more) numel(getfield(tui.localize(hiss, x, z, more{:}), 'Frame')), {{}, {'Threshold', 6}});
@@ -97,7 +92,7 @@ end
 
 function testAnyClassAndAnyMeshGiveTheSamePlaces(testCase)
     [frames, x, z] = bubbles([1.5, 1], 1);
-    frames = frames + 0.01 * hissing(size(frames), 5);
+    frames = frames + 0.01 * support.hiss(size(frames), 5);
     placesOf = @(varargin) sortrows(round(1e9 * getfield(tui.localize(varargin{:}), 'Position')), [2, 1]);
     expected = placesOf(frames, x, z);
     [X, Z] = meshgrid(x, z);
@@ -108,13 +103,13 @@ function testAnyClassAndAnyMeshGiveTheSamePlaces(testCase)
         verifyEqual(testCase, placesOf(same{1}{:}), expected, 'AbsTol', 2);
     end
     [X, Z] = tui.sector((60:90) * 0.5e-3, (-30:30) * 0.012);
-    spot = exp(-((X - 7.1e-3).^2 + (Z - 36.3e-3).^2) / 1e-6) + 1e-3 * hissing(size(X), 5);
+    spot = exp(-((X - 7.1e-3).^2 + (Z - 36.3e-3).^2) / 1e-6) + 1e-3 * support.hiss(size(X), 5);
     verifyEqual(testCase, placesOf(spot, X, Z), [7.1e6, 36.3e6], 'AbsTol', 5e3);
 end
 
 function testALongRecordingKeepsItsFramesNumbers(testCase)
     [frames, x, z] = bubbles([1.5, 1], 1);
-    frames = repmat(single(frames + 0.01 * hissing(size(frames), 5)), 1, 1, 1400);
+    frames = repmat(single(frames + 0.01 * support.hiss(size(frames), 5)), 1, 1, 1400);
     found = tui.localize(frames, x, z);
     verifyEqual(testCase, found.Frame, repelem(1:1400, nnz(found.Frame == 1))');
     frames(1, 1, 1399) = NaN;
@@ -123,7 +118,7 @@ end
 
 function testCoarsePixelsWarn(testCase)
     [frames, x, z] = bubbles([1.5, 0.7], 4);
-    frames = frames + 0.01 * hissing(size(frames), 5);
+    frames = frames + 0.01 * support.hiss(size(frames), 5);
     verifyEqual(testCase, support.warned(@() tui.localize(frames(1:2:end, :, :), x, z(1:2:end))), 'TUI:coarsePixels');
 end
 
@@ -183,7 +178,7 @@ function testWhatIsRefused(testCase)
     refuse(@() tui.localize(frames(1:2, :, :), x, z(1:2)), 'TUI:size', '3 rows');
     refuse(@() tui.localize(cat(3, frames, NaN(48, 64)), x, z), 'TUI:value', 'Frame 3');
     refuse(@() tui.localize(frames, x, z, 'Threshold', -3), 'TUI:value', 'Threshold');
-    refuse(@() tui.localize(abs(hissing([600, 600], 1)), (1:600) * 1e-4, (1:600) * 1e-4, 'Threshold', 0), ...
+    refuse(@() tui.localize(abs(support.hiss([600, 600], 1)), (1:600) * 1e-4, (1:600) * 1e-4, 'Threshold', 0), ...
            'TUI:tooLarge', 'Threshold');
     refuse(@() tui.track(found.Position, 100), 'TUI:class', 'tui.localize');
     refuse(@() tui.track(found, 0), 'TUI:value', 'frameRate');
@@ -226,7 +221,7 @@ end
 function testSpotsInAVolume(testCase)
     for scene = {[3.5, 2.5, 0.9], [0.3, -0.25]; [2.5, 3.2, 0.8], [0, 0]}'
         [frames, x, y, z, truth] = volumes(scene{:}, 8);
-        hiss = hissing(size(frames), 5);
+        hiss = support.hiss(size(frames), 5);
         for level = [17, 0.15; 30, 0.03]'
             found = tui.localize(frames + 10^(-level(1) / 20) * hiss, x, z, 'MediumY', y);
             errors = sqrt(mean(missesOf(found, truth).^2, 1));
@@ -240,7 +235,7 @@ end
 
 function testNoiseAndSideLobesInAVolumeAreNoBubbles(testCase)
     [x, y, z] = deal((1:40) * 0.5e-3, (1:36) * 0.5e-3, (1:64) * 0.5e-3);
-    hiss = hissing([64, 40, 36, 4], 9) .* 10.^linspace(0, 1, 64)';
+    hiss = support.hiss([64, 40, 36, 4], 9) .* 10.^linspace(0, 1, 64)';
     countOf = @(frames, varargin) numel(getfield(tui.localize(frames, x, z, 'Y', y, varargin{:}), 'Frame'));
     verifyEqual(testCase, [countOf(hiss), countOf(real(hiss)), countOf(0 * hiss)], [0, 0, 0]);
     verifyLessThan(testCase, 50, countOf(hiss, 'Threshold', 8));
@@ -253,7 +248,7 @@ end
 
 function testListsMeshesAndSlicesOfAVolume(testCase)
     [frames, x, y, z] = volumes([2.5, 2, 1], [0, 0], 2);
-    frames = frames + 0.01 * hissing(size(frames), 5);
+    frames = frames + 0.01 * support.hiss(size(frames), 5);
     expected = tui.localize(frames, x, z, 'MediumY', y);
     [Z, X, Y] = ndgrid(z, x, y);
     verifyEqual(testCase, tui.localize(frames, X, Z, 'MediumY', Y), expected);
@@ -264,7 +259,7 @@ function testListsMeshesAndSlicesOfAVolume(testCase)
     % A pyramid, and one leaning sheet of it.
     [X, Y] = deal(X .* Z / 25e-3, Y .* Z / 25e-3);
     place = [X(10, 15, 22) + 0.2e-3, Y(10, 15, 22), Z(10, 15, 22)];
-    frame = spot(X, Y, Z, place, [2, 2, 1], [0, 0]) + 1e-3 * hissing(size(X), 5);
+    frame = spot(X, Y, Z, place, [2, 2, 1], [0, 0]) + 1e-3 * support.hiss(size(X), 5);
     for slices = {1:30, 22}
         cut = @(values) values(:, :, slices{1});
         found = tui.localize(cut(frame), cut(X), cut(Z), 'MediumY', cut(Y));
@@ -291,7 +286,7 @@ function testBubblesAreFollowedThroughAVolume(testCase)
     [x, y, z] = deal((1:16) * 0.5e-3, (1:32) * 0.5e-3, 20e-3 + (1:14) * 0.5e-3);
     [Z, X, Y] = ndgrid(z, x, y);
     [starts, velocities] = deal([3, 3, 22.5; 3, 13, 22.5] * 1e-3, [0.04, 0.03, 0.05; 0.04, -0.02, 0.05]);
-    frames = 0.03 * hissing([size(X), 20], 3);
+    frames = 0.03 * support.hiss([size(X), 20], 3);
     for k = 1:20
         at = @(bubble) spot(X, Y, Z, starts(bubble, :) + velocities(bubble, :) * k / 500, [2.5, 2.5, 1], [0, 0]);
         frames(:, :, :, k) = frames(:, :, :, k) + at(1) + at(2);
@@ -321,7 +316,7 @@ function testAMapOfAVolume(testCase)
 end
 
 function testWhatIsRefusedOfVolumes(testCase)
-    [frames, x, y, z] = deal(hissing([5, 4, 6, 2], 1), (1:4) * 1e-3, (1:6) * 1e-3, (1:5) * 1e-3);
+    [frames, x, y, z] = deal(support.hiss([5, 4, 6, 2], 1), (1:4) * 1e-3, (1:6) * 1e-3, (1:5) * 1e-3);
     [Z, X, Y] = ndgrid(z, x, y);
     refuse = @(varargin) support.refuses(testCase, varargin{:});
     refuse(@() tui.localize(frames, x, z), 'TUI:size', 'MediumY');

@@ -7,10 +7,6 @@ function teardown(~)
     TUI_Main('release');
 end
 
-function file = own(name)
-    file = fullfile(fileparts(mfilename('fullpath')), 'data', 'formats', name);
-end
-
 function bytes = bytesOf(file)
     stream = fopen(file);
     bytes = fread(stream, Inf, '*uint8');
@@ -53,47 +49,47 @@ end
 
 function testEveryKindOfUff(testCase)
     place = [1e-3, 10e-3];
-    verifyVelocity(testCase, verifyPoint(testCase, own('diverging.uff'), place, ''), 1);
-    r = verifyPoint(testCase, own('singles_iq.uff'), place, '');
+    verifyVelocity(testCase, verifyPoint(testCase, support.fixture('diverging.uff'), place, ''), 1);
+    r = verifyPoint(testCase, support.fixture('singles_iq.uff'), place, '');
     verifyEqual(testCase, r.Setup.TransmitElement, [1, 10, 16]);
-    r = verifyPoint(testCase, own('walking.uff'), place, '');
+    r = verifyPoint(testCase, support.fixture('walking.uff'), place, '');
     verifyEqual(testCase, sum(~isnan(r.Setup.TransmitDelays), 2), [10; 10]);
-    r = verifyPoint(testCase, own('one_wave.uff'), place, 'TUI:assumed');
+    r = verifyPoint(testCase, support.fixture('one_wave.uff'), place, 'TUI:assumed');
     % A line of sources sends power as 1 / f, which takes 0.13 MHz off the mean of this pulse.
     verifyEqual(testCase, r.Setup.CenterFrequency, 4.87e6, 'AbsTol', 0.05e6);
-    verifyPoint(testCase, own('one_wave.uff'), place, '', 'Fc', 5e6);
+    verifyPoint(testCase, support.fixture('one_wave.uff'), place, '', 'Fc', 5e6);
 end
 
 function testEveryKindOfZea(testCase)
     place = [1e-3, 10e-3];
-    r = verifyPoint(testCase, own('diverging_iq.hdf5'), place, '');
+    r = verifyPoint(testCase, support.fixture('diverging_iq.hdf5'), place, '');
     verifyEqual(testCase, r.Setup.LensCorrection(1), 1e-6, 'AbsTol', 1e-12);
-    verifyPoint(testCase, own('older.hdf5'), place, '');
-    r = verifyPoint(testCase, own('tracks.hdf5'), place, 'TUI:mixedSequence');
+    verifyPoint(testCase, support.fixture('older.hdf5'), place, '');
+    r = verifyPoint(testCase, support.fixture('tracks.hdf5'), place, 'TUI:mixedSequence');
     verifyEqual(testCase, r.Setup.TransmitElement, [1, 8, 16]);
-    r = verifyPoint(testCase, own('tracks.hdf5'), place, '', 'Mode', 2);
+    r = verifyPoint(testCase, support.fixture('tracks.hdf5'), place, '', 'Mode', 2);
     verifyEqual(testCase, r.Setup.ReceiveElements, [1:8; 16:-1:9]);
-    r = verifyPoint(testCase, own('one_wave_bursts.hdf5'), place, '');
+    r = verifyPoint(testCase, support.fixture('one_wave_bursts.hdf5'), place, '');
     verifyEqual(testCase, class(r.RfData), 'int16');
     verifyVelocity(testCase, r, 2);
-    r = verifyPoint(testCase, own('scheduled.hdf5'), place, '');
+    r = verifyPoint(testCase, support.fixture('scheduled.hdf5'), place, '');
     verifyEqual(testCase, [r.Setup.PulseRepetitionFrequency, r.FramesInFile], [5000, 6]);
     verifyVelocity(testCase, r, 1);
 end
 
 function testSomeFrames(testCase)
     for trial = {'diverging.uff', [3, 1]; 'diverging.uff', 2; 'one_wave_bursts.hdf5', [2:4, 6:8]}'
-        whole = tui.read(own(trial{1}));
-        part = tui.read(own(trial{1}), 'Frames', trial{2});
+        whole = tui.read(support.fixture(trial{1}));
+        part = tui.read(support.fixture(trial{1}), 'Frames', trial{2});
         verifyEqual(testCase, {part.RfData, part.FramesInFile}, ...
                     {whole.RfData(:, :, :, trial{2}), size(whole.RfData, 4)});
     end
     verifyVelocity(testCase, part, 2);
-    verifyEqual(testCase, support.warned(@() tui.read(own(trial{1}), 'Frames', 4:8)), 'TUI:unknownTiming');
-    support.refuses(testCase, @() tui.read(own('diverging.uff'), 'Frames', 4), 'TUI:value', 'at most 3');
-    support.refuses(testCase, @() tui.read(own('diverging.uff'), 'Frames', 1.5), 'TUI:value', 'fraction');
-    support.refuses(testCase, @() tui.read(own('diverging.uff'), 'Mode', 2), 'TUI:value', 'at most 1');
-    support.refuses(testCase, @() tui.read(own('diverging.uff'), 'Buffer', 2), 'TUI:value', 'Buffer');
+    verifyEqual(testCase, support.warned(@() tui.read(support.fixture(trial{1}), 'Frames', 4:8)), 'TUI:unknownTiming');
+    support.refuses(testCase, @() tui.read(support.fixture('diverging.uff'), 'Frames', 4), 'TUI:value', 'at most 3');
+    support.refuses(testCase, @() tui.read(support.fixture('diverging.uff'), 'Frames', 1.5), 'TUI:value', 'fraction');
+    support.refuses(testCase, @() tui.read(support.fixture('diverging.uff'), 'Mode', 2), 'TUI:value', 'at most 1');
+    support.refuses(testCase, @() tui.read(support.fixture('diverging.uff'), 'Buffer', 2), 'TUI:value', 'Buffer');
     support.refuses(testCase, @() tui.read(7), 'TUI:class', 'name');
 end
 
@@ -102,7 +98,7 @@ function testCutAndCorruptFiles(testCase)
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
     cases = max(25, str2double(getenv('TUI_FUZZ_CASES')));
     for name = {'singles_iq.uff', 'diverging_iq.hdf5', 'older.hdf5'}
-        bytes = bytesOf(own(name{1}));
+        bytes = bytesOf(support.fixture(name{1}));
         for kept = [0, 3, 9, 100, 2000, floor(numel(bytes) / 2), numel(bytes) - 1]
             write(name{1}, bytes(1:kept));
             support.refuses(testCase, @() tui.read(name{1}), 'TUI:file', name{1});
@@ -129,7 +125,7 @@ function testCutAndCorruptFiles(testCase)
 end
 
 function testPlainMatFiles(testCase)
-    verifyPoint(testCase, own('plain_v73.mat'), [1e-3, 10e-3], '');
+    verifyPoint(testCase, support.fixture('plain_v73.mat'), [1e-3, 10e-3], '');
     file = tui.internal.toolboxFolder('examples', 'data', 'no_bone.mat');
     [id, message, r] = support.warned(@() tui.read(file));
     verifyEqual(testCase, {id, r.Setup.ProcessingType, size(r.ElementX)}, {'TUI:unusedField', 1, [1, 96]});
@@ -200,8 +196,8 @@ function testWhatOctaveCannotLoad(testCase)
     assumeTrue(testCase, tui.internal.isOctave(), 'this needs Octave');
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
     mend = 'save(''plain.mat'', ''-struct'', ''w'', ''-v7'')';
-    support.refuses(testCase, @() tui.read(own('workspace_v73.mat')), 'TUI:file', 'version 7.3', mend);
-    support.refuses(testCase, @() tui.fromVerasonics(own('workspace_v73.mat')), 'TUI:file', 'version 7.3');
+    support.refuses(testCase, @() tui.read(support.fixture('workspace_v73.mat')), 'TUI:file', 'version 7.3', mend);
+    support.refuses(testCase, @() tui.fromVerasonics(support.fixture('workspace_v73.mat')), 'TUI:file', 'version 7.3');
     % MATLAB stores a handle as an array of class 16, around a struct that names the function's file.
     named = struct('function', 'check', 'type', 'simple', 'file', 'C:\Vantage\check.m');
     stored.h = struct('matlabroot', 'C:\MATLAB', 'separator', '\', 'sentinel', '@', 'function_handle', named);
@@ -222,7 +218,7 @@ function testABatchOfEveryFormatUnderOddNames(testCase)
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
     names = {'-a%d.UFF', 'singles_iq.uff'; 'b[1].h5', 'diverging_iq.hdf5'; 'c.mat', 'plain_v73.mat'; 'd.hdf5', ...
              'tracks.hdf5'};
-    cellfun(@(name, source) write(name, bytesOf(own(source))), names(:, 1), names(:, 2));
+    cellfun(@(name, source) write(name, bytesOf(support.fixture(source))), names(:, 1), names(:, 2));
     [z, backend] = deal((9:0.05:11) * 1e-3, {'Backend', support.backend()});
     [~, ~, report] = support.warned(@() tui.batch(folder, 'out', [], 1e-3, z, backend{:}));
     verifyEqual(testCase, {report.Identifier}, {'', '', '', 'TUI:mixedSequence'});

@@ -7,10 +7,6 @@ function teardown(~)
     TUI_Main('release');
 end
 
-function file = own(name)
-    file = fullfile(fileparts(mfilename('fullpath')), 'data', 'formats', name);
-end
-
 function items = beams(places, foci, varargin)
     % A focused wave at f/4 for each row of FOCI. Each further input has more pairs for one wave.
     waves = cell(1, size(foci, 1));
@@ -85,7 +81,8 @@ end
 
 function testASoundFileIsReadWhateverElseItHolds(testCase)
     % It has a user's block, the newest layout, big-endian LZF, and links that lead nowhere.
-    [plain, odd] = deal(tui.read(own('one_wave.uff'), 'Fc', 5e6), tui.read(own('odd.uff'), 'Fc', 5e6));
+    plain = tui.read(support.fixture('one_wave.uff'), 'Fc', 5e6);
+    odd = tui.read(support.fixture('odd.uff'), 'Fc', 5e6);
     verifyEqual(testCase, {odd.Setup, single(odd.RfData)}, {plain.Setup, plain.RfData});
 end
 
@@ -100,8 +97,8 @@ function testASoundFileIsToldItsRealCause(testCase)
                                  'no_delays.hdf5', zea(cellfun('isempty', strfind(zea(:, 1), 't0_delays')), :)});
     cases = {'plain.h5', {'unknown layout', '/data [3 4]', '/scan/fs'}; 'nothing.h5', {'unknown layout', 'no arrays'}
              'image.uff', {'/b (uff.beamformed_data)'}; 'no_delays.hdf5', {'has no', 't0_delays'}
-             'stopped.hdf5', {'no shots'}; own('zfp.uff'), {'compression', 'ZFP'}
-             own('compound.uff'), {'not numeric'}};
+             'stopped.hdf5', {'no shots'}; support.fixture('zfp.uff'), {'compression', 'ZFP'}
+             support.fixture('compound.uff'), {'not numeric'}};
     for row = cases'
         support.refuses(testCase, @() tui.read(row{1}), 'TUI:file', row{2}{:});
         verifyTrue(testCase, isempty(strfind(getfield(lasterror(), 'message'), 'damaged')), row{1}); %#ok<LERR,STREMP>

@@ -7,10 +7,6 @@ function teardown(~)
     TUI_Main('release');
 end
 
-function delays = steered(degrees)
-    delays = tui.planeWaves(tui.probe(0.3e-3, 32), degrees * pi / 180);
-end
-
 function items = planeUff(shots, cycles, rate)
     % Each stored frame of the plane waves is cut into so many CYCLES. Time 0 is the pulse's peak, under the lens.
     [x, start] = deal(((1:32)' - 16.5) * 0.3e-3, shots(1).Start - shots(1).Peak - shots(1).Lens);
@@ -60,10 +56,11 @@ function [shots, isFlow, truth] = randomSequence(seed)
                                     pick(8, {0, 1700}));
     sampling = {'Sampling', pick(9, {'NS200BW', 'NS200BW', 'BS100BW'})};
     [polarity, angle] = ndgrid(polarities, angles);
-    cycle = arrayfun(@(angle, polarity) [pulse, sampling, {'Delay', steered(angle), 'Polarity', polarity}], ...
+    cycle = arrayfun(@(angle, polarity) [pulse, sampling, {'Delay', support.steered(angle), 'Polarity', polarity}], ...
                      angle(:), polarity(:), 'UniformOutput', false);
     shots = repmat(cycle, 1, repeats);
-    flashes = arrayfun(@(angle) [sampling, {'Hz', 7.6e6, 'Delay', steered(angle)}], [-5; 5], 'UniformOutput', false);
+    flashes = arrayfun(@(angle) [sampling, {'Hz', 7.6e6, 'Delay', support.steered(angle)}], [-5; 5], ...
+                       'UniformOutput', false);
     if inPackets
         shots = shots.';
     end
@@ -80,8 +77,8 @@ function [shots, isFlow, truth] = randomSequence(seed)
     pauses = rest > 0 || strcmp(bMode, 'before') || (inPackets && (numel(cycle) > 1 || strcmp(bMode, 'between')));
     gains = polarity(:)'.^(1 + isHarmonic);
     truth = struct('Fc', pulse{2} * (1 + isHarmonic), 'Rate', 1 / gap, 'Burst', repeats * pauses, 'Gains', gains, ...
-                   'Delays', steered(angle(:)'), 'Frames', 2 * repeats, 'Velocity', 0.01 - 0.006 * isHarmonic, ...
-                   'InPackets', inPackets, 'Mode', 2 - isFlow(1));
+                   'Delays', support.steered(angle(:)'), 'Frames', 2 * repeats, ...
+                   'Velocity', 0.01 - 0.006 * isHarmonic, 'InPackets', inPackets, 'Mode', 2 - isFlow(1));
 end
 
 function speeds = verifyReading(testCase, name, r, truth)
@@ -137,7 +134,7 @@ function testAHarmonicNeedsEvidence(testCase)
     inverted = @(varargin) {varargin, [varargin, {'Polarity', -1}]};
     cases = {{fine}, 5.208e6; {[fine, {'Sampling', 'BS100BW'}]}, 5.208e6; {[low, {'Squared', 0.3}]}, 3.125e6
              inverted('Hz', 4e6), 4e6; inverted('Hz', 4e6, 'Squared', 0.3), 8e6; inverted('Squared', 0.3), 6.25e6
-             {low, [low, {'Delay', steered(3), 'Polarity', -1}]}, 3.125e6};
+             {low, [low, {'Delay', support.steered(3), 'Polarity', -1}]}, 3.125e6};
     for k = 1:size(cases, 1)
         for r = inEveryFormat(testCase, support.script(cases{k, 1}, 1))
             verifyEqual(testCase, [k, r.Setup.CenterFrequency], [k, cases{k, 2}], 'AbsTol', 1);
@@ -167,7 +164,8 @@ end
 function testATaperIsNoCodeAndKeepsItsSign(testCase)
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
     taper = [-1e-17, -0.004, sin(pi * (1:28) / 29), 1e-17, -0.03];
-    w = support.script({{'Fire', taper, 'Hear', taper}, {'Fire', -taper, 'Hear', taper, 'Delay', steered(3)}}, 1);
+    w = support.script({{'Fire', taper, 'Hear', taper}, ...
+                        {'Fire', -taper, 'Hear', taper, 'Delay', support.steered(3)}}, 1);
     for r = inEveryFormat(testCase, w)
         verifyEqual(testCase, {find(isnan(r.Setup.TransmitDelays(2, :))), r.Setup.TransmitGain}, ...
                     {[1, 2, 31, 32], [1, -1]});
@@ -189,7 +187,7 @@ end
 
 function testAnEnsembleThatSharesAnAngleWithBMode(testCase)
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
-    at = @(degrees) {'Delay', steered(degrees), 'Wait', 100};
+    at = @(degrees) {'Delay', support.steered(degrees), 'Wait', 100};
     w = support.script([{at(-6), at(0), at(6)}, repmat({at(-2), at(0), at(2)}, 1, 4)], 2, 'Velocity', 0.02);
     for r = inEveryFormat(testCase, w, 'Mode', 2)
         verifyEqual(testCase, [size(r.RfData, 3), r.Setup.BurstLength, velocities(testCase, r)], ...

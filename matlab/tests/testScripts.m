@@ -11,10 +11,6 @@ function shots = repeated(count, varargin)
     shots = repmat({varargin}, 1, count);
 end
 
-function delays = steered(degrees)
-    delays = tui.planeWaves(tui.probe(0.3e-3, 32), degrees * pi / 180);
-end
-
 function [Setup, image] = verifyPoint(testCase, name, w, velocity, varargin)
     % With no warning, the first frame has the point in its place, and each block has its velocity.
     [id, message, Setup, rf, ex, ez] = support.warned(@() tui.fromVerasonics(w, varargin{:}));
@@ -36,9 +32,9 @@ end
 
 function testFlashDoppler(testCase)
     % Three B-mode angles at the probe's frequency, and a steered ensemble of pairs at a lower one.
-    flash = @(degrees) {'Delay', steered(degrees), 'Hz', 7.6e6, 'Listen', 7.8125e6, 'Wait', 100};
+    flash = @(degrees) {'Delay', support.steered(degrees), 'Hz', 7.6e6, 'Listen', 7.8125e6, 'Wait', 100};
     shots = [{flash(-6), flash(0), flash(6)}, ...
-             repeated(10, 'Delay', steered(3), 'Sampling', 'BS100BW', 'TGC', 2, 'Wait', 333)];
+             repeated(10, 'Delay', support.steered(3), 'Sampling', 'BS100BW', 'TGC', 2, 'Wait', 333)];
     shots{end} = [shots{end}, {'Wait', 9000}];
     w = support.script(shots, 3, 'Velocity', 0.05, 'LastFrame', 2);
     [id, message, Setup] = support.warned(@() tui.fromVerasonics(w));
@@ -132,9 +128,9 @@ function testAccumulatedInvertedAndMasked(testCase)
         Setup = verifyPoint(testCase, 'harmonic', support.script(shots, 1, 'Velocity', 0.004), 0.004);
         verifyEqual(testCase, {Setup.CenterFrequency, isfield(Setup, 'TransmitGain')}, {6.25e6, false});
     end
-    w = support.script({{}, {'Delay', steered(5), 'Adds', 1}}, 1);
+    w = support.script({{}, {'Delay', support.steered(5), 'Adds', 1}}, 1);
     support.refuses(testCase, @() tui.fromVerasonics(w), 'TUI:value', 'no one delay', 'mode 0');
-    verifyPoint(testCase, 'its mend', support.script({{}, {'Delay', steered(5)}}, 1), 0);
+    verifyPoint(testCase, 'its mend', support.script({{}, {'Delay', support.steered(5)}}, 1), 0);
 end
 
 function testFocalZonesThatOverwriteTheNearRows(testCase)
@@ -155,7 +151,7 @@ function testFocalZonesThatOverwriteTheNearRows(testCase)
         end
     end
     % Rows that are written twice in full are no zones.
-    w = support.script({{}, {'Place', 1, 'Delay', steered(5)}}, 1);
+    w = support.script({{}, {'Place', 1, 'Delay', support.steered(5)}}, 1);
     support.refuses(testCase, @() tui.fromVerasonics(w), 'TUI:value', 'several write the same rows');
     verifyPoint(testCase, 'its mend', w, 0, 'Receives', 2);
 end

@@ -36,10 +36,6 @@ function [id, errors, s] = examined(frames, x, z, slant, indices)
     errors = [[s.PeakSystolic, s.EndDiastolic] ./ indices(1:2) - 1, s.PulsatilityIndex - indices(3)];
 end
 
-function values = hissing(dims)
-    values = complex(support.noise(dims, 41), support.noise(dims, 42)) / 1000 / sqrt(2);
-end
-
 function testAPlugAPlaneAndATube(testCase)
     even = ((1:24) - 0.5) / 24;
     % In the last, bone has taken a tenth off the echo's frequency.
@@ -47,7 +43,7 @@ function testAPlugAPlaneAndATube(testCase)
         [peak, slant, radii, frequency] = flow{:};
         [speed, indices] = pulse(peak);
         [frames, x, z] = vessel(speed, slant, radii, frequency);
-        [id, errors, s] = examined(frames + 0.1 * hissing(size(frames)), x, z, slant, indices);
+        [id, errors, s] = examined(frames + 0.1 * support.hiss(size(frames), 41), x, z, slant, indices);
         support.record('spectrum: errors of peak, end diastole and pulsatility', errors);
         verifyEqual(testCase, {id, s.Beats}, {'', 4});
         verifyLessThan(testCase, abs([errors, s.EchoFrequency / frequency - 1]), [0.05, 0.05, 0.05, 0.01]);
@@ -67,7 +63,7 @@ end
 function testWhatCannotBeTrustedWarns(testCase)
     [speed, indices] = pulse(0.5);
     [frames, x, z] = vessel(speed, 0.5, ((1:16) - 0.5) / 16, 2e6);
-    hiss = hissing(size(frames));
+    hiss = support.hiss(size(frames), 41);
     tissue = 20 * hiss(:, :, 1) .* exp(0.03i * reshape(1:numel(speed), 1, 1, []));
     for spoilt = {hiss, frames + 2 * hiss, frames + 0.8 * conj(frames), frames + tissue}
         verifyEqual(testCase, examined(spoilt{1}, x, z, 0.5, indices), 'TUI:noFlow');
@@ -161,7 +157,7 @@ function testTissueThatTheFilterLeftDoesNoHarm(testCase)
     [speed, indices] = pulse(0.5);
     [frames, x, z] = vessel(speed, 0.5, ((1:16) - 0.5) / 16, 2e6);
     tissue = 3 * frames(:, :, 1) .* exp(10i * sin(reshape(1:numel(speed), 1, 1, []) * pi / 1200));
-    [id, errors] = examined(frames + tissue + 0.05 * hissing(size(frames)), x, z, 0.5, indices);
+    [id, errors] = examined(frames + tissue + 0.05 * support.hiss(size(frames), 41), x, z, 0.5, indices);
     verifyEqual(testCase, id, '');
     verifyLessThan(testCase, abs(errors), 0.05);
 end
@@ -215,7 +211,7 @@ function testATubeInAVolume(testCase)
         spots = exp(-(dx.^2 + dy.^2 + dz.^2 - depth.^2) / 1.5e-3^2 - (depth / 0.6e-3).^2 + 1i * number * depth);
         frames = frames + spots * strengths(index) .* exp(-1i * number * cos(slant) * spacing * mod(cells, 1));
     end
-    frames = reshape(frames / sqrt(mean(abs(frames(:)).^2)) + 0.1 * hissing(size(frames)), 5, 4, 3, []);
+    frames = reshape(frames / sqrt(mean(abs(frames(:)).^2)) + 0.1 * support.hiss(size(frames), 41), 5, 4, 3, []);
     [id, ~, s] = support.warned(@() tui.spectrum(frames, x, z, [middle, 0.8e-3], 'MediumY', y, 'FrameRate', 4000, ...
                                                  'Fc', 2e6, 'Angle', slant));
     errors = [s.MeanVelocity / 0.5, s.EchoFrequency / 1.8e6] - 1;
@@ -245,7 +241,7 @@ function testAGateInAVolumeIsABall(testCase)
 end
 
 function testWhatIsRefused(testCase)
-    [frames, x, z] = deal(hissing([3, 4, 20]), (1:4) * 1e-3, (21:23) * 1e-3);
+    [frames, x, z] = deal(support.hiss([3, 4, 20], 41), (1:4) * 1e-3, (21:23) * 1e-3);
     refuse = @(frames, gate, more, varargin) ...
         support.refuses(testCase, @() tui.spectrum(frames, x, z, gate, 'FrameRate', 1e3, 'Fc', 2e6, more{:}), ...
                         varargin{:});

@@ -7,10 +7,6 @@ function teardown(~)
     TUI_Main('release');
 end
 
-function file = own(name)
-    file = fullfile(fileparts(mfilename('fullpath')), 'data', 'formats', name);
-end
-
 function [place, x, y, z] = target()
     % The point of scripts/make-test-files, and voxels around it. It is at the middle of none of their axes.
     place = [1, -0.6, 10] * 1e-3;
@@ -98,20 +94,20 @@ end
 
 function testUff(testCase)
     % A plane, a diverging and a focused wave, each steered both ways. The last has 5 by 4 elements.
-    r = verifyPoint(testCase, own('matrix.uff'));
+    r = verifyPoint(testCase, support.fixture('matrix.uff'));
     places = [r.ElementX; r.ElementY; r.ElementZ];
     source = [-2; 1.2; -20] * 1e-3;
     lengths = [[0.1, -0.06, 1] / norm([0.1, -0.06, 1]) * places; sqrt(sum((places - source).^2)) - norm(source)];
     verifyEqual(testCase, r.Setup.TransmitDelays, lengths / 1500 - [0; 0.13e-6], 'AbsTol', 1e-11);
-    r = verifyPoint(testCase, own('matrix_focused.uff'));
+    r = verifyPoint(testCase, support.fixture('matrix_focused.uff'));
     verifyEqual(testCase, nnz(~isnan(r.Setup.TransmitDelays)), 20);
-    r = verifyPoint(testCase, own('matrix_singles_iq.uff'));
+    r = verifyPoint(testCase, support.fixture('matrix_singles_iq.uff'));
     verifyEqual(testCase, r.Setup.TransmitElement, [3, 46]);
-    support.refuses(testCase, @() tui.read(own('matrix_grid.uff')), 'TUI:file', 'along x or y first');
+    support.refuses(testCase, @() tui.read(support.fixture('matrix_grid.uff')), 'TUI:file', 'along x or y first');
 end
 
 function testZeaWithFewerChannelsThanElements(testCase)
-    r = verifyPoint(testCase, own('matrix.hdf5'));
+    r = verifyPoint(testCase, support.fixture('matrix.hdf5'));
     verifyEqual(testCase, r.Setup.ReceiveElements, repmat([1:24; 48:-1:25], 2, 1));
 end
 
@@ -220,7 +216,7 @@ end
 function testABatchOfVolumes(testCase)
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
     [~, x, y, z] = target();
-    files = {own('matrix.uff'), own('matrix.hdf5')};
+    files = {support.fixture('matrix.uff'), support.fixture('matrix.hdf5')};
     report = studied(files, [], 'MediumY', y);
     verifyEqual(testCase, {report.Status; report.Message}, {'done', 'done'; '', ''});
     for entry = reshape(report, 1, [])
@@ -242,7 +238,8 @@ end
 function testWrongPixelsFailOnce(testCase)
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
     for trial = {-3:3, 'TUI:value'; NaN, 'TUI:value'; 'y', 'TUI:class'; zeros(2), 'TUI:size'}'
-        support.refuses(testCase, @() studied(own('matrix.uff'), [], 'MediumY', trial{1}), trial{2}, 'MediumY');
+        support.refuses(testCase, @() studied(support.fixture('matrix.uff'), [], 'MediumY', trial{1}), ...
+                        trial{2}, 'MediumY');
     end
 end
 
@@ -250,7 +247,7 @@ function testAProbesYIsOfItsOwnElementsAlone(testCase)
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
     [stored, row] = deal(plainMatrix(), plainFile((-23.5:23.5) * 0.1e-3, zeros(1, 48)));
     files = {saved('matrix.mat', stored), saved('no_y.mat', rmfield(stored, 'element_y')), saved('row.mat', row), ...
-             own('walking.uff')};
+             support.fixture('walking.uff')};
     probe = tui.read(files{1});
     report = studied(files, probe);
     verifyEqual(testCase, {report.Message}, {'', '', '', ''});
