@@ -16,8 +16,7 @@ function source = picmus(h, path)
     end
     % The format's own writer stores a rate of 100 where it is told of none.
     rate = h.number([path, '/PRF'], 0);
-    source = tui.internal.formats.waveSource(h, path, places, delays, parts, 'Frequency', mixer, ...
-                                             'Interval', (rate ~= 100) / rate);
+    source = tui.internal.formats.waveSource(h, path, places, delays, parts, (rate ~= 100) / rate, 'Frequency', mixer);
     if rate == 100
         [source.HasTimes, source.Unscheduled] = deal(true, 'its PRF of 100 is the default of PICMUS''s writer');
     end

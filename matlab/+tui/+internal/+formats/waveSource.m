@@ -1,7 +1,7 @@
-function source = waveSource(h, path, places, delays, parts, varargin)
+function source = waveSource(h, path, places, delays, parts, interval, varargin)
     % WAVESOURCE  The source of UFF's or PICMUS's channel data at PATH, which have most of their names in common.
-    %   PARTS are the paths of the real and any imaginary samples, [samples, channels, waves, frames]. Further pairs
-    %   go to TUI.INTERNAL.SEQUENCE.SHOTLIST, and 'Interval' is the seconds from each wave to the next.
+    %   PARTS are the paths of the real and any imaginary samples, [samples, channels, waves, frames]. INTERVAL is the
+    %   seconds from each wave to the next. Further pairs go to TUI.INTERNAL.SEQUENCE.SHOTLIST.
 
     stored = getfield(h.describe(parts{1}), 'Size');
     shape = [stored, ones(1, 4 - numel(stored))];
@@ -19,9 +19,8 @@ function source = waveSource(h, path, places, delays, parts, varargin)
         assumed = repmat({'DemodulationFrequency'}, 1, ~h.has([path, '/modulation_frequency']));
     end
     given = [[fieldnames(own), struct2cell(own)]', reshape(varargin, 2, [])];
-    isInterval = strcmp(given(1, :), 'Interval');
-    [time, stretch] = tui.internal.sequence.clock(repmat(given{2, isInterval}, prod(shape(3:4)) - 1, 1));
-    shots = tui.internal.sequence.shotList(given{:, ~isInterval}, 'Time', reshape(time, shape(3:4)), ...
+    [time, stretch] = tui.internal.sequence.clock(repmat(interval, prod(shape(3:4)) - 1, 1));
+    shots = tui.internal.sequence.shotList(given{:}, 'Time', reshape(time, shape(3:4)), ...
                                            'Stretch', reshape(stretch, shape(3:4)));
     source = struct('Shots', shots, 'Places', places, 'SoundSpeed', h.number([path, '/sound_speed']), ...
                     'LensDelay', 0, 'HasTimes', false, 'Unscheduled', 'the file has no PRF', 'HidesPauses', true, ...
