@@ -1,4 +1,4 @@
-// Capon's minimum variance beamformer at one pixel, by one thread. src/cpu/receivers.rs gives the formula.
+// Capon's minimum variance beamformer at one pixel, by one thread. src/backend/cpu/receivers.rs gives the formula.
 #pragma once
 
 #include "scene.cuh"

@@ -1,4 +1,4 @@
-// A face in a volume, and the delay along one. src/cpu/volume/face.rs does the same operations in the same order, and
+// A face in a volume, and the delay along one. src/backend/cpu/volume/face.rs does the same operations in the same order, and
 // explains them.
 #pragma once
 

@@ -1,4 +1,4 @@
-// The least-time ray from a point of the array to a voxel. src/cpu/volume/fermat.rs does the same operations in the
+// The least-time ray from a point of the array to a voxel. src/backend/cpu/volume/fermat.rs does the same operations in the
 // same order, and explains them.
 #pragma once
 

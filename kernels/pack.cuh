@@ -1,4 +1,4 @@
-// Packs times into a table, and finds the delayed transmits' times. src/cpu/pack.rs explains both.
+// Packs times into a table, and finds the delayed transmits' times. src/backend/cpu/pack.rs explains both.
 #pragma once
 
 #include "entries.cuh"
@@ -65,7 +65,7 @@ struct Pulses {
     __device__ bool fires(u32 element) const { return delays[element] < DELAY_LIMIT; }
 };
 
-// The weight of a plane or diverging wave from a line of elements: see `front` in src/cpu/pack.rs.
+// The weight of a plane or diverging wave from a line of elements: see `front` in src/backend/cpu/pack.rs.
 template <typename Pitch>
 __device__ inline float front_weight(const Pulses& pulses, const WaveEdges& edges, Pitch pitch_of, float first) {
     float weight = 1.0f;
@@ -80,7 +80,7 @@ __device__ inline float front_weight(const Pulses& pulses, const WaveEdges& edge
     return weight;
 }
 
-// A focused beam's lag after its `first` pulse, and its weight: see src/cpu/beam.rs.
+// A focused beam's lag after its `first` pulse, and its weight: see src/backend/cpu/beam.rs.
 __device__ inline float2 beam_arrival(const Pulses& pulses, float first, float coherence) {
     float spread = 0.0f, count = 0.0f;
     for (u32 element = 0; element < pulses.elements; ++element) {

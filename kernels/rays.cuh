@@ -1,6 +1,6 @@
 // Least-time rays from an element to a point.
 //
-// src/cpu/rays.rs does the same operations in the same order, and explains them. The kernels are compiled without
+// src/backend/cpu/rays.rs does the same operations in the same order, and explains them. The kernels are compiled without
 // fused multiply-adds and with exact division and roots, so both give the same bits.
 #pragma once
 

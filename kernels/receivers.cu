@@ -1,4 +1,4 @@
-// Keeps each receiver's value at a pixel, and makes images of those values. src/cpu/receivers.rs is its twin.
+// Keeps each receiver's value at a pixel, and makes images of those values. src/backend/cpu/receivers.rs is its twin.
 
 #include "capon.cuh"
 #include "sum.cuh"

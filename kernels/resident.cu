@@ -8,7 +8,7 @@ constexpr int RESIDENT_RUN = 4;  // values per thread
 constexpr int RESIDENT_CHUNK = RESIDENT_THREADS * RESIDENT_RUN;
 constexpr int PICKED_RUNS = 64;
 
-// In the order of `Class` in src/plan/resident.rs.
+// In the order of `Class` in src/model/resident.rs.
 enum class NumberClass : u32 { DOUBLE, SINGLE, INT8, UINT8, INT16, UINT16, INT32, UINT32, INT64, UINT64 };
 
 // Some frames of RfData.
@@ -76,7 +76,7 @@ struct ConvertParams {
     u32 narrow;  // int16, or else float
 };
 
-// Lays traces out as src/gpu/staging.rs does. Grid: (trace and chunk).
+// Lays traces out as src/backend/cuda/staging.rs does. Grid: (trace and chunk).
 extern "C" __global__ void __launch_bounds__(RESIDENT_THREADS) convert_traces(ConvertParams p) {
     const u32 trace = blockIdx.x / p.chunks, first = blockIdx.x % p.chunks * RESIDENT_CHUNK + threadIdx.x;
     const u64 start = p.from.start(trace / p.from.receivers, trace % p.from.receivers);
@@ -161,7 +161,7 @@ struct DeliverParams {
     u32 rounded;  // int32, or else float
 };
 
-// Writes images as `Image::write` in src/pipeline/output.rs does. Grid: (image and chunk).
+// Writes images as `Image::write` in src/beamform/output.rs does. Grid: (image and chunk).
 extern "C" __global__ void __launch_bounds__(RESIDENT_THREADS) deliver_images(DeliverParams p) {
     const u64 image = blockIdx.x / p.chunks;
     const float* from = p.from + image * p.planes * p.pixels;

@@ -1,4 +1,4 @@
-// Each element's time and weight at a thread's pixel, from any medium. src/cpu/times.rs is its twin.
+// Each element's time and weight at a thread's pixel, from any medium. src/backend/cpu/times.rs is its twin.
 #pragma once
 
 #include "rays.cuh"

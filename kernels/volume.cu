@@ -58,7 +58,7 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 4) tabulate_patches(Sl
     packer.finish(patch.count, [&](u32 k) { return p.slab.members[patch.first + k].element; });
 }
 
-// The weight of a wave from an area, whose `sender` arrives first: see src/cpu/volume/front.rs.
+// The weight of a wave from an area, whose `sender` arrives first: see src/backend/cpu/volume/front.rs.
 __device__ inline float area_weight(const SlabParams& p, const Pulses& pulses, u32 wave, u32 sender) {
     const Stencil& stencil = p.stencils[sender];
     const float time = pulses.times[sender * TILE_PIXELS];

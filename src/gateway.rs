@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
+use crate::backend::cuda::Place;
 use crate::backend::{Resources, StageTimes, Tuning, Workers};
-use crate::bubbles;
+use crate::beamform::output::{Image, ImageClass, ImageShape, OwnedImage, Target};
 use crate::call::{Call, Command, EnsembleFields, Microscopy, Snapshot, Value, check_ensemble};
 use crate::error::{Error, Result, Warning, fail};
-use crate::gpu::Place;
 use crate::memory;
-use crate::pipeline::{self, Findings, Image, ImageClass, ImageShape, OwnedImage, Request, Target};
-use crate::plan::{DeviceArray, Ensemble, Paths, Plan, Processor, Skull, Surfaces};
+use crate::model::{DeviceArray, Ensemble, Paths, Plan, Processor, Skull};
 use crate::session::Session;
+use crate::session::{self, Findings, Request};
+use crate::ulm;
 
 /// A session, with what it was uploaded from.
 struct Upload {
@@ -92,8 +93,6 @@ impl Job {
         let planes: usize = planes.map(|values| size_of_val(values.as_deref().unwrap_or(&[]))).iter().sum();
         let values: usize = findings.singular_values.iter().flatten().map(|values| size_of_val(&values[..])).sum();
         let info = if detailed { planes + 2 * values + frames * surfaces } else { frames * size_of::<Skull>() };
-        // The report has each frame's surfaces twice.
-        let info = info + findings.skulls.iter().map(|skull| skull.surfaces.bytes()).sum::<usize>();
         // Octave copies a complex image a second time if its imaginary part is all zero.
         let image =
             self.shape.bytes() + if self.shape.class == ImageClass::Complex { 4 * self.shape.count() } else { 0 };
@@ -125,8 +124,6 @@ pub struct Report {
     pub info: Info,
     /// Beside an image of times, the weight of each.
     pub weights: Option<Vec<f32>>,
-    /// [`Info::surfaces`], with where each was measured and its delay.
-    pub skulls: Option<Vec<Arc<Skull>>>,
     /// With flow, each block's mean envelope before the clutter filter.
     pub b_mode: Option<Vec<f32>>,
     /// With an SVD filter, the singular values that it found in each block, from the strongest.
@@ -143,7 +140,7 @@ pub struct Info {
     /// All zero unless the call was timed.
     pub stage_times: StageTimes,
     /// In type 2, one for each frame, or for each Doppler image.
-    pub surfaces: Option<Vec<Arc<Surfaces>>>,
+    pub surfaces: Option<Vec<Arc<Skull>>>,
     /// The power beside Doppler images.
     pub power: Option<Vec<f32>>,
     /// What the host should warn of, in order.
@@ -265,7 +262,7 @@ impl Gateway {
     /// Names what is large, if the memory has run out.
     fn explain(&self, error: Error, job: &Job) -> Error {
         let Status { device_bytes, host_bytes, .. } = self.status();
-        pipeline::explain(error, &job.plan, &job.shape, job.ensemble.as_ref(), job.frames, device_bytes.max(host_bytes))
+        session::explain(error, &job.plan, &job.shape, job.ensemble.as_ref(), job.frames, device_bytes.max(host_bytes))
     }
 
     /// Makes the image of a prepared call. An upload replaces its session only if that succeeds.
@@ -330,15 +327,12 @@ impl Gateway {
         }
         let (images, is_layered) = (dims[dims.len() - 1], matches!(plan.medium.paths, Paths::Refracted));
         let choice = &findings.skull_of_image;
-        let surfaces = is_layered
-            .then(|| for_each_image(findings.skulls.iter().map(|skull| skull.surfaces.clone()), choice, images));
-        let skulls = is_layered.then(|| for_each_image(findings.skulls.into_iter(), choice, images));
+        let surfaces = is_layered.then(|| for_each_image(findings.skulls.into_iter(), choice, images));
         let Findings { times: stage_times, power, weights, b_mode, singular_values, .. } = findings;
         Ok(Report {
             dims,
             info: Info { gpu_name, uploaded: call.upload, stage_times, surfaces, power, warnings },
             weights,
-            skulls,
             b_mode,
             singular_values,
         })
@@ -350,10 +344,10 @@ impl Gateway {
         let mut columns = || match Microscopy::read(inputs)? {
             None => Ok(None),
             Some(Microscopy::Localize(movie, threshold)) => {
-                self.resources()?.workers.pool().install(|| bubbles::localize(&movie, threshold)).map(Some)
+                self.resources()?.workers.pool().install(|| ulm::localize(&movie, threshold)).map(Some)
             }
             Some(Microscopy::Track(points, rules)) => {
-                let firsts = bubbles::track(&points, rules)?.into_iter().map(|first| first as f64 + 1.0);
+                let firsts = ulm::track(&points, rules)?.into_iter().map(|first| first as f64 + 1.0);
                 Ok(Some(vec![memory::collected("tracks", firsts)?]))
             }
         };

@@ -5,13 +5,13 @@
 
 use std::collections::BTreeMap;
 
+use crate::beamform::output::OwnedImage;
 use crate::call::{Array, Command, Field, Value};
 use crate::error::{Result, fail};
 use crate::gateway::{Gateway, Report};
-use crate::pipeline::OwnedImage;
-use crate::plan::{
+use crate::model::{
     Beamformer, DeviceArray, Filter, Grid, Keep, Numbers, Placement, Probe, Processor, Product, Sampling, Scan, Skull,
-    Surfaces, Transmits, Window,
+    Transmits, Window,
 };
 
 /// A [`Value`] that owns its numbers.
@@ -350,25 +350,19 @@ impl Session {
     }
 
     /// Uses these surfaces from now on, or with `None` searches each frame for them.
-    pub fn set_surfaces(&mut self, surfaces: Option<&Surfaces>) {
-        self.set_skull(surfaces.cloned().map(Skull::from).as_ref());
-    }
-
-    /// The same for one of [`Report::skulls`], which brings its delay.
-    pub fn set_skull(&mut self, skull: Option<&Skull>) {
-        self.surfaces =
-            skull.map(|Skull { surfaces: Surfaces { x_m, z_m, confidence }, y_m, measured, delay_s, .. }| {
-                let face = vec![x_m.len(), y_m.len().max(1)];
-                let shape = [&face[..1 + usize::from(!y_m.is_empty())], &[z_m.len()]].concat();
-                Owned::Record(vec![
-                    ("X", Owned::row(x_m.clone())),
-                    ("Y", Owned::row(y_m.clone())),
-                    ("Z", Owned::Doubles(shape.clone(), z_m.concat())),
-                    ("Confidence", Owned::row(confidence.clone())),
-                    ("Measured", Owned::Doubles(shape, measured.iter().flatten().map(|&seen| seen.into()).collect())),
-                    ("Delay", Owned::Doubles(face, delay_s.clone())),
-                ])
-            });
+    pub fn set_surfaces(&mut self, skull: Option<&Skull>) {
+        self.surfaces = skull.map(|Skull { x_m, z_m, confidence, y_m, measured, delay_s, .. }| {
+            let face = vec![x_m.len(), y_m.len().max(1)];
+            let shape = [&face[..1 + usize::from(!y_m.is_empty())], &[z_m.len()]].concat();
+            Owned::Record(vec![
+                ("X", Owned::row(x_m.clone())),
+                ("Y", Owned::row(y_m.clone())),
+                ("Z", Owned::Doubles(shape.clone(), z_m.concat())),
+                ("Confidence", Owned::row(confidence.clone())),
+                ("Measured", Owned::Doubles(shape, measured.iter().flatten().map(|&seen| seen.into()).collect())),
+                ("Delay", Owned::Doubles(face, delay_s.clone())),
+            ])
+        });
     }
 
     /// Images whole frames of RF, `[frame][transmit][receiver][sample]`.

@@ -9,16 +9,17 @@ use syn::visit::{self, Visit};
 use syn::{ItemMod, ItemUse, UseTree};
 
 /// From the top. A module may import those on later lines.
-const MAP: [&[&str]; 13] = [
-    &["mex", "typed", "released"],
+const MAP: [&[&str]; 14] = [
+    &["mex", "typed"],
     &["gateway"],
     &["call"],
     &["session"],
-    &["verdict"],
-    &["pipeline", "bubbles", "hdf5", "io"],
-    &["gpu", "cpu"],
+    &["skull", "flow", "ulm", "io"],
+    &["beamform"],
+    &["delays"],
+    &["channel"],
     &["backend"],
-    &["plan"],
+    &["model"],
     &["numerics"],
     &["limits"],
     &["memory"],
@@ -108,9 +109,9 @@ fn no_files_import_each_other_in_a_circle() {
     let mut imports = imports();
     assert_eq!(in_circles(imports.clone()), [""; 0]);
 
-    let gpu = |file: &str| vec!["gpu".to_string(), file.into()];
+    let gpu = |file: &str| vec!["backend".to_string(), "cuda".into(), file.into()];
     imports.get_mut(&gpu("table")).unwrap().insert(gpu("sum"));
-    assert!(in_circles(imports).contains(&"gpu::sum".into()));
+    assert!(in_circles(imports).contains(&"backend::cuda::sum".into()));
 }
 
 #[test]

@@ -95,11 +95,7 @@ fn comparison() -> (String, [usize; 2]) {
         kernels.lines().any(|line| line.starts_with("constexpr ") && line.split(' ').nth(2) == Some(&name))
     };
     let (mut code, mut counts) = (String::new(), [0, 0]);
-    for item in ["src/backend", "src/cpu", "src/gpu"]
-        .iter()
-        .flat_map(|folder| source::files(folder))
-        .flat_map(|file| source::parse(&file).items)
-    {
+    for item in source::files("src/backend").into_iter().flat_map(|file| source::parse(&file).items) {
         match item {
             Item::Struct(item) if is_repr_c(&item) => {
                 (code, counts[0]) = (code + &compare_struct(&item), counts[0] + 1)

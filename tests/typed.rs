@@ -1,10 +1,10 @@
-//! The typed plan and session give what the ten inputs give, and so does the plan that release 0.2 made public.
+//! The typed plan and session give what the ten inputs give.
 
 mod common;
 
 use common::{Inputs, doubles, noise, number, speckle, text};
-use tui::call::{Command, Value};
-use tui::model::{Grid, Kind, Numbers, Placement, Probe, Processor, Sampling, Surfaces, Transmits, Window};
+use tui::call::Value;
+use tui::model::{Grid, Kind, Numbers, Placement, Probe, Processor, Sampling, Skull, Transmits, Window};
 use tui::{Beamformer, Filter, Gateway, Keep, OwnedImage, Plan, Product, Scan, Session};
 
 const ELEMENTS: usize = 7;
@@ -125,8 +125,7 @@ fn times_through_a_skull_go_out_and_come_back_on_a_list() {
     let points: Vec<[f64; 2]> = (0..150).map(|pixel| Scan::Grid(grid()).point_m(pixel * 7 % 150)).collect();
     let [x_m, z_m] = [0, 1].map(|axis| points.iter().map(|point| point[axis]).collect());
     let (list, inputs) = (Scan::List { shape: [10, 15], x_m, z_m }, inputs());
-    let faces =
-        Surfaces { x_m: vec![-4e-3, 4e-3], z_m: vec![vec![3e-3, 3.4e-3], vec![6e-3, 6e-3]], confidence: Vec::new() };
+    let faces = Skull::new(vec![-4e-3, 4e-3], Vec::new(), vec![vec![3e-3, 3.4e-3], vec![6e-3, 6e-3]]);
     let through_skull = |product| {
         let mut session = Session::new(plan_on(list.clone()).skull(3200.0, 1540.0).lens(1e-3, 970.0).product(product));
         session.set_surfaces(Some(&faces));
@@ -157,14 +156,13 @@ fn a_refined_skull_goes_out_and_comes_back() {
         .skull(3000.0, 1540.0)
         .anisotropic_bone([3000.0, 3400.0], 1.4);
     let mut session = Session::new(plan.assumed_thickness(2e-3).refine().search_once());
-    let outer =
-        Surfaces { x_m: vec![-4e-3, 4e-3], z_m: vec![vec![3e-3, 3.4e-3], vec![f64::NAN; 2]], confidence: Vec::new() };
+    let outer = Skull::new(vec![-4e-3, 4e-3], Vec::new(), vec![vec![3e-3, 3.4e-3], vec![f64::NAN; 2]]);
     session.set_surfaces(Some(&outer));
     let (image, report) = session.image(echoes.real).unwrap();
-    let skull = report.skulls.unwrap().remove(0);
+    let skull = report.info.surfaces.unwrap().remove(0);
     assert!(skull.delay_s.iter().any(|&delay| delay != 0.0) && skull.found().eq([true, false]), "{skull:?}");
     assert_eq!(skull.doubt(), "The inner surface was not found.");
-    session.set_skull(Some(&skull));
+    session.set_surfaces(Some(&skull));
     assert!(values(session.image(echoes.real).unwrap().0) == values(image));
 }
 
@@ -190,22 +188,6 @@ fn a_bad_plan_or_frame_is_an_error_and_the_session_goes_on() {
 }
 
 #[test]
-#[allow(deprecated)]
-fn the_released_plan_still_reads_a_call() {
-    let layered = inputs().layered();
-    let Command::Image(call) = Command::read(&layered.0, 1).unwrap() else { unreachable!() };
-    let plan = call.plan(&mut Vec::new()).unwrap();
-    assert!(plan.refracting && plan.output == tui::model::Output::LikeData && plan.grid.z_m == grid().z_m);
-    assert_eq!((plan.medium.lens.as_ref().unwrap().surface.at(0.0), plan.bytes()), (1e-3, 8 * (35 + 2 * ELEMENTS)));
-    assert_eq!(call.frames(&plan).unwrap().count, 1);
-    assert_eq!(call.surfaces(&plan).unwrap().unwrap()[0].z_m.len(), 2);
-
-    let kept = inputs().with("Keep", text("transmits"));
-    let Command::Image(call) = Command::read(&kept.0, 1).unwrap() else { unreachable!() };
-    assert_eq!(call.plan(&mut Vec::new()).unwrap_err().kind, Kind::Value);
-}
-
-#[test]
 fn a_volume_and_its_faces() {
     let (y_m, element_y_m) =
         (steps(2, -1.2e-3, 0.4e-3), Vec::from_iter((0..ELEMENTS).map(|k| (k % 3) as f64 * 0.3e-3)));
@@ -214,7 +196,7 @@ fn a_volume_and_its_faces() {
         .with("MediumY", doubles(&[1, 2], y_m.clone()))
         .with("ElementY", doubles(&[1, ELEMENTS], element_y_m.clone()));
     let (expected, report) = Gateway::default().image_and_report(inputs.0[..].try_into().unwrap()).unwrap();
-    let (skull, volume) = (&report.skulls.unwrap()[0], Scan::Volume { grid: grid(), y_m });
+    let (skull, volume) = (&report.info.surfaces.unwrap()[0], Scan::Volume { grid: grid(), y_m });
     assert_eq!((report.dims, skull.y_m.len()), (vec![30, 5, 2, 1], 2));
 
     let along = |axis: usize| (0..volume.pixels()).map(|voxel| volume.voxel_m(voxel)[axis]).collect();
@@ -222,7 +204,7 @@ fn a_volume_and_its_faces() {
     for scan in [volume, listed] {
         let mut session =
             Session::new(plan_on(scan).element_y(element_y_m.clone()).lens(1e-3, 970.0).skull(3200.0, 1540.0));
-        session.set_skull(Some(skull));
+        session.set_surfaces(Some(skull));
         assert!(session.image(rf(&inputs)).unwrap().0 == expected);
     }
 }

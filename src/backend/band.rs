@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use num_complex::{Complex32, Complex64};
 
 use crate::error::Result;
-use crate::plan::{Sampling, Signal};
+use crate::model::{Sampling, Signal};
 use crate::{limits, memory};
 
 /// A polyphase filter that mixes down, limits the band and resamples in one pass.

@@ -5,6 +5,8 @@
 
 mod band;
 pub mod cache;
+pub mod cpu;
+pub mod cuda;
 mod flow;
 mod rays;
 mod reduction;
@@ -36,7 +38,7 @@ pub use traces::{Acquisitions, Shot, Traces};
 pub use volume::*;
 
 use crate::error::Result;
-use crate::plan::Frames;
+use crate::model::Frames;
 
 /// A part of a call that is timed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! What becomes of a pixel's delayed traces.
 
-use crate::plan::{Beamformer, Keep, Plan, Product};
+use crate::model::{Beamformer, Keep, Plan, Product};
 
 /// What is done with a pixel's values, one for each receiver. `kernels/receivers.cu` knows these numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use num_complex::Complex64;
 
 use super::flow::Estimate;
 use crate::error::Result;
-use crate::plan::{DeviceArray, Frames};
+use crate::model::{DeviceArray, Frames};
 
 /// Values for the caller's image.
 pub enum Source<'a> {

@@ -12,7 +12,7 @@ use super::screen::Screen;
 use super::tiles::Tiles;
 use super::traces::Traces;
 use super::volume::Volume;
-use crate::plan::{GivenTimes, Plan, Product, Weights};
+use crate::model::{GivenTimes, Plan, Product, Weights};
 
 /// Delays are fixed point, with this many bits under the baseband sample.
 pub const FRACTION_BITS: u32 = 8;

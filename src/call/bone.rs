@@ -5,10 +5,8 @@ use super::scan::grid_for;
 use super::setup::Setup;
 use super::value::Unit;
 use crate::error::{G, Result, fail};
-use crate::plan::{Bone, BoneOptions, Plan, SurfaceModel};
+use crate::model::{Bone, Plan, SurfaceModel};
 
-/// How far under the lens its echo has died away, in wavelengths.
-const LENS_ECHO: f64 = 1.5;
 /// Past this ratio of its speeds, a wavefront in the bone may fold.
 const MOST_ANISOTROPY: f64 = 1.5;
 
@@ -63,27 +61,15 @@ fn speeds_m_s(setup: &Setup) -> Result<[f64; 2]> {
     Ok([across, along])
 }
 
-pub fn options(setup: &Setup) -> Result<BoneOptions> {
-    const SHAPE: Unit = Unit { least: 0.0, most: 3.0, name: "(no unit)", mend: "Cortical bone has about 1.4." };
-    let ([across, along], shape) =
-        (speeds_m_s(setup)?, setup.quantity(Field::BoneAnisotropyShape, &SHAPE)?.unwrap_or(1.4));
-    let searches = [("every", false), ("first", true)];
-    Ok(BoneOptions {
-        // The manual's formula, with cos^2 = 1 - sin^2.
-        anisotropy: [2.0 - shape, shape - 1.0].map(|part| part * (along / across - 1.0)),
-        refine: setup.read_with(Field::Refine, |input| input.whole(0, 1, "true or false"))? == Some(1),
-        searches_once: setup.read_with(Field::SurfaceSearch, |input| input.choice(&searches))?.unwrap_or(false),
-        smoothing_m: setup.quantity(Field::SurfaceSmoothing, &Unit::THICKNESS)?.unwrap_or(0.0),
-    })
-}
-
 /// Its search ranges may be empty, which matters only to a call that searches.
 pub fn read(setup: &Setup, plan: &Plan) -> Result<Option<Bone>> {
     let surfaces = surface_count(setup)?;
     if surfaces == 0 {
         return Ok(None);
     }
-    let [speed_m_s, _] = speeds_m_s(setup)?;
+    let [speed_m_s, along_m_s] = speeds_m_s(setup)?;
+    const SHAPE: Unit = Unit { least: 0.0, most: 3.0, name: "(no unit)", mend: "Cortical bone has about 1.4." };
+    let searches = [("every", false), ("first", true)];
     let row_depth = |field| {
         setup.read_with(field, |input| {
             let z_m = &grid_for(&plan.scan, input, "Setup.OuterDepthRange or Setup.BoneThicknessRange")?.z_m;
@@ -91,32 +77,27 @@ pub fn read(setup: &Setup, plan: &Plan) -> Result<Option<Bone>> {
         })
     };
 
-    let skin_m = plan.deepest_skin_m();
-    let (stated, perio_m) = (range(setup, Field::OuterDepthRange, &Unit::POSITION)?, row_depth(Field::Perio_ZEnd)?);
-    let outer_range_m = match stated {
-        Some([least, most]) => [least.max(skin_m), most.min(perio_m.unwrap_or(most))],
-        None => [skin_m + LENS_ECHO * plan.wavelength_m(), perio_m.unwrap_or(plan.probe.face_m() + 20e-3)],
-    };
-    let deepest_m = row_depth(Field::Endo_ZEnd)?;
-    // Endo_ZEnd stands in for the default's 10 mm, as Perio_ZEnd does for the 20 mm.
-    let default_thickness_m =
-        [speed_m_s / plan.sampling.center_hz, deepest_m.map_or(10e-3, |depth| depth - outer_range_m[0])];
-    let thickness_range_m = range(setup, Field::BoneThicknessRange, &Unit::THICKNESS)?.unwrap_or(default_thickness_m);
     let models = [("spline", SurfaceModel::Spline), ("parabola", SurfaceModel::Parabola)];
     let bone = Bone {
         surfaces,
         speed_m_s,
         brain_speed_m_s: setup.quantity(Field::BrainSoundSpeed, &Unit::SPEED)?.unwrap_or(plan.medium.water_speed_m_s),
-        outer_range_m,
-        thickness_range_m,
-        deepest_m: deepest_m.unwrap_or(f64::INFINITY),
+        along_m_s,
+        anisotropy_shape: setup.quantity(Field::BoneAnisotropyShape, &SHAPE)?.unwrap_or(1.4),
+        outer_range_m: range(setup, Field::OuterDepthRange, &Unit::POSITION)?,
+        deepest_outer_m: row_depth(Field::Perio_ZEnd)?,
+        thickness_range_m: range(setup, Field::BoneThicknessRange, &Unit::THICKNESS)?,
+        deepest_m: row_depth(Field::Endo_ZEnd)?.unwrap_or(f64::INFINITY),
+        refine: setup.read_with(Field::Refine, |input| input.whole(0, 1, "true or false"))? == Some(1),
+        searches_once: setup.read_with(Field::SurfaceSearch, |input| input.choice(&searches))?.unwrap_or(false),
+        smoothing_m: setup.quantity(Field::SurfaceSmoothing, &Unit::THICKNESS)?.unwrap_or(0.0),
         assumed_thickness_m: setup
             .quantity(Field::BoneThickness, &Unit::THICKNESS)?
             .filter(|&thickness| thickness > 0.0),
         model: setup.read_with(Field::SurfaceModel, |input| input.choice(&models))?.unwrap_or(SurfaceModel::Spline),
     };
     if setup.get(Field::Surfaces).is_none() {
-        bone.expect_ranges()?;
+        plan.expect_search_ranges(&bone)?;
     }
     Ok(Some(bone))
 }

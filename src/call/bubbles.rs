@@ -1,9 +1,9 @@
 //! Reads `TUI_Main('localize', ...)` and `TUI_Main('track', ...)`, which `tui.localize` and `tui.track` call.
 
 use super::value::{Input, Unit, Value, size_text};
-use crate::bubbles::{Movie, Point, Rules};
 use crate::error::{G, Result, fail};
-use crate::plan::Numbers;
+use crate::model::Numbers;
+use crate::ulm::{Movie, Point, Rules};
 use crate::{limits, memory};
 
 pub enum Microscopy<'a> {

@@ -5,7 +5,7 @@ use super::setup::Setup;
 use super::value::{Input, Unit};
 use crate::error::{G, Result, fail};
 use crate::limits;
-use crate::plan::{Ensemble, Filter, Product};
+use crate::model::{Ensemble, Filter, Product};
 
 const RATES: [Field; 2] = [Field::FrameRate, Field::PulseRepetitionFrequency];
 const LONGEST: usize = 1 << 30;

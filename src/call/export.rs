@@ -18,7 +18,7 @@ use crate::io::gif::{Animation, FASTEST_RATE};
 use crate::io::gzip;
 use crate::io::nifti::{LONGEST_AXIS, Series};
 use crate::memory;
-use crate::plan::Numbers;
+use crate::model::Numbers;
 
 const RATE: Unit = Unit { least: 1e-3, most: 1e7, name: "per second", mend: "Give a rate, not an interval." };
 

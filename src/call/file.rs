@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::value::{Array, Input, Value};
 use crate::error::{Result, fail};
-use crate::hdf5::{Asks, Query};
-use crate::plan::Numbers;
+use crate::io::hdf5::{Asks, Query};
+use crate::model::Numbers;
 
 /// `None` for any other call.
 pub fn query(inputs: &[Value]) -> Result<Option<Query>> {

@@ -2,7 +2,7 @@
 
 use super::setup::Setup;
 use super::value::{Input, Value};
-use crate::plan::DeviceArray;
+use crate::model::DeviceArray;
 
 /// The names of the ten inputs, in their order.
 pub const NAMES: [&str; 10] = [

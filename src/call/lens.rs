@@ -6,8 +6,8 @@ use super::scan::grid_for;
 use super::value::{Input, Unit, size_text, squeezed};
 use crate::error::{G, Result, Warning, fail};
 use crate::memory;
+use crate::model::{Lens, Paths, Plan};
 use crate::numerics::{Curve, Polyline, span};
-use crate::plan::{Lens, Paths, Plan};
 
 /// Elements and lens points within this many wavelengths of the array's face are in it.
 const FACE_TOLERANCE: f64 = 0.01;

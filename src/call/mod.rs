@@ -40,7 +40,7 @@ pub use snapshot::Snapshot;
 pub use value::{Array, Value};
 
 use crate::error::{Result, Warning, fail};
-use crate::plan::{Ensemble, Frames, Layout, Medium, Plan, Probe, Skull, Transmits};
+use crate::model::{Ensemble, Frames, Layout, Medium, Plan, Probe, Skull, Transmits};
 use inputs::{DIR, LENS_ARRIVAL_TIME, SETUP, TRANSFER};
 use setup::Setup;
 use value::{Input, shortened};

@@ -5,7 +5,7 @@ use super::setup::Setup;
 use super::value::Unit;
 use crate::error::{Result, fail};
 use crate::limits;
-use crate::plan::{Beamformer, EnvelopeClass, Keep, Product};
+use crate::model::{Beamformer, EnvelopeClass, Keep, Product};
 
 pub fn product(setup: &Setup) -> Result<(Product, EnvelopeClass)> {
     let single = |product| (product, EnvelopeClass::Single);

@@ -6,7 +6,7 @@ use super::setup::Setup;
 use super::value::{Array, Value, size_text, squeezed};
 use crate::error::{Result, fail};
 use crate::limits;
-use crate::plan::{Frames, Layout, Numbers, Transmits};
+use crate::model::{Frames, Layout, Numbers, Transmits};
 
 const BUFFER_FIELDS: [Field; 3] = [Field::ReceiveChannel, Field::AcquisitionStart, Field::NumberOfSamples];
 

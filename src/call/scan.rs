@@ -4,7 +4,7 @@ use super::fields::Field;
 use super::inputs::{Call, MEDIUM_X, MEDIUM_Z};
 use super::value::{Input, Unit, size_text, squeezed};
 use crate::error::{Result, fail};
-use crate::plan::{Grid, Scan};
+use crate::model::{Grid, Scan};
 use crate::{limits, memory};
 
 pub fn read(call: &Call) -> Result<Scan> {

@@ -4,8 +4,8 @@ use super::fields::Field;
 use super::setup::Setup;
 use super::value::{Input, Unit, size_text, squeezed};
 use crate::error::{G, Result, fail};
+use crate::model::{Beamformer, Plan, Sequence, Wiring};
 use crate::numerics::span;
-use crate::plan::{Beamformer, Plan, Sequence, Wiring};
 use crate::{limits, memory};
 
 /// With the earliest start of a record.

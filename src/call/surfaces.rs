@@ -3,8 +3,8 @@
 use super::value::{Input, Unit, Value, size_text, squeezed};
 use crate::error::{G, Result, fail};
 use crate::memory;
+use crate::model::{Medium, Probe, Skull};
 use crate::numerics::{pairs, smooth_sheet, span};
-use crate::plan::{Medium, Probe, Skull, Surfaces};
 
 /// The fields that are read. `Found` follows from `Z` and `Measured`.
 pub const FIELDS: [&str; 6] = ["X", "Y", "Z", "Confidence", "Measured", "Delay"];
@@ -32,24 +32,23 @@ pub fn read(input: &Input, probe: &Probe, medium: &Medium, is_volume: bool) -> R
         };
         // With no Y, a volume's faces are the same at every y.
         let y_m = y.and_then(Input::given).filter(|_| is_volume).as_ref().map(points_m).transpose()?;
-        let mut surfaces = depths(x, y_m.as_deref(), z, probe, medium)?;
+        let (x_m, z_m) = depths(x, y_m.as_deref(), z, probe, medium)?;
         let y_m = y_m.unwrap_or_else(|| vec![0.0; is_volume.into()]);
+        let mut surfaces = Skull::new(x_m, y_m.clone(), z_m);
+        let smoothing_m = medium.bone.as_ref().map_or(0.0, |bone| bone.smoothing_m);
         // Info.Surfaces keeps its confidence; anything else is taken on trust.
         let stated = confidence.and_then(|input| input.vector().ok());
         let usable = |values: &Vec<f64>| {
             values.len() == surfaces.z_m.len() && values.iter().all(|value| (0.0..=1.0).contains(value))
         };
         surfaces.confidence = stated.filter(usable).unwrap_or_else(|| surfaces.found().map(f64::from).collect());
-        if medium.bone_options.smoothing_m > 0.0 {
+        if smoothing_m > 0.0 {
             memory::expect_room(&z.name, 64 * (surfaces.x_m.len() + y_m.len()))?;
-            surfaces
-                .z_m
-                .iter_mut()
-                .for_each(|z_m| smooth_sheet(&surfaces.x_m, &y_m, z_m, medium.bone_options.smoothing_m));
+            surfaces.z_m.iter_mut().for_each(|z_m| smooth_sheet(&surfaces.x_m, &y_m, z_m, smoothing_m));
         }
-        let mut skull = Skull::in_volume(surfaces, y_m);
+        let mut skull = surfaces;
         if let Some(input) = delay.and_then(Input::given) {
-            skull.delay_s = delays_s(&input, [skull.surfaces.x_m.len(), skull.y_m.len().max(1)])?;
+            skull.delay_s = delays_s(&input, [skull.x_m.len(), skull.y_m.len().max(1)])?;
         }
         // Like the confidence, this only describes the depths, so one that no longer fits them is dropped.
         let seen = measured.and_then(|input| input.real("").ok()).map(|array| array.real);
@@ -99,7 +98,13 @@ fn points_m(input: &Input) -> Result<Vec<f64>> {
     Ok(axis_m)
 }
 
-fn depths(x: &Input, y_m: Option<&[f64]>, z: &Input, probe: &Probe, medium: &Medium) -> Result<Surfaces> {
+fn depths(
+    x: &Input,
+    y_m: Option<&[f64]>,
+    z: &Input,
+    probe: &Probe,
+    medium: &Medium,
+) -> Result<(Vec<f64>, Vec<Vec<f64>>)> {
     let (count, x_m) = (medium.bone.as_ref().map_or(0, |bone| bone.surfaces), points_m(x)?);
     let shape: Vec<usize> = [x_m.len()].into_iter().chain(y_m.map(<[f64]>::len)).chain([count]).collect();
     let (points, array) = (x_m.len() * y_m.map_or(1, <[f64]>::len), z.real("n x NumberOfSurfaces depths")?);
@@ -162,5 +167,5 @@ fn depths(x: &Input, y_m: Option<&[f64]>, z: &Input, probe: &Probe, medium: &Med
             z.name
         );
     }
-    Ok(Surfaces { x_m, z_m, confidence: Vec::new() })
+    Ok((x_m, z_m))
 }

@@ -7,7 +7,7 @@ use super::setup::Setup;
 use super::value::{Input, Unit, Value, permutation, size_text, squeezed};
 use crate::error::{Result, fail};
 use crate::limits;
-use crate::plan::{GivenTimes, Paths, Scan, SpeedMap};
+use crate::model::{GivenTimes, Paths, Scan, SpeedMap};
 
 pub const MAP_FIELDS: [&str; 3] = ["X", "Z", "Speed"];
 

@@ -4,8 +4,8 @@ use super::fields::Field;
 use super::setup::Setup;
 use super::value::{Input, Unit, size_text, squeezed};
 use crate::error::{Result, fail};
+use crate::model::{Probe, ROUNDING_PERIODS, Transmits};
 use crate::numerics::{Polynomial, common_line, span};
-use crate::plan::{Probe, ROUNDING_PERIODS, Transmits};
 use crate::{limits, memory};
 
 pub fn read(setup: &Setup, elements: usize) -> Result<Transmits> {

@@ -4,7 +4,7 @@ use super::fields::{Field, Part};
 use super::inputs::Call;
 use super::lens;
 use crate::error::Warning;
-use crate::plan::{Beamformer, Ensemble, Filter, Paths, Plan, Processor, Product, Weights};
+use crate::model::{Beamformer, Ensemble, Filter, Paths, Plan, Processor, Product, Weights};
 
 pub fn on_upload(call: &Call, plan: &Plan, ensemble: Option<&Ensemble>) -> Option<Warning> {
     // Blocks that are the recording's own bursts describe it, whatever is made of it.
@@ -92,9 +92,12 @@ fn of_medium(call: &Call, plan: &Plan, field: Field) -> Option<&'static str> {
         (Paths::Straight, _) => Some("Setup.ProcessingType is 1, which has one speed everywhere"),
         (Paths::Refracted, Part::Times) => Some("Setup.ProcessingType is 2, and not 3"),
         (Paths::Refracted, Part::Bone) if surfaces == 0 => Some("Setup.NumberOfSurfaces is 0"),
-        (Paths::Refracted, _) if field == BoneAnisotropyShape => {
-            (plan.medium.bone_options.anisotropy == [0.0; 2]).then_some("Setup.BoneSoundSpeed is one speed")
-        }
+        (Paths::Refracted, _) if field == BoneAnisotropyShape => plan
+            .medium
+            .bone
+            .as_ref()
+            .is_some_and(|bone| bone.anisotropy() == [0.0; 2])
+            .then_some("Setup.BoneSoundSpeed is one speed"),
         (Paths::Refracted, _) => {
             let of_inner = matches!(field, BrainSoundSpeed | BoneThicknessRange | Endo_ZEnd | BoneThickness);
             (of_inner && surfaces == 1).then_some("Setup.NumberOfSurfaces is 1")

@@ -7,7 +7,7 @@ use super::value::Unit;
 use super::{bone, ensemble, lens, output, rf, scan, sequence, times, transmits, volume, weights};
 use crate::error::{G, Result, Warning, fail};
 use crate::limits;
-use crate::plan::{Medium, Paths, Placement, Plan, Probe, Processor, Product, Sampling, Scan, Weights};
+use crate::model::{Medium, Paths, Placement, Plan, Probe, Processor, Product, Sampling, Scan, Weights};
 
 pub fn read(call: &Call, warnings: &mut Vec<Warning>) -> Result<Plan> {
     let setup = &call.setup;
@@ -75,9 +75,6 @@ pub fn read(call: &Call, warnings: &mut Vec<Warning>) -> Result<Plan> {
         plan.medium.curved_face = lens::curved_face(&plan)?;
         plan.medium.lens = lens::read(call, &plan, warnings)?;
         plan.medium.bone = bone::read(setup, &plan)?;
-        if plan.medium.bone.is_some() {
-            plan.medium.bone_options = bone::options(setup)?;
-        }
     } else if kind == Some(3) {
         plan.medium.paths = times::read(setup, &plan.scan, plan.probe.elements())?;
     }

@@ -1,7 +1,7 @@
 //! Plain views of the host's values, and the checks that every input shares.
 
 use crate::error::{G, Result, fail};
-use crate::plan::Numbers;
+use crate::model::Numbers;
 use crate::{limits, memory};
 
 /// A full numeric or logical array.

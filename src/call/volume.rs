@@ -4,8 +4,8 @@ use super::fields::Field;
 use super::inputs::{Call, LENS_ARRIVAL_TIME, LENS_INDEX};
 use super::value::Unit;
 use crate::error::{Result, Warning, fail};
+use crate::model::{Beamformer, Plan, Probe};
 use crate::numerics::span;
-use crate::plan::{Beamformer, Plan, Probe};
 
 /// So many elements at one place are a matrix array, and not the rows of a linear one.
 const MATRIX_ROWS: usize = 8;

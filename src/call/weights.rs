@@ -7,7 +7,7 @@ use super::setup::Setup;
 use super::value::{Input, Unit, permutation, size_text, squeezed};
 use crate::error::{G, Result, fail};
 use crate::memory;
-use crate::plan::{Scan, Weights, Window};
+use crate::model::{Scan, Weights, Window};
 
 pub fn read(setup: &Setup, dir: Option<Input>, scan: &Scan, elements: usize, is_volume: bool) -> Result<Weights> {
     // The slack lets single(pi/2) and 1.5708 through.

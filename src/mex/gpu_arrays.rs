@@ -11,10 +11,10 @@ use mex_sys::mxArray;
 use once_cell::sync::Lazy;
 
 use super::api::{self, mwSize, mxClassID, mxComplexity};
+use crate::beamform::output::ImageShape;
 use crate::error::{Result, fail};
 use crate::memory;
-use crate::pipeline::ImageShape;
-use crate::plan::{Class, DeviceArray};
+use crate::model::{Class, DeviceArray};
 
 /// The library in newer releases, and in older ones.
 const LIBRARIES: [&str; 2] =

@@ -9,7 +9,7 @@ use super::api;
 use crate::call::{Array, Value, reads_field, reads_input};
 use crate::error::Result;
 use crate::memory;
-use crate::plan::Numbers;
+use crate::model::Numbers;
 
 /// Structs are read this deep: `Setup`, and `Surfaces` in it.
 const DEPTH: usize = 2;

@@ -18,10 +18,10 @@ use std::time::Instant;
 use mex_sys::mxArray;
 use once_cell::sync::Lazy;
 
+use crate::backend::cuda::Place;
 use crate::call::{self, Call, Command, Export, NAMES, RF_DATA};
 use crate::error::{Error, Kind, Result, Warning};
 use crate::gateway::Gateway;
-use crate::gpu::Place;
 use crate::memory;
 use gpu_arrays::GpuArray;
 
@@ -127,7 +127,7 @@ unsafe fn answer(arrays: &[*const mxArray], wanted: usize) -> Result<Answer> {
     // SAFETY: the views are dropped before the call returns.
     let values = unsafe { inputs::view_all(arrays, lent.as_ref().map(|_| RF_DATA)) }.map_err(memory::with_mend)?;
     if call::asks_for_devices(&values, wanted)? {
-        return Ok((vec![outputs::devices(&with_gateway(|_| crate::gpu::devices())?)], Vec::new()));
+        return Ok((vec![outputs::devices(&with_gateway(|_| crate::backend::cuda::devices())?)], Vec::new()));
     }
     if let Some(columns) = with_gateway(|gateway| gateway.microscopy(&values))? {
         call::at_most(wanted, 1, "1, a table")?;
@@ -135,7 +135,7 @@ unsafe fn answer(arrays: &[*const mxArray], wanted: usize) -> Result<Answer> {
     }
     if let Some(query) = call::file_query(&values)? {
         call::at_most(wanted, 1, "1, what was read")?;
-        return Ok((vec![outputs::reply(with_gateway(|_| crate::hdf5::ask(&query))?)?], Vec::new()));
+        return Ok((vec![outputs::reply(with_gateway(|_| crate::io::hdf5::ask(&query))?)?], Vec::new()));
     }
     if let Some(export) = with_gateway(|_| Export::read(&values))? {
         call::at_most(wanted, 0, "none")?;

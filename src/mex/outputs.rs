@@ -8,13 +8,13 @@ use mex_sys::mxArray;
 
 use super::api::{self, mxClassID, mxComplexity};
 use crate::backend::Stage;
+use crate::backend::cuda::Devices;
+use crate::beamform::output::{Image, ImageClass, ImageShape};
 use crate::error::Result;
 use crate::gateway::{Report, Status};
-use crate::gpu::Devices;
-use crate::hdf5::{Object, Reply};
+use crate::io::hdf5::{Object, Reply};
 use crate::memory;
-use crate::pipeline::{Image, ImageClass, ImageShape};
-use crate::plan::Skull;
+use crate::model::Skull;
 
 fn zeros(dims: &[usize], class: mxClassID::Type, complexity: mxComplexity::Type) -> *mut mxArray {
     let dims: Vec<api::mwSize> = dims.iter().map(|&size| size as _).collect();
@@ -198,7 +198,7 @@ fn surfaces(frames: &[Arc<Skull>]) -> *mut mxArray {
     let names = ["X", "Y", "Z", "Found", "Confidence", "Measured", "Delay", "Doubt"];
     structs(&Vec::from_iter(names.into_iter().filter(|&name| has_y || name != "Y")), frames.len(), |frame| {
         let (skull, found) = (&frames[frame], Vec::from_iter(frames[frame].found()));
-        let (surfaces, [x_m, y_m]) = (&skull.surfaces, skull.axes_m());
+        let (surfaces, [x_m, y_m]) = (skull, skull.axes_m());
         let face = [x_m.len(), y_m.len().max(1)];
         let faces = [&face[..1 + usize::from(has_y)], &[found.len()]].concat();
         let mut fields = vec![doubles(&[x_m.len(), 1], x_m)];
@@ -215,7 +215,7 @@ fn surfaces(frames: &[Arc<Skull>]) -> *mut mxArray {
     })
 }
 
-pub fn info(Report { dims, info, weights, skulls, b_mode, singular_values }: &Report) -> Result<*mut mxArray> {
+pub fn info(Report { dims, info, weights, b_mode, singular_values }: &Report) -> Result<*mut mxArray> {
     let stages = Stage::ALL.map(|stage| format!("{stage:?}"));
     let times: Vec<_> =
         stages.iter().zip(info.stage_times).map(|(name, seconds)| (name.as_str(), row(&[seconds]))).collect();
@@ -227,7 +227,7 @@ pub fn info(Report { dims, info, weights, skulls, b_mode, singular_values }: &Re
         ("StageTimes", record(&times)),
         ("Warnings", structs(&["Identifier", "Message"], info.warnings.len(), warning)),
     ];
-    fields.extend(skulls.as_ref().map(|frames| ("Surfaces", surfaces(frames))));
+    fields.extend(info.surfaces.as_ref().map(|frames| ("Surfaces", surfaces(frames))));
     // Flow keeps nothing, so its images have one dimension besides the pixels'.
     let pixels = &dims[..dims.len() - 1];
     let of_blocks = |values: &[f32]| [pixels, &[values.len() / pixels.iter().product::<usize>()]].concat();

@@ -1,0 +1,366 @@
+//! The back end for machines with no GPU: threads over tiles, and vector instructions within them.
+
+mod beam;
+mod demodulate;
+mod envelope;
+mod fetch;
+mod flow;
+mod lanes;
+mod pack;
+mod rays;
+mod receivers;
+mod screen;
+mod slowness;
+mod sum;
+mod times;
+mod volume;
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Instant;
+
+use bytemuck::Zeroable;
+use num_complex::{Complex32, Complex64};
+
+use crate::backend::{
+    Aim, Backend, Batch, Block, Column, Estimate, Footprint, Hearing, Layering, Node, Projection, Ramp, Resources,
+    Scene, Stage, StageTimes, View, ViewId,
+};
+use crate::error::Result;
+use crate::memory;
+use crate::model::Frames;
+use fetch::Reader;
+use lanes::{LANES, TileValues};
+use pack::SourceTile;
+use rays::Surface;
+use screen::Crossings;
+use times::{Scan, Times};
+
+/// Makes `buffer` hold at least `count` values. Its content is not kept.
+fn grow<T: Zeroable + Clone>(buffer: &mut Vec<T>, what: &str, count: usize, resources: &Resources) -> Result<()> {
+    if buffer.len() < count {
+        *buffer = memory::filled(what, count, T::zeroed())?;
+        resources.count_allocation();
+    }
+    Ok(())
+}
+
+pub struct Cpu {
+    scene: Arc<Scene>,
+    resources: Resources,
+    reader: Reader,
+    surfaces: Vec<Surface>,
+    face_delays: Vec<f32>,
+    /// A volume's faces.
+    faces: Vec<Vec<f32>>,
+    /// For each view, `[tile][source]`. A volume has only the first, as `[thread][source]`.
+    tables: Vec<Vec<SourceTile>>,
+    aims: [Aim; 4],
+    /// `[slot][trace][PAD + samples + PAD]`.
+    baseband: Vec<Complex32>,
+    /// `[slot][tile][kept]` of the view that was summed last.
+    sums: Vec<TileValues>,
+    /// That of a view which is not the user's.
+    own_image: Vec<f32>,
+    crossings: Crossings,
+    images: Vec<f32>,
+    /// Each pixel's part along each vector of the clutter filter.
+    parts: Vec<flow::Values<f32>>,
+    /// `[estimate][pixel]`.
+    estimates: Vec<f32>,
+    clock: Option<(Stage, Instant)>,
+    times: StageTimes,
+}
+
+impl Cpu {
+    pub fn new(scene: Arc<Scene>, resources: Resources) -> Result<Self> {
+        let mut tables = vec![Vec::new(); scene.views.len()];
+        let shared =
+            scene.volume.as_ref().map(|_| scene.table_tiles().max().unwrap_or(0).min(resources.tuning.threads));
+        for (table, tiles) in
+            tables.iter_mut().zip(shared.map_or_else(|| scene.table_tiles().collect(), |tiles| vec![tiles]))
+        {
+            grow(table, "travel times", tiles * scene.sources(), &resources)?;
+        }
+        let knots = scene.volume.as_ref().map_or(0, |volume| volume.knots.count());
+        let cpu = Self {
+            surfaces: (0..scene.levels).map(|_| Surface::new(&scene.lattice)).collect::<Result<_>>()?,
+            faces: (0..scene.levels).map(|_| memory::filled("a surface", knots, 0.0)).collect::<Result<_>>()?,
+            aims: Zeroable::zeroed(),
+            own_image: memory::filled("the search's image", scene.own_values(), 0.0)?,
+            face_delays: memory::filled("a surface", scene.face_points(), 0.0)?,
+            crossings: Crossings::new(&scene)?,
+            reader: Reader::new(resources.tuning.simd),
+            scene,
+            resources,
+            tables,
+            baseband: Vec::new(),
+            sums: Vec::new(),
+            images: Vec::new(),
+            parts: Vec::new(),
+            estimates: Vec::new(),
+            clock: None,
+            times: StageTimes::default(),
+        };
+        cpu.expect_scratch().map(|()| cpu)
+    }
+
+    /// Checks the room for what the stages allocate as they go: each thread's times, legs, receivers and covariance.
+    fn expect_scratch(&self) -> Result<()> {
+        let (scene, view) = (&self.scene, self.image_view());
+        let keeps = scene.views.iter().any(|view| view.needs_receivers() && view.tiles.pixels() > 0);
+        let receivers = if keeps { scene.elements.len() } else { 0 };
+        let per_thread = size_of::<[f32; LANES]>() * (2 * scene.elements.len() + scene.lattice.nodes as usize)
+            + scene.volume.as_ref().map_or(0, volume::Rays::bytes)
+            + size_of::<TileValues>() * receivers
+            + size_of::<Complex64>() * view.reduction.subarray_length(receivers).pow(2);
+        memory::expect_room("working memory", self.resources.tuning.threads * per_thread)
+    }
+
+    fn image_view(&self) -> &View {
+        self.scene.view(ViewId::Image)
+    }
+
+    /// Sums some loaded frames into the own image, or into the user's from `first_image` on.
+    fn sum_view(&mut self, id: ViewId, slots: Range<usize>, first_image: usize) {
+        let baseband =
+            &self.baseband[slots.start * sum::frame_length(&self.scene)..slots.end * sum::frame_length(&self.scene)];
+        let (scene, view, simd) = (&self.scene, self.scene.view(id), self.resources.tuning.simd);
+        let sums = &mut self.sums[..slots.len() * view.tiles.count() * view.kept];
+        let Aim { column, layering } = &self.aims[id as usize];
+        let medium = &rays::Medium {
+            scene,
+            layering,
+            surfaces: &self.surfaces,
+            face_delays: &self.face_delays,
+            reader: self.reader,
+        };
+        let images = if id == ViewId::Image { &mut self.images } else { &mut self.own_image };
+        let images = &mut images[first_image * view.frame_values()..][..slots.len() * view.frame_values()];
+        self.resources.workers.pool().install(|| {
+            if scene.volume.is_some() {
+                let scan = Scan { medium, id, columns: &[*column], faces: &self.faces };
+                sum::sum_volume(scan, &mut self.tables[0], baseband, sums, simd);
+            } else {
+                sum::sum(scene, view, &self.tables[id as usize], baseband, sums, simd);
+            }
+            envelope::finish(view, sums, images);
+        });
+    }
+
+    /// Finds a view's times, and makes them its image.
+    fn export(&mut self, id: ViewId, columns: &[Column], layering: &Layering) {
+        let medium = &rays::Medium {
+            scene: &self.scene,
+            layering,
+            surfaces: &self.surfaces,
+            face_delays: &self.face_delays,
+            reader: self.reader,
+        };
+        let (view, simd) = (self.scene.view(id), self.resources.tuning.simd);
+        let images = if id == ViewId::Image { &mut self.images } else { &mut self.own_image };
+        let (values, images) = (&mut self.sums[..view.tiles.count() * view.kept], &mut images[..view.frame_values()]);
+        self.resources.workers.pool().install(|| {
+            times::export(Scan { medium, id, columns, faces: &self.faces }, values, simd);
+            envelope::finish(view, values, images);
+        });
+    }
+}
+
+impl Backend for Cpu {
+    fn gpu_name(&self) -> Option<&str> {
+        None
+    }
+
+    fn footprint(&self) -> Footprint {
+        let tables: usize = self.tables.iter().map(|table| size_of_val(&table[..])).sum();
+        let surfaces: usize = self.surfaces.iter().map(Surface::bytes).sum();
+        let surfaces =
+            surfaces + self.crossings.bytes() + self.faces.iter().map(|face| size_of_val(&face[..])).sum::<usize>();
+        let images = size_of_val(&self.sums[..]) + size_of_val(&self.own_image[..]) + size_of_val(&self.images[..]);
+        let flow = size_of_val(&self.parts[..]) + size_of_val(&self.estimates[..]);
+        Footprint { device_bytes: 0, host_bytes: tables + surfaces + images + flow + size_of_val(&self.baseband[..]) }
+    }
+
+    fn is_lost(&self) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn begin(&mut self, timed: bool) -> Result<()> {
+        self.times = StageTimes::default();
+        self.clock = timed.then(|| (Stage::Upload, Instant::now()));
+        Ok(())
+    }
+
+    fn end(&mut self) -> Result<StageTimes> {
+        self.mark(Stage::Download)?;
+        Ok(self.times)
+    }
+
+    fn mark(&mut self, next: Stage) -> Result<()> {
+        if let Some((stage, since)) = self.clock {
+            self.times[stage as usize] += since.elapsed().as_secs_f64();
+            self.clock = Some((next, Instant::now()));
+        }
+        Ok(())
+    }
+
+    fn reserve(&mut self, _: &Frames, Batch { frames: batch, .. }: Batch, images: usize) -> Result<()> {
+        let [image, own @ ..] = self.scene.views.each_ref().map(|view| view.tiles.count() * view.kept);
+        let (baseband, values) = (batch * sum::frame_length(&self.scene), images * self.image_view().frame_values());
+        grow(&mut self.baseband, "baseband", baseband, &self.resources)?;
+        grow(&mut self.sums, "sums", own.into_iter().fold(batch * image, usize::max), &self.resources)?;
+        grow(&mut self.images, "images", values, &self.resources)?;
+        self.expect_scratch()
+    }
+
+    fn load(&mut self, frames: &Frames, range: Range<usize>) -> Result<()> {
+        self.mark(Stage::Demodulation)?;
+        let length = range.len() * sum::frame_length(&self.scene);
+        let (scene, baseband, simd) = (&self.scene, &mut self.baseband[..length], self.resources.tuning.simd);
+        self.resources.workers.pool().install(|| demodulate::demodulate(scene, frames, range.start, baseband, simd))
+    }
+
+    fn lay_surface(&mut self, nodes: &[Node], layering: &Layering) -> Result<()> {
+        let (surfaces, rest) = self.surfaces.split_at_mut(layering.surfaces as usize);
+        let (above, simd) = (
+            rays::Medium { scene: &self.scene, layering, surfaces, face_delays: &[], reader: self.reader },
+            self.resources.tuning.simd,
+        );
+        self.resources.workers.pool().install(|| rest[0].lay(nodes, &above, simd));
+        Ok(())
+    }
+
+    fn lay_face(&mut self, level: usize, knots: &[f32]) -> Result<()> {
+        self.faces[level].copy_from_slice(knots);
+        Ok(())
+    }
+
+    fn set_face_delays(&mut self, periods: &[f32]) -> Result<()> {
+        self.face_delays.copy_from_slice(periods);
+        Ok(())
+    }
+
+    fn make_table(&mut self, id: ViewId, columns: &[Column], layering: &Layering) -> Result<()> {
+        if self.scene.volume.is_some() {
+            self.aims[id as usize] = Aim::new(columns, layering);
+            return Ok(());
+        }
+        let medium = &rays::Medium {
+            scene: &self.scene,
+            layering,
+            surfaces: &self.surfaces,
+            face_delays: &self.face_delays,
+            reader: self.reader,
+        };
+        let (table, simd) = (&mut self.tables[id as usize], self.resources.tuning.simd);
+        self.resources
+            .workers
+            .pool()
+            .install(|| pack::fill(Scan { medium, id, columns, faces: &self.faces }, table, simd));
+        Ok(())
+    }
+
+    fn delay_spans(&mut self, tile: usize) -> Result<Vec<[i32; 2]>> {
+        let (scene, id) = (&self.scene, ViewId::Image);
+        let held = if scene.volume.is_some() { 0 } else { tile };
+        let sources = &mut self.tables[id as usize][held * scene.sources()..][..scene.sources()];
+        if scene.volume.is_some() {
+            let layering = &self.aims[id as usize].layering;
+            let medium = &rays::Medium {
+                scene,
+                layering,
+                surfaces: &self.surfaces,
+                face_delays: &self.face_delays,
+                reader: self.reader,
+            };
+            let (scan, mut times) =
+                (Scan { medium, id, columns: &[], faces: &self.faces }, Times::new(scene.elements.len()));
+            pack::fill_tile(scan, tile, &mut times, sources, self.resources.tuning.simd);
+        }
+        Ok(sources.iter().map(|source| source.span).collect())
+    }
+
+    fn export_times(&mut self, columns: &[Column], layering: &Layering) -> Result<()> {
+        self.export(ViewId::Image, columns, layering);
+        Ok(())
+    }
+
+    fn sum(&mut self, slots: Range<usize>, first_image: usize) -> Result<()> {
+        self.sum_view(ViewId::Image, slots, first_image);
+        Ok(())
+    }
+
+    fn look(&mut self, id: ViewId, slot: usize) -> Result<&[f32]> {
+        self.sum_view(id, slot..slot + 1, 0);
+        Ok(&self.own_image[..self.scene.view(id).frame_values()])
+    }
+
+    fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()> {
+        self.export(ViewId::Brain, columns, layering);
+        self.crossings.find(self.scene.screen.as_ref().expect("the scene is refined"), &self.own_image, ramp);
+        Ok(())
+    }
+
+    fn hear(&mut self, slot: usize, reach: [usize; 2]) -> Result<Hearing> {
+        self.sum_view(ViewId::Brain, slot..slot + 1, 0);
+        let screen = self.scene.screen.as_ref().expect("the scene is refined");
+        Ok(self.resources.workers.pool().install(|| self.crossings.hear(screen, &self.own_image, reach)))
+    }
+
+    fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]> {
+        Ok(&self.images[self.image_view().values_of(images)])
+    }
+
+    fn reserve_flow(&mut self, _: usize, vectors: usize, _: bool) -> Result<()> {
+        let pixels = self.image_view().tiles.pixels();
+        grow(&mut self.estimates, "Doppler images", Estimate::COUNT * pixels, &self.resources)?;
+        grow(&mut self.parts, "the clutter filter", vectors * pixels.div_ceil(flow::RUN_PIXELS), &self.resources)
+    }
+
+    fn clear(&mut self, image: usize) -> Result<()> {
+        let values = self.image_view().values_of(image..image + 1);
+        self.images[values].fill(0.0);
+        Ok(())
+    }
+
+    fn survey(&mut self, block: Block) -> Result<()> {
+        let frames = flow::Frames::new(&self.images, &self.scene, block, &self.resources);
+        let envelope = &mut self.estimates[Estimate::Envelope.plane(frames.pixels)];
+        self.resources.workers.pool().install(|| frames.mean_envelope(envelope));
+        Ok(())
+    }
+
+    fn covariance(&mut self, block: Block) -> Result<Vec<Complex64>> {
+        let frames = flow::Frames::new(&self.images, &self.scene, block, &self.resources);
+        self.resources.workers.pool().install(|| frames.covariance())
+    }
+
+    fn filter(&mut self, block: Block, filter: &Projection) -> Result<()> {
+        let (view, pool) = (self.scene.view(ViewId::Image), self.resources.workers.pool());
+        let frames @ flow::Frames { pixels, simd, .. } =
+            flow::Frames::new(&self.images, &self.scene, block, &self.resources);
+        let parts = &mut self.parts[..filter.vectors.len() / block.count * pixels.div_ceil(flow::RUN_PIXELS)];
+        pool.install(|| frames.project(filter, parts));
+        for frame in (0..block.count).filter(|_| block.filtered > 0) {
+            let image = block.image_of(frame);
+            self.images.copy_within(view.values_of(image..image + 1), (block.filtered + frame) * view.frame_values());
+        }
+        let filtered = &mut self.images[view.values_of(block.filtered..block.filtered + block.count)];
+        pool.install(|| flow::apply(filter, parts, filtered, pixels, simd));
+        Ok(())
+    }
+
+    fn estimate_flow(&mut self, block: Block) -> Result<()> {
+        let filtered = &self.images[block.filtered * self.image_view().frame_values()..];
+        let frames = flow::Frames::new(filtered, &self.scene, Block { first: 0, ..block }, &self.resources);
+        let planes = [Estimate::Power, Estimate::Angle].map(|estimate| estimate.plane(frames.pixels));
+        let [power, angles] = self.estimates.get_disjoint_mut(planes).expect("they were reserved");
+        self.resources.workers.pool().install(|| frames.estimate(power, angles));
+        Ok(())
+    }
+
+    fn fetch_estimate(&mut self, estimate: Estimate) -> Result<&[f32]> {
+        Ok(&self.estimates[estimate.plane(self.image_view().tiles.pixels())])
+    }
+}

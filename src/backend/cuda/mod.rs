@@ -1,0 +1,323 @@
+//! The back end for NVIDIA GPUs.
+//!
+//! `devices`, `context`, `module`, `buffers` and `stream` wrap cudarc's checked layer. Its safe layer frees without
+//! binding the context and cannot let go of handles that a reset has destroyed. Each stage then has a file that
+//! holds its buffers and launches its kernels.
+#![allow(unsafe_code)]
+
+mod buffers;
+mod clock;
+mod context;
+mod demodulate;
+mod device;
+mod devices;
+mod ensemble;
+mod errors;
+mod first_kernels;
+mod flow;
+mod foreign;
+mod groups;
+mod load;
+mod look;
+mod module;
+mod receivers;
+mod resident;
+mod screen;
+mod staging;
+mod straight;
+mod stream;
+mod sum;
+mod table;
+mod times;
+mod travel;
+mod upload;
+mod volume;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use num_complex::Complex64;
+
+pub use devices::{Choice, Devices, GpuInfo, choose, devices};
+pub use foreign::{HostCopy, Place};
+
+use crate::backend::{
+    Backend, Batch, Block, Column, Estimate, Footprint, Hearing, Layering, Node, Projection, Ramp, Resident, Resources,
+    Scene, Stage, StageTimes, ViewId,
+};
+use crate::error::Result;
+use crate::model::{Frames, Product};
+use buffers::{Allocator, Buffer, Pinned};
+use context::Entered;
+use device::Device;
+use groups::Task;
+use module::Module;
+use stream::Stream;
+use times::Times;
+use volume::{slab_tiles, slabs};
+
+/// What makes the user's images.
+enum Summation {
+    Summed(sum::Summer),
+    ByReceiver(receivers::Receivers),
+    /// An image of times has none.
+    None,
+}
+
+pub struct Gpu {
+    /// Held from `begin` to `end`.
+    entered: Option<Entered>,
+    clock: clock::Clock,
+    loader: load::Loader,
+    demodulator: demodulate::Demodulator,
+    times: Times,
+    summation: Summation,
+    /// It sums in the place of `summation`, where the frames are interleaved.
+    ensemble: Option<ensemble::EnsembleSummer>,
+    looker: look::Looker,
+    correlator: Option<screen::Correlator>,
+    flow: flow::Flow,
+    porter: Option<resident::Porter>,
+    images: Buffer<f32>,
+    download: Pinned,
+    device: Arc<Device>,
+}
+
+impl Gpu {
+    pub fn new(ordinal: usize, scene: Arc<Scene>, resources: Resources) -> Result<Self> {
+        errors::refuse_if_poisoned()?;
+        let module = Module::shared(ordinal, resources.tuning.oldest_ptx)?;
+        let _entered = module.context.enter()?;
+        let allocator = Allocator::new(module.context.clone(), resources.clone());
+        let device =
+            Device { scene, resources, allocator, stream: Stream::new(&module.context)?, module: module.clone() };
+        let view = device.scene.view(ViewId::Image);
+        let summation = match device.scene.plan.product {
+            Product::Times => Summation::None,
+            _ if view.needs_receivers() => Summation::ByReceiver(receivers::Receivers::new(&device, view)?),
+            _ => Summation::Summed(sum::Summer::new(&device, view)?),
+        };
+        let is_for_ensembles = matches!(summation, Summation::Summed(_)) && demodulate::can_interleave(&device.scene);
+        Ok(Self {
+            ensemble: is_for_ensembles.then(|| ensemble::EnsembleSummer::new(&device)).transpose()?,
+            entered: None,
+            clock: clock::Clock::default(),
+            times: Times::new(&device)?,
+            loader: load::Loader::new(&device)?,
+            demodulator: demodulate::Demodulator::new(&device)?,
+            summation,
+            looker: look::Looker::new(&device)?,
+            correlator: device.scene.screen.as_ref().map(|own| screen::Correlator::new(&device, own)).transpose()?,
+            flow: flow::Flow::new(&device),
+            porter: None,
+            images: Buffer::default(),
+            download: Pinned::default(),
+            device: Arc::new(device),
+        })
+    }
+
+    /// Shortens the first call, which brings these frames, where the driver has yet to compile the kernels.
+    pub fn expect(&self, frames: &Frames) -> Result<()> {
+        match &self.summation {
+            Summation::Summed(summer) if frames.count == 1 => first_kernels::load(&self.device, &summer.groups, frames),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl load::Loading for Gpu {
+    fn parts(&mut self) -> load::Parts<'_> {
+        let Self { device, loader, demodulator, porter, looker, .. } = self;
+        load::Parts { device, loader, demodulator, porter: porter.as_ref(), latest: &looker.latest }
+    }
+}
+
+impl Backend for Gpu {
+    fn gpu_name(&self) -> Option<&str> {
+        Some(&self.device.module.context.properties.name)
+    }
+
+    fn footprint(&self) -> Footprint {
+        self.device.allocator.footprint()
+    }
+
+    fn is_lost(&self) -> Result<bool> {
+        self.device.module.context.is_lost()
+    }
+
+    fn begin(&mut self, timed: bool) -> Result<()> {
+        errors::refuse_if_poisoned()?;
+        self.entered = Some(self.device.module.context.enter()?);
+        self.clock.reset(timed);
+        Ok(())
+    }
+
+    fn end(&mut self) -> Result<StageTimes> {
+        let Some(_entered) = self.entered.take() else { return Ok(StageTimes::default()) };
+        // Both streams are waited for even if something fails, so that nothing outlives the call.
+        let outcomes =
+            [self.mark(Stage::Download), self.loader.uploads.synchronize(), self.device.stream.synchronize()];
+        outcomes.into_iter().collect::<Result<()>>()?;
+        self.clock.read()
+    }
+
+    fn mark(&mut self, stage: Stage) -> Result<()> {
+        self.clock.mark(stage, &self.device.stream, &self.device.module.context)
+    }
+
+    fn sums_abreast(&self) -> bool {
+        self.ensemble.is_some()
+    }
+
+    fn reserve(&mut self, frames: &Frames, batch: Batch, images: usize) -> Result<()> {
+        let (device, view) = (&self.device, self.device.scene.view(ViewId::Image));
+        let fetched =
+            if matches!(device.scene.plan.product, Product::Power | Product::Velocity) { 0 } else { batch.frames };
+        device.allocator.grow(&mut self.images, "images", images * view.frame_values())?;
+        self.loader.reserve(device, frames, batch)?;
+        self.demodulator.reserve(device, batch)?;
+        match &mut self.summation {
+            _ if batch.abreast => self.ensemble.as_mut().expect("it sums abreast").reserve(device, batch.frames)?,
+            Summation::Summed(summer) => {
+                summer.reserve(device, batch.frames * slab_tiles(&device.scene, ViewId::Image))?
+            }
+            Summation::ByReceiver(receivers) => receivers.reserve(device, view, batch.frames)?,
+            Summation::None => {}
+        }
+        device.allocator.grow_pinned(&mut self.download, "images", fetched * view.frame_values() * size_of::<f32>())
+    }
+
+    fn load(&mut self, frames: &Frames, range: Range<usize>) -> Result<()> {
+        load::load(self, frames, range)
+    }
+
+    fn load_and_search(
+        &mut self,
+        frames: &Frames,
+        search: &mut dyn FnMut(&mut dyn Backend) -> Result<()>,
+    ) -> Result<bool> {
+        load::load_and_search(self, frames, search)
+    }
+
+    fn resident(&mut self) -> Result<Box<dyn Resident + '_>> {
+        let (device, side) = (&self.device, &self.loader.uploads);
+        let porter = match &mut self.porter {
+            Some(porter) => porter,
+            none => none.insert(resident::Porter::new(device)?),
+        };
+        Ok(Box::new(resident::AtWork { porter, device, side, images: &self.images, estimates: &self.flow.estimates }))
+    }
+
+    fn lay_surface(&mut self, nodes: &[Node], above: &Layering) -> Result<()> {
+        let Times::Plane(travel) = &self.times else { unreachable!("a volume has faces") };
+        travel.lay_surface(&self.device, nodes, above)
+    }
+
+    fn lay_face(&mut self, level: usize, knots: &[f32]) -> Result<()> {
+        let Times::Volume(slabs) = &mut self.times else { unreachable!("a plane has surfaces") };
+        slabs.lay_face(&self.device, level, knots)
+    }
+
+    fn set_face_delays(&mut self, periods: &[f32]) -> Result<()> {
+        assert!(periods.len() == self.times.sources().face_delays.len());
+        self.device.stream.write(&self.times.sources().face_delays, periods)
+    }
+
+    fn make_table(&mut self, view: ViewId, columns: &[Column], layering: &Layering) -> Result<()> {
+        self.times.make_table(&self.device, view, columns, layering)
+    }
+
+    fn delay_spans(&mut self, tile: usize) -> Result<Vec<[i32; 2]>> {
+        let (device, sources) = (&self.device, self.device.scene.sources());
+        device.allocator.grow_pinned(&mut self.download, "travel times", sources * size_of::<[i32; 2]>())?;
+        let tiles =
+            slabs(&device.scene, ViewId::Image).find(|tiles| tiles.contains(&tile)).expect("it is in the image");
+        let tabled = self.times.tabled(device, ViewId::Image, tiles)?;
+        let first = tabled.place(tile - tabled.tiles.start) * sources;
+        Ok(device.stream.read(&tabled.table.spans, first..first + sources, &mut self.download)?.to_vec())
+    }
+
+    fn export_times(&mut self, columns: &[Column], layering: &Layering) -> Result<()> {
+        self.times.export(&self.device, ViewId::Image, columns, layering, &self.images)
+    }
+
+    fn sum(&mut self, slots: Range<usize>, first_image: usize) -> Result<()> {
+        let (device, is_volume) = (&self.device, self.device.scene.volume.is_some());
+        let mut mark =
+            |stage| if is_volume { self.clock.mark(stage, &device.stream, &device.module.context) } else { Ok(()) };
+        for tiles in slabs(&device.scene, ViewId::Image) {
+            mark(Stage::TravelTimes)?;
+            let task = Task {
+                view: device.scene.view(ViewId::Image),
+                tabled: self.times.tabled(device, ViewId::Image, tiles)?,
+                baseband: &self.demodulator.baseband,
+                slots: slots.clone(),
+                images: &self.images,
+                first_image,
+                latest: None,
+            };
+            mark(Stage::Summation)?;
+            match &self.summation {
+                _ if task.baseband.abreast > 0 => {
+                    self.ensemble.as_ref().expect("it sums abreast").sum(device, &task)?
+                }
+                Summation::Summed(summer) => summer.sum(device, &task)?,
+                Summation::ByReceiver(receivers) => receivers.sum(device, &task)?,
+                Summation::None => unreachable!("times are not summed"),
+            }
+        }
+        Ok(())
+    }
+
+    fn look(&mut self, id: ViewId, slot: usize) -> Result<&[f32]> {
+        self.looker.sum(&self.device, id, &mut self.times, &self.demodulator.baseband, slot)?;
+        self.looker.fetch(&self.device, self.device.scene.view(id))
+    }
+
+    fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()> {
+        self.times.export(&self.device, ViewId::Brain, columns, layering, &self.looker.image)?;
+        self.correlator.as_ref().expect("the scene is refined").find_crossings(&self.device, &self.looker.image, ramp)
+    }
+
+    fn hear(&mut self, slot: usize, reach: [usize; 2]) -> Result<Hearing> {
+        self.looker.sum(&self.device, ViewId::Brain, &mut self.times, &self.demodulator.baseband, slot)?;
+        self.correlator.as_mut().expect("the scene is refined").hear(&self.device, &self.looker.image, reach)
+    }
+
+    fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]> {
+        let values = self.device.scene.view(ViewId::Image).values_of(images);
+        self.device.stream.read(&self.images, values, &mut self.download)
+    }
+
+    fn reserve_flow(&mut self, count: usize, vectors: usize, covariance: bool) -> Result<()> {
+        self.flow.reserve(&self.device, count, vectors, covariance)
+    }
+
+    fn clear(&mut self, image: usize) -> Result<()> {
+        self.device.stream.zero_part(&self.images, self.device.scene.view(ViewId::Image).values_of(image..image + 1))
+    }
+
+    fn survey(&mut self, block: Block) -> Result<()> {
+        self.flow.survey(&self.device, &self.images, block)
+    }
+
+    fn start_covariance(&mut self, block: Block, frames: Range<usize>) -> Result<()> {
+        self.flow.start_covariance(&self.device, &self.images, block, frames)
+    }
+
+    fn covariance(&mut self, block: Block) -> Result<Vec<Complex64>> {
+        self.flow.covariance(&self.device, &self.images, block)
+    }
+
+    fn filter(&mut self, block: Block, filter: &Projection) -> Result<()> {
+        self.flow.filter(&self.device, &self.images, block, filter)
+    }
+
+    fn estimate_flow(&mut self, block: Block) -> Result<()> {
+        self.flow.estimate(&self.device, &self.images, block)
+    }
+
+    fn fetch_estimate(&mut self, estimate: Estimate) -> Result<&[f32]> {
+        self.flow.fetch(&self.device, estimate)
+    }
+}

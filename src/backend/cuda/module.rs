@@ -1,0 +1,235 @@
+//! The kernels, each loaded when a session on its GPU first wants it.
+//!
+//! The driver compiles all the PTX that it is given, which takes seconds for a whole file. So it gets one kernel at a time.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::ffi::{CStr, CString, c_void};
+use std::panic::resume_unwind;
+use std::ptr::null_mut;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::thread;
+
+use cudarc::driver::{result, sys};
+
+use super::context::{Context, Owned};
+use super::errors::Checked;
+use crate::error::Result;
+use crate::memory;
+
+/// As much as a program's main thread has on Linux.
+const COMPILER_STACK_BYTES: usize = 8 << 20;
+
+/// What one `.cu` file compiles to, for compute capability 7.5 and for 8.0.
+#[derive(Clone, Copy)]
+pub struct Ptx(&'static [&'static str; 2]);
+
+macro_rules! ptx {
+    ($($constant:ident = $name:literal),*) => {
+        impl Ptx {
+            $(pub const $constant: Self = {
+                static TEXTS: [&str; 2] = [
+                    include_str!(concat!("../../../kernels/ptx/", $name, "_75.ptx")),
+                    include_str!(concat!("../../../kernels/ptx/", $name, "_80.ptx")),
+                ];
+                Self(&TEXTS)
+            };)*
+        }
+    };
+}
+
+ptx! {
+    DEMODULATE = "demodulate",
+    ENSEMBLE = "ensemble",
+    EXPORT = "export",
+    FLOW = "flow",
+    RECEIVERS = "receivers",
+    RESIDENT = "resident",
+    SCREEN = "screen",
+    SUM = "sum",
+    TRAVEL = "travel",
+    VOLUME = "volume"
+}
+
+/// By ordinal and `oldest_ptx`. Sessions share them, since loading a kernel takes longer than the rest of an upload.
+static LOADED: Mutex<BTreeMap<(usize, bool), Weak<Module>>> = Mutex::new(BTreeMap::new());
+
+type Loaded = (Kernel, Owned<sys::CUmodule>);
+
+pub struct Module {
+    kernels: Mutex<BTreeMap<String, Loaded>>,
+    is_oldest: bool,
+    pub context: Arc<Context>,
+}
+
+/// A kernel. Its holder must keep the module.
+#[derive(Clone, Copy)]
+pub struct Kernel(pub(super) sys::CUfunction);
+
+// SAFETY: the driver lets any thread launch a kernel.
+unsafe impl Send for Kernel {}
+
+impl Module {
+    pub fn shared(ordinal: usize, oldest_ptx: bool) -> Result<Arc<Self>> {
+        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (ordinal, oldest_ptx);
+        if let Some(module) = loaded.get(&key).and_then(Weak::upgrade)
+            && !module.context.is_lost()?
+        {
+            return Ok(module);
+        }
+        let context = Context::retain(ordinal)?;
+        let is_oldest = oldest_ptx || context.properties.capability < 80;
+        let module = Arc::new(Self { kernels: Mutex::default(), is_oldest, context });
+        loaded.insert(key, Arc::downgrade(&module));
+        Ok(module)
+    }
+
+    /// The context must be current.
+    pub fn kernel(&self, ptx: Ptx, name: &str) -> Result<Kernel> {
+        self.kernel_with_shared(ptx, name, 0)
+    }
+
+    /// One that may ask for so much shared memory, which must be the same each time.
+    pub fn kernel_with_shared(&self, ptx: Ptx, name: &str, shared_bytes: usize) -> Result<Kernel> {
+        let mut kernels = self.kernels();
+        if let Some(&(kernel, _)) = kernels.get(name) {
+            return Ok(kernel);
+        }
+        // SAFETY: the text ends in a zero.
+        let (kernel, module) = unsafe { self.load(self.code(ptx, name).as_ptr().cast(), name) }?;
+        if shared_bytes > 0 {
+            let most = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            // SAFETY: the kernel was just loaded.
+            unsafe { sys::cuFuncSetAttribute(kernel.0, most, shared_bytes as i32) }
+                .result()
+                .during("cuFuncSetAttribute")?;
+        }
+        kernels.insert(name.into(), (kernel, module));
+        Ok(kernel)
+    }
+
+    /// Loads a large kernel, and small ones that a second thread compiles meanwhile. The context must be current.
+    ///
+    /// The driver loads one module at a time, and compiles it first. Only its linker compiles beside that.
+    pub fn load_together(&self, (ptx, name): (Ptx, &str), small: &[(Ptx, &str)]) -> Result<()> {
+        if self.kernels().contains_key(name) {
+            return Ok(());
+        }
+        let missing = small.iter().filter(|(_, name)| !self.kernels().contains_key(*name));
+        let codes = Vec::from_iter(missing.map(|&(ptx, name)| (name, self.code(ptx, name))));
+        let link_all = || -> Result<Vec<Linked>> {
+            let _entered = self.context.enter()?;
+            codes.iter().map(|(_, code)| Linked::new(&self.context, code)).collect()
+        };
+        memory::expect_room("the compiler's stack", COMPILER_STACK_BYTES)?;
+        let linked = thread::scope(|scope| {
+            let helper = thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, link_all);
+            let large = self.kernel(ptx, name);
+            // Without the thread, each is loaded when it is wanted.
+            large
+                .and(helper.map_or(Ok(Vec::new()), |helper| helper.join().unwrap_or_else(|panic| resume_unwind(panic))))
+        })?;
+        for ((name, _), linked) in codes.iter().zip(&linked) {
+            if let Entry::Vacant(entry) = self.kernels().entry(name.to_string()) {
+                // SAFETY: the image lives as long as `linked`.
+                entry.insert(unsafe { self.load(linked.image, name) }?);
+            }
+        }
+        Ok(())
+    }
+
+    fn kernels(&self) -> MutexGuard<'_, BTreeMap<String, Loaded>> {
+        self.kernels.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn code(&self, ptx: Ptx, name: &str) -> CString {
+        CString::new(with_one_kernel(ptx.0[usize::from(!self.is_oldest)], name)).expect("PTX has no zero")
+    }
+
+    /// # Safety
+    /// `image` must be PTX that ends in a zero, or what the linker made.
+    unsafe fn load(&self, image: *const c_void, name: &str) -> Result<Loaded> {
+        let name = CString::new(name).expect("a name has no zero");
+        // SAFETY: the caller vouches for the image, `unload` frees what `load_data` makes, and the function is that module's.
+        unsafe {
+            let module = result::module::load_data(image).during("cuModuleLoadData")?;
+            let module = Owned::new(&self.context, module, result::module::unload);
+            Ok((Kernel(result::module::get_function(module.handle, name).during("cuModuleGetFunction")?), module))
+        }
+    }
+}
+
+/// Machine code that the driver's linker has made, and holds.
+struct Linked {
+    image: *const c_void,
+    _linker: Owned<sys::CUlinkState>,
+}
+
+// SAFETY: nothing writes the image, and the driver lets any thread end a linker.
+unsafe impl Send for Linked {}
+
+impl Linked {
+    /// The context must be current.
+    fn new(context: &Arc<Context>, ptx: &CStr) -> Result<Self> {
+        let (text, kind) = (ptx.to_bytes_with_nul(), sys::CUjitInputType::CU_JIT_INPUT_PTX);
+        let (mut state, mut image, mut bytes) = (null_mut(), null_mut(), 0);
+        // SAFETY: no options are given, the text is only read, and `cuLinkDestroy` frees what `cuLinkCreate` makes.
+        unsafe {
+            sys::cuLinkCreate_v2(0, null_mut(), null_mut(), &mut state).result().during("cuLinkCreate")?;
+            let linker = Owned::new(context, state, |state| sys::cuLinkDestroy(state).result());
+            let data = text.as_ptr().cast_mut().cast();
+            sys::cuLinkAddData_v2(state, kind, data, text.len(), c"tui".as_ptr(), 0, null_mut(), null_mut())
+                .result()
+                .during("cuLinkAddData")?;
+            sys::cuLinkComplete(state, &mut image, &mut bytes).result().during("cuLinkComplete")?;
+            Ok(Self { image, _linker: linker })
+        }
+    }
+}
+
+/// PTX without its other kernels. Each ends with a brace on a line of its own.
+fn with_one_kernel(ptx: &str, name: &str) -> String {
+    const BEGIN: &str = ".visible .entry ";
+    let mut parts = ptx.split(BEGIN);
+    let mut kept = String::from(parts.next().unwrap_or_default());
+    for part in parts {
+        if part.strip_prefix(name).is_some_and(|rest| rest.starts_with('(')) {
+            kept.extend([BEGIN, part]);
+        } else {
+            kept += part.rsplit_once("\n}\n").map_or("", |(_, after)| after);
+        }
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kernel_is_loaded_whole_and_alone() {
+        let files = [
+            Ptx::DEMODULATE,
+            Ptx::ENSEMBLE,
+            Ptx::EXPORT,
+            Ptx::FLOW,
+            Ptx::RECEIVERS,
+            Ptx::RESIDENT,
+            Ptx::SCREEN,
+            Ptx::SUM,
+            Ptx::TRAVEL,
+            Ptx::VOLUME,
+        ];
+        for ptx in files.into_iter().flat_map(|file| *file.0) {
+            // A function that is not inlined would lie between the kernels, and be cut out with one.
+            assert!(!ptx.contains(".func"));
+            for name in ptx.split(".entry ").skip(1).map(|part| part.split_once('(').unwrap().0) {
+                let alone = with_one_kernel(ptx, name);
+                assert!(alone.contains(".target sm_") && alone.contains(&format!(".entry {name}(")));
+                assert_eq!(alone.matches(".entry").count(), 1);
+                assert_eq!(alone.matches('{').count(), alone.matches('}').count(), "{name}");
+            }
+        }
+    }
+}

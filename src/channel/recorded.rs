@@ -1,0 +1,21 @@
+//! The few recorded samples that the host's checks read, from wherever `RfData` lies.
+
+use std::ops::Range;
+
+use num_complex::Complex64;
+
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::memory;
+use crate::model::Frames;
+
+/// Some runs of values, end to end. Those of RF have no imaginary part.
+pub fn samples(frames: &Frames, runs: &[Range<usize>], backend: &mut dyn Backend) -> Result<Vec<Complex64>> {
+    if frames.resident.is_some() {
+        return backend.resident()?.samples(frames, runs);
+    }
+    let value = |index| Complex64::new(frames.real.at(index), frames.imaginary.map_or(0.0, |part| part.at(index)));
+    let mut values = memory::reserved("a trace's samples", runs.iter().map(Range::len).sum())?;
+    values.extend(runs.iter().cloned().flatten().map(value));
+    Ok(values)
+}

@@ -1,0 +1,199 @@
+//! Designs the clutter filter: orthonormal vectors over a block's frames, which are 0 at those that were dropped.
+
+use std::f64::consts::PI;
+
+use num_complex::{Complex32, Complex64};
+
+use crate::backend::{Backend, Block, Projection, Resources};
+use crate::beamform::output::overflow;
+use crate::error::Result;
+use crate::memory;
+use crate::model::{Ensemble, Filter};
+use crate::numerics::largest_eigenpairs;
+
+/// The high-pass filter takes out polynomials up to this degree besides its cosines, which alone would leave a slow
+/// drift's kinks at the block's ends.
+const DRIFT_DEGREE: usize = 4;
+
+pub struct Designer {
+    ensemble: Ensemble,
+    /// That of the last block.
+    pub filter: Projection,
+    /// Whether that serves any block that has all its frames.
+    is_general: bool,
+}
+
+impl Designer {
+    pub fn new(ensemble: Ensemble) -> Self {
+        Self { ensemble, filter: Projection::default(), is_general: false }
+    }
+
+    /// Makes the filter for a block, and gives the singular values that it found on the way.
+    pub fn design(
+        &mut self,
+        block: Block,
+        recorded: &[bool],
+        backend: &mut dyn Backend,
+        resources: &Resources,
+    ) -> Result<Option<Vec<f64>>> {
+        let frames: Vec<usize> = (0..block.count).filter(|&frame| recorded[frame]).collect();
+        let is_whole = frames.len() == block.count;
+        if self.is_general && is_whole {
+            return Ok(None);
+        }
+        let count = self.ensemble.vectors(block.count).min(frames.len());
+        memory::expect_room("the clutter filter", 32 * (count + 2) * block.count)?;
+        let Some(wanted) = self.ensemble.singular_values() else {
+            let cosines = match self.ensemble.filter {
+                Filter::HighPass(_) => count.saturating_sub(DRIFT_DEGREE),
+                _ => 0,
+            };
+            let basis = smooth_basis(&frames, block.count, count, cosines.max(1));
+            let vectors = basis.iter().map(|vector| vector.iter().map(|&value| value.into()));
+            (self.filter, self.is_general) = (spread(vectors, &frames, block.count, false), is_whole);
+            return Ok(None);
+        };
+        let pairs = singular_pairs(wanted.min(frames.len()), &frames, block, backend, resources)?;
+        let (skipped, keeps) =
+            if let Filter::SvdBand(low, _) = self.ensemble.filter { (low, true) } else { (0, false) };
+        let vectors = pairs.iter().skip(skipped).map(|(_, vector)| vector.iter().copied());
+        self.filter = spread(vectors, &frames, block.count, keeps);
+        Ok(Some((0..wanted).map(|k| pairs.get(k).map_or(0.0, |&(value, _)| value)).collect()))
+    }
+}
+
+/// The filter of vectors that have a value at some `frames` of `length`.
+fn spread(
+    vectors: impl ExactSizeIterator<Item = impl Iterator<Item = Complex64>>,
+    frames: &[usize],
+    length: usize,
+    keeps: bool,
+) -> Projection {
+    let mut all = vec![Complex32::ZERO; vectors.len() * length];
+    for (whole, vector) in all.chunks_mut(length).zip(vectors) {
+        frames
+            .iter()
+            .zip(vector)
+            .for_each(|(&frame, value)| whole[frame] = Complex32::new(value.re as f32, value.im as f32));
+    }
+    Projection { vectors: all, keeps }
+}
+
+/// `count` orthonormal vectors over some `frames` of `length`. They span so many of the slowest `cosines`, of which the
+/// first is the constant, and polynomials of rising degree.
+fn smooth_basis(frames: &[usize], length: usize, count: usize, cosines: usize) -> Vec<Vec<f64>> {
+    let times: Vec<f64> = frames.iter().map(|&frame| (2 * frame + 1) as f64 / length as f64 - 1.0).collect();
+    let slowest: Vec<f64> = times.iter().map(|time| (PI / 2.0 * time).sin()).collect();
+    // The cosines are polynomials too: Chebyshev's, of the slowest that is not constant.
+    let mut basis = polynomials(&slowest, cosines.min(count));
+    for drift in polynomials(&times, count + 1 - basis.len().max(1)).into_iter().skip(1) {
+        // Little of a polynomial is left beside many cosines, so once is not enough.
+        basis.push(orthonormal(drift, basis.iter().chain(&basis)));
+    }
+    basis
+}
+
+/// The first `count` orthonormal polynomials on some points.
+fn polynomials(points: &[f64], count: usize) -> Vec<Vec<f64>> {
+    let mut basis: Vec<Vec<f64>> = Vec::new();
+    for _ in 0..count {
+        let next = match basis.last() {
+            Some(last) => last.iter().zip(points).map(|(value, point)| value * point).collect(),
+            None => vec![1.0; points.len()],
+        };
+        // The three-term recurrence alone loses orthogonality at high degrees.
+        basis.push(orthonormal(next, basis.iter().rev().take(2).chain(&basis)));
+    }
+    basis
+}
+
+/// What is left of a vector beside each of some others in turn, at unit length.
+fn orthonormal<'a>(mut vector: Vec<f64>, others: impl Iterator<Item = &'a Vec<f64>>) -> Vec<f64> {
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    for other in others {
+        let part = dot(&vector, other);
+        vector.iter_mut().zip(other).for_each(|(value, other)| *value -= part * other);
+    }
+    let norm = dot(&vector, &vector).sqrt().max(f64::MIN_POSITIVE);
+    vector.iter().map(|value| value / norm).collect()
+}
+
+/// The `count` strongest singular values of some of a block's frames, each with its vector over those frames.
+fn singular_pairs(
+    count: usize,
+    frames: &[usize],
+    block: Block,
+    backend: &mut dyn Backend,
+    resources: &Resources,
+) -> Result<Vec<(f64, Vec<Complex64>)>> {
+    if count == 0 {
+        return Ok(Vec::new());
+    }
+    let mut matrix = backend.covariance(block)?;
+    let energy: f64 = frames.iter().map(|frame| matrix[frame * block.count + frame].re).sum();
+    if !energy.is_finite() {
+        return Err(overflow());
+    }
+    if energy <= 0.0 {
+        return Ok(Vec::new());
+    }
+    // The rows become the solver's columns, which conjugates a Hermitian matrix.
+    let entries = frames.iter().flat_map(|row| frames.iter().map(move |column| row * block.count + column));
+    let scale = energy.recip();
+    for (to, from) in entries.enumerate() {
+        matrix[to] = matrix[from].conj() * scale;
+    }
+    let matrix = &mut matrix[..frames.len().pow(2)];
+    // The library keeps a buffer for each thread that uses it, and ours end with the session.
+    let pairs = resources.workers.pool().install(|| largest_eigenpairs(matrix, frames.len(), count))?;
+    Ok(pairs.into_iter().map(|(value, vector)| ((value.max(0.0) * energy).sqrt(), vector)).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_basis_stays_orthonormal_up_to_the_most_vectors_and_across_gaps() {
+        for frames in [(0..64).collect::<Vec<_>>(), (0..64).filter(|frame| frame % 9 > 2 && frame / 8 != 4).collect()] {
+            let count = frames.len() - 1;
+            for cosines in [1, count - DRIFT_DEGREE] {
+                let basis = smooth_basis(&frames, 64, count, cosines);
+                for (i, j) in (0..count * count).map(|pair| (pair / count, pair % count)) {
+                    let dot: f64 = basis[i].iter().zip(&basis[j]).map(|(a, b)| a * b).sum();
+                    assert!((dot - f64::from(i == j)).abs() < 1e-9, "{i} {j} {dot}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_high_pass_filter_is_3_db_down_at_its_cutoff_and_deep_below_it() {
+        for (length, cutoff) in
+            [(16, 0.1), (32, 0.05), (64, 0.1), (200, 0.01), (200, 0.05), (200, 0.15), (200, 0.3), (2000, 0.02)]
+        {
+            let ensemble = Ensemble {
+                filter: Filter::HighPass(cutoff),
+                length: None,
+                step: None,
+                burst: None,
+                frame_rate_hz: Some(1.0),
+            };
+            let (count, frames) = (ensemble.vectors(length), (0..length).collect::<Vec<_>>());
+            let basis = smooth_basis(&frames, length, count, count.saturating_sub(DRIFT_DEGREE).max(1));
+            let gain_db = |turns: f64| {
+                let part = |vector: &Vec<f64>| -> Complex64 {
+                    (0..).zip(vector).map(|(k, value)| Complex64::cis(2.0 * PI * turns * f64::from(k)) * value).sum()
+                };
+                10.0 * (1.0 - basis.iter().map(|vector| part(vector).norm_sqr()).sum::<f64>() / length as f64)
+                    .abs()
+                    .log10()
+            };
+            let (step, periods) = (0.5 / length as f64, cutoff * length as f64);
+            let gains = [cutoff / 4.0, cutoff / 2.0, cutoff - step, cutoff + step, 1.5 * cutoff].map(gain_db);
+            let [quarter, half] = if periods >= 6.0 { [-80.0, -50.0] } else { [-40.0, -19.0] };
+            assert!(gains[0] < quarter && gains[1] < half, "{length} {cutoff} {gains:?}");
+            assert!(gains[2] < -3.0 && gains[3] > -3.0 && gains[4] > -1.2, "{length} {cutoff} {gains:?}");
+        }
+    }
+}

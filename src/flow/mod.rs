@@ -1,0 +1,3 @@
+//! The stages between the sum and a product of flow, which work on a block of summed frames.
+
+pub mod clutter;

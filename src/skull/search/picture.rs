@@ -1,0 +1,78 @@
+//! A frame's envelope on one of the search's grids.
+
+use std::ops::Range;
+
+use crate::error::Result;
+use crate::memory;
+use crate::skull::site::Site;
+
+pub struct Picture<'a> {
+    pub site: &'a Site,
+    /// `[column][row]`.
+    values: Vec<f32>,
+}
+
+impl<'a> Picture<'a> {
+    /// It makes sure of room for a ridge's totals too.
+    pub fn new(site: &'a Site, values: &[f32]) -> Result<Self> {
+        memory::expect_room("the search's image", 6 * size_of_val(values))?;
+        Ok(Self { site, values: values.to_vec() })
+    }
+
+    pub fn columns(&self) -> usize {
+        self.site.columns()
+    }
+
+    pub fn rows(&self) -> usize {
+        self.site.grid.z_m.len()
+    }
+
+    pub fn column(&self, column: usize) -> &[f32] {
+        &self.values[column * self.rows()..][..self.rows()]
+    }
+
+    pub fn step_m(&self) -> f64 {
+        self.site.grid.z_m[1] - self.site.grid.z_m[0]
+    }
+
+    pub fn row_at(&self, z_m: f64) -> f64 {
+        (z_m - self.site.grid.z_m[0]) / self.step_m()
+    }
+
+    pub fn depth_m(&self, row: f64) -> f64 {
+        self.site.grid.z_m[0] + row * self.step_m()
+    }
+
+    /// The rows that lie in a range, past its start.
+    pub fn whole_rows(&self, rows: Range<f64>) -> Range<usize> {
+        let [first, end] = [rows.start, rows.end].map(|row| ((row + 1.0) as usize).min(self.rows()));
+        first.min(end)..end
+    }
+
+    /// The rows within `reach` of them of a depth.
+    pub fn rows_near(&self, z_m: f64, reach: f64) -> Range<usize> {
+        self.whole_rows(self.row_at(z_m) - reach..self.row_at(z_m) + reach)
+    }
+
+    /// Those of a column's values that lie in some rows.
+    pub fn between(&self, column: usize, rows: Range<f64>) -> &[f32] {
+        &self.column(column)[self.whole_rows(rows)]
+    }
+
+    /// The brightest of a column within `reach` rows of a depth; 0 outside the picture.
+    pub fn near(&self, column: usize, z_m: f64, reach: f64) -> f64 {
+        brightest(&self.column(column)[self.rows_near(z_m, reach)])
+    }
+}
+
+/// `f32::max` without its care for NaN, which costs the vector instructions.
+#[inline(always)]
+pub fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+pub fn brightest(values: &[f32]) -> f64 {
+    let (blocks, rest) = values.as_chunks::<8>();
+    let most = blocks.iter().fold([0.0; 8], |most, block| std::array::from_fn(|lane| greater(block[lane], most[lane])));
+    most.iter().chain(rest).copied().fold(0.0, greater).into()
+}
