@@ -62,7 +62,7 @@ struct DemodulateParams {
     const float4* rotor;  // [phase][rotor_pitch], two in each; zero past the baseband's end
     u32* baseband;        // [frame][trace][stride], or as ensemble.cu reads it
     u32 recorded_traces, traces, count, plane_stride, planes, stride, chunks;
-    u32 frames, abreast, rotor_pitch;
+    u32 frames, interleave, rotor_pitch;
     u32 up, down, lead, length;
     u32 pitch;       // of a frame's inputs in shared memory
     u32 holds_ends;  // whether a trace's end samples go on beyond it, or else zeros
@@ -178,11 +178,11 @@ __device__ void demodulate(const DemodulateParams& p) {
         }
     }
 
-    const u32 frame = blockIdx.z * FRAMES + threadIdx.x % FRAMES, abreast = FRAMES == 1 ? 1 : p.abreast;
-    const u32 start = (first + offset) * p.up + phase, step = p.up * abreast;
+    const u32 frame = blockIdx.z * FRAMES + threadIdx.x % FRAMES, interleave = FRAMES == 1 ? 1 : p.interleave;
+    const u32 start = (first + offset) * p.up + phase, step = p.up * interleave;
     // Of two neighbouring frames, one thread writes both real parts and the other both imaginary parts.
-    const u32 word = FRAMES == 1 ? 0 : frame % abreast / 8 * 8 + frame % 2 * 4 + frame % 8 / 2;
-    u32* out = p.baseband + ((u64(frame / abreast) * p.traces + trace) * p.stride + start) * abreast + word;
+    const u32 word = FRAMES == 1 ? 0 : frame % interleave / 8 * 8 + frame % 2 * 4 + frame % 8 / 2;
+    u32* out = p.baseband + ((u64(frame / interleave) * p.traces + trace) * p.stride + start) * interleave + word;
     const float4* rotor = p.rotor + (phase * p.rotor_pitch + first + offset) / 2;
     u32 mixed[RUN];
 #pragma unroll

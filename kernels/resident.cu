@@ -107,12 +107,12 @@ extern "C" __global__ void __launch_bounds__(RESIDENT_THREADS) convert_traces(Co
 
 struct EchoParams {
     Recording from;
-    u32* heard;  // for each shot, zeroed before the launch
+    u32* has_echo;  // for each shot, zeroed before the launch
 };
 
 // Notes each shot that has a value other than 0. That is most often among the first that are read. Grid: (shot).
 extern "C" __global__ void __launch_bounds__(RESIDENT_THREADS) find_echoes(EchoParams p) {
-    volatile u32* heard = p.heard + blockIdx.x;
+    volatile u32* has_echo = p.has_echo + blockIdx.x;
     const u32 count = p.from.samples * p.from.parts;
     for (u32 receiver = 0; receiver < p.from.receivers; ++receiver) {
         const u64 start = p.from.start(blockIdx.x, receiver) * p.from.parts;
@@ -120,12 +120,12 @@ extern "C" __global__ void __launch_bounds__(RESIDENT_THREADS) find_echoes(EchoP
             u64 indices[RESIDENT_RUN];
 #pragma unroll
             for (int k = 0; k < RESIDENT_RUN; ++k) indices[k] = start + min(first + k * RESIDENT_THREADS, count - 1);
-            const bool is_known = *heard;
+            const bool is_known = *has_echo;
             double run[RESIDENT_RUN] = {};
             p.from.read(indices, run);
             bool found = false;
             for (double value : run) found |= value != 0.0;
-            if (found) *heard = 1;
+            if (found) *has_echo = 1;
             if (found || is_known) return;
         }
     }

@@ -31,7 +31,7 @@ pub use reduction::{Reduction, Rule};
 pub use resident::{Delivered, Resident, Source};
 pub use resources::{Resources, Tuning, Workers};
 pub use scene::*;
-pub use screen::{Binned, Hearing, Ramp, Screen};
+pub use screen::{Binned, Correlations, Ramp, Screen};
 pub use simd::Simd;
 pub use tiles::*;
 pub use traces::{Acquisitions, Shot, Traces};
@@ -87,19 +87,19 @@ pub struct Footprint {
 pub struct Batch {
     /// The most that there are.
     pub frames: usize,
-    /// Whether they are summed side by side: all at once, and with only the first to be looked at.
-    pub abreast: bool,
+    /// Whether their samples are interleaved, so that they are summed all at once. Only the first can be searched.
+    pub interleaved: bool,
 }
 
 /// What a volume's table is to be made from.
 #[derive(Clone, Copy, Debug, Zeroable)]
-pub struct Aim {
+pub struct TableInputs {
     /// Only its offset counts.
     pub column: Column,
     pub layering: Layering,
 }
 
-impl Aim {
+impl TableInputs {
     pub fn new(columns: &[Column], layering: &Layering) -> Self {
         Self { column: columns.first().copied().unwrap_or(Column::zeroed()), layering: *layering }
     }
@@ -125,7 +125,7 @@ pub trait Backend: Send {
     fn mark(&mut self, stage: Stage) -> Result<()>;
 
     /// Whether it is quicker to sum many frames through one medium side by side.
-    fn sums_abreast(&self) -> bool {
+    fn interleaves_frames(&self) -> bool {
         false
     }
 
@@ -176,14 +176,14 @@ pub trait Backend: Send {
     fn sum(&mut self, slots: Range<usize>, first_image: usize) -> Result<()>;
 
     /// Images one loaded frame on one of the search's views.
-    fn look(&mut self, view: ViewId, slot: usize) -> Result<&[f32]>;
+    fn image_search_grid(&mut self, view: ViewId, slot: usize) -> Result<&[f32]>;
 
     /// Finds where the rays to the brain's view cross the face. It is called with no delay there, and then with a ramp
     /// along each of the screen's axes.
     fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()>;
 
     /// Images one loaded frame on the brain's view, and compares each receiver with those within `reach` bins of it.
-    fn hear(&mut self, slot: usize, reach: [usize; 2]) -> Result<Hearing>;
+    fn correlate(&mut self, slot: usize, reach: [usize; 2]) -> Result<Correlations>;
 
     /// What some frames gave, a batch at most, as `[frame][kept][plane][pixel]`.
     fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]>;
@@ -195,7 +195,7 @@ pub trait Backend: Send {
     fn clear(&mut self, image: usize) -> Result<()>;
 
     /// Estimates a block's envelope. This comes before all else that is done with the whole block.
-    fn survey(&mut self, block: Block) -> Result<()>;
+    fn mean_envelope(&mut self, block: Block) -> Result<()>;
 
     /// May work on the covariance of a block's next `frames`, while later ones are yet to be loaded. `first` must be 0.
     fn start_covariance(&mut self, _: Block, _frames: Range<usize>) -> Result<()> {

@@ -128,7 +128,7 @@ impl Scene {
         self.views[ViewId::Outer as usize..].iter().map(View::frame_values).max().unwrap_or(0)
     }
 
-    /// The delay of the record's last sample. A round trip that is later, or below 0, hears nothing.
+    /// The delay of the record's last sample. A round trip that is later, or below 0, adds nothing.
     pub fn last_delay(&self) -> u32 {
         ((((self.plan.sampling.samples - 1) * self.band.up) << FRACTION_BITS) / self.band.down) as u32
     }

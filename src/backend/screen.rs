@@ -10,7 +10,7 @@ use crate::numerics::quantile;
 /// beside it, and would turn their rays towards itself.
 pub const BRIGHTEST: f64 = 4.0;
 
-/// The face on which a delay is measured, and the receivers that listen through it.
+/// The face on which a delay is measured, and the receivers whose rays cross it.
 #[derive(Clone, Debug)]
 pub struct Screen {
     /// Along x and along y.
@@ -39,7 +39,7 @@ pub struct Ramp {
 }
 
 /// What the receivers had in common.
-pub struct Hearing {
+pub struct Correlations {
     /// At each knot: the receivers' values times the conjugates of their neighbours', over the rays that cross there.
     pub products: Vec<Complex64>,
     /// At each pixel: the sum of the receivers' energies.

@@ -12,7 +12,7 @@ use crate::memory;
 use crate::model::{Frames, Plan, Sampling, Signal};
 use crate::numerics::quantile;
 
-/// Traces that are looked at, spread over the first frame.
+/// Traces that are checked, spread over the first frame.
 const TRACES: usize = 61;
 /// The longest piece that is transformed, and the most pieces taken from a trace.
 const SEGMENT: usize = 256;
@@ -76,13 +76,14 @@ fn periodogram(
     let (mut power, mut segments) = (vec![0.0; length], 0);
     let (sequence, elements) = (&plan.sequence, plan.probe.elements());
     let (shots, gain) = (sequence.shots(&plan.transmits, elements), sequence.scaled_gains());
-    let is_heard = |shot: &[usize], element| shot.iter().any(|&transmit| sequence.channel(transmit, element).is_some());
+    let is_received =
+        |shot: &[usize], element| shot.iter().any(|&transmit| sequence.channel(transmit, element).is_some());
     let traces = TRACES.min(shots.len() * elements);
     for index in (0..traces).map(|k| k * shots.len() * elements / traces) {
-        // Where only some elements hear a shot, the next of those stands in.
+        // Where only some elements receive a shot, the next of those stands in.
         let shot = &shots[index / elements];
         let mut onwards = (index..index + elements).map(|element| element % elements);
-        let Some(element) = onwards.find(|&element| is_heard(shot, element)) else { continue };
+        let Some(element) = onwards.find(|&element| is_received(shot, element)) else { continue };
         let mut trace = memory::filled("a trace's samples", samples, Complex64::ZERO)?;
         for &transmit in shot {
             let Some(channel) = sequence.channel(transmit, element) else { continue };

@@ -70,7 +70,7 @@ pub fn make(run: &mut Run, ensemble: &Ensemble, image: &mut Target) -> Result<()
         summed = own.end;
 
         run.backend.mark(Stage::Doppler)?;
-        run.backend.survey(block)?;
+        run.backend.mean_envelope(block)?;
         let values = designer.design(block, &recorded[own], run.backend, run.resources)?;
         if shares_sums || designer.filter.keeps || !designer.filter.vectors.is_empty() {
             run.backend.filter(block, &designer.filter)?;

@@ -20,10 +20,10 @@ const BATCH_BYTES: usize = 48 << 20;
 /// A volume's table is made anew for each batch.
 const VOLUME_BATCH_BYTES: usize = 512 << 20;
 /// The same for frames that are summed side by side.
-const FEWEST_ABREAST: usize = 16;
-const MOST_ABREAST: usize = 64;
-const ABREAST_BYTES: usize = 768 << 20;
-const VOLUME_ABREAST_BYTES: usize = 1536 << 20;
+const FEWEST_INTERLEAVED: usize = 16;
+const MOST_INTERLEAVED: usize = 64;
+const INTERLEAVED_BYTES: usize = 768 << 20;
+const VOLUME_INTERLEAVED_BYTES: usize = 1536 << 20;
 
 /// What a run found, besides its image.
 #[derive(Default)]
@@ -125,7 +125,7 @@ impl<'a> Run<'a> {
         if self.request.detailed {
             self.findings.weights = Some(memory::reserved("weights", frames.count * elements * pixels)?);
         }
-        self.backend.reserve(frames, Batch { frames: 1, abreast: false }, 1)?;
+        self.backend.reserve(frames, Batch { frames: 1, interleaved: false }, 1)?;
         for frame in 0..frames.count {
             if frame == 0 || self.bone_moves() {
                 if self.refiner.is_some() || self.search.is_some() && self.request.supplied.is_empty() {
@@ -155,7 +155,7 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// For runs of `count` frames. Frames abreast round differently, so only the plan and that count choose them.
+    /// For runs of `count` frames. Interleaved frames round differently, so only the plan and that count choose them.
     pub fn batch(&self, count: usize) -> Batch {
         let (scene, view) = (self.scene, self.scene.view(ViewId::Image));
         let [samples, receivers, transmits] = scene.plan.frame_shape();
@@ -163,19 +163,22 @@ impl<'a> Run<'a> {
         let sums = view.tiles.count() * TILE_PIXELS * transmits.div_ceil(16).max(view.kept);
         let bytes = if scene.volume.is_some() { VOLUME_BATCH_BYTES } else { BATCH_BYTES };
         // Side by side, a frame is held as it was recorded, as baseband and as images.
-        let abreast_bytes = if scene.volume.is_some() { VOLUME_ABREAST_BYTES } else { ABREAST_BYTES };
-        let most = (abreast_bytes / (8 * samples + 4 * view.frame_values()) / 8 * 8).min(count);
-        if most >= FEWEST_ABREAST && self.backend.sums_abreast() && !self.bone_moves() {
+        let interleaved_bytes = if scene.volume.is_some() { VOLUME_INTERLEAVED_BYTES } else { INTERLEAVED_BYTES };
+        let most = (interleaved_bytes / (8 * samples + 4 * view.frame_values()) / 8 * 8).min(count);
+        if most >= FEWEST_INTERLEAVED && self.backend.interleaves_frames() && !self.bone_moves() {
             // Shorter batches hide a plane's upload. A few frames more are not worth one of their own.
             let hides_upload =
-                scene.volume.is_none() && self.request.frames.resident.is_none() && count > MOST_ABREAST / 2 + 8;
+                scene.volume.is_none() && self.request.frames.resident.is_none() && count > MOST_INTERLEAVED / 2 + 8;
             return Batch {
-                frames: most.min(if hides_upload { MOST_ABREAST / 2 } else { MOST_ABREAST }),
-                abreast: true,
+                frames: most.min(if hides_upload { MOST_INTERLEAVED / 2 } else { MOST_INTERLEAVED }),
+                interleaved: true,
             };
         }
         // The GPU sums frames in pairs.
-        Batch { frames: (bytes / (4 * samples + 8 * sums) / 2 * 2).clamp(1, BATCH_FRAMES).min(count), abreast: false }
+        Batch {
+            frames: (bytes / (4 * samples + 8 * sums) / 2 * 2).clamp(1, BATCH_FRAMES).min(count),
+            interleaved: false,
+        }
     }
 
     /// Whether each frame has a bone of its own. Flow finds one for a whole block, so that its jitter cannot look like
@@ -190,8 +193,8 @@ impl<'a> Run<'a> {
     /// Whether the call has more than one bone.
     pub fn bone_changes(&self) -> bool {
         let (medium, supplied) = (&self.scene.plan.medium, self.request.supplied);
-        let listens = supplied.first().is_none_or(|skull| self.refiner.is_some() && !skull.has_delay());
-        medium.bone.as_ref().is_some_and(|bone| supplied.len() > 1 || listens && !bone.searches_once)
+        let is_measured = supplied.first().is_none_or(|skull| self.refiner.is_some() && !skull.has_delay());
+        medium.bone.as_ref().is_some_and(|bone| supplied.len() > 1 || is_measured && !bone.searches_once)
     }
 
     /// Sums the frames that are loaded into the back end's images from `first_image` on.
@@ -252,7 +255,7 @@ impl<'a> Run<'a> {
         Ok(Some(skull))
     }
 
-    /// Looks at the frame that was searched last. No table waits for this, so it is done while a GPU makes one.
+    /// Checks the frame that was searched last. No table waits for this, so it is done while a GPU makes one.
     fn note_clipping(&mut self, frame: usize) -> Result<()> {
         if let Some(skull) = self.findings.skulls.last_mut().filter(|_| self.request.supplied.is_empty())
             && clipping::is_clipped(&self.scene.plan, self.request.frames, frame, skull, self.backend)?

@@ -12,8 +12,8 @@ use crate::error::Result;
 use crate::model::{Grid, Paths, Plan, Product, Scan, Signal, Transmits, Weights, Window};
 use crate::numerics::span;
 use crate::skull::aberration::Refiner;
+use crate::skull::grid::SearchGrid;
 use crate::skull::search::Search;
-use crate::skull::site::Site;
 use crate::{limits, memory};
 
 /// It shares its work among the threads of the pool that it runs in.
@@ -30,21 +30,21 @@ pub fn build(
     let (elements, element_order) = (elements(plan, units), plan.probe.order());
 
     let ends = [element_order[0], element_order[elements.len() - 1]].map(|end| [elements[end].x, elements[end].z]);
-    let own_tiles = |site: Option<&Site>, z: &dyn Fn(f64) -> f64| match site {
+    let own_tiles = |grid: Option<&SearchGrid>, z: &dyn Fn(f64) -> f64| match grid {
         None => Ok(Tiles::Grid { columns: 0, row_z: Vec::new() }),
-        Some(site) if plan.is_volume() => {
-            let (places_m, z_m) = (Vec::from_iter(site.places_m()), &site.grid.z_m);
-            volume::tiles(site.pixels(), |index| {
+        Some(grid) if plan.is_volume() => {
+            let (places_m, z_m) = (Vec::from_iter(grid.places_m()), &grid.slice.z_m);
+            volume::tiles(grid.pixels(), |index| {
                 let [x_m, y_m] = places_m[index / z_m.len()];
                 [units.x(x_m), units.y(y_m), z(z_m[index % z_m.len()])]
             })
         }
-        Some(site) => grid_tiles(&site.grid, z),
+        Some(grid) => grid_tiles(&grid.slice, z),
     };
     let relative = |z_m: f64| z_m / units.wavelength_m;
-    let [outer, inner] = search.map(Search::sites).unwrap_or_default();
+    let [outer, inner] = search.map(Search::grids).unwrap_or_default();
     let (outer, inner) = (own_tiles(outer, &|z_m| units.z(z_m))?, own_tiles(inner, &relative)?);
-    let brain = own_tiles(refiner.map(|refiner| &refiner.site), &relative)?;
+    let brain = own_tiles(refiner.map(|refiner| &refiner.grid), &relative)?;
     let brain = View::envelope(brain, aperture(Refiner::ANGLE_RAD, Window::Tukey, false));
     let views = [
         image_view(plan, units, ends)?,

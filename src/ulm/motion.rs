@@ -14,7 +14,7 @@ struct Model {
     /// The bubbles that it remembers.
     memory: f64,
     bends: bool,
-    /// Its squared miss grows with this power of the number of frames that it looks ahead.
+    /// Its squared miss grows with this power of the number of frames that it predicts ahead.
     growth: i32,
 }
 

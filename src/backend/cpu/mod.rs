@@ -23,8 +23,8 @@ use bytemuck::Zeroable;
 use num_complex::{Complex32, Complex64};
 
 use crate::backend::{
-    Aim, Backend, Batch, Block, Column, Estimate, Footprint, Hearing, Layering, Node, Projection, Ramp, Resources,
-    Scene, Stage, StageTimes, View, ViewId,
+    Backend, Batch, Block, Column, Correlations, Estimate, Footprint, Layering, Node, Projection, Ramp, Resources,
+    Scene, Stage, StageTimes, TableInputs, View, ViewId,
 };
 use crate::error::Result;
 use crate::memory;
@@ -55,7 +55,7 @@ pub struct Cpu {
     faces: Vec<Vec<f32>>,
     /// For each view, `[tile][source]`. A volume has only the first, as `[thread][source]`.
     tables: Vec<Vec<SourceTile>>,
-    aims: [Aim; 4],
+    table_inputs: [TableInputs; 4],
     /// `[slot][trace][PAD + samples + PAD]`.
     baseband: Vec<Complex32>,
     /// `[slot][tile][kept]` of the view that was summed last.
@@ -86,7 +86,7 @@ impl Cpu {
         let cpu = Self {
             surfaces: (0..scene.levels).map(|_| Surface::new(&scene.lattice)).collect::<Result<_>>()?,
             faces: (0..scene.levels).map(|_| memory::filled("a surface", knots, 0.0)).collect::<Result<_>>()?,
-            aims: Zeroable::zeroed(),
+            table_inputs: Zeroable::zeroed(),
             own_image: memory::filled("the search's image", scene.own_values(), 0.0)?,
             face_delays: memory::filled("a surface", scene.face_points(), 0.0)?,
             crossings: Crossings::new(&scene)?,
@@ -127,7 +127,7 @@ impl Cpu {
             &self.baseband[slots.start * sum::frame_length(&self.scene)..slots.end * sum::frame_length(&self.scene)];
         let (scene, view, simd) = (&self.scene, self.scene.view(id), self.resources.tuning.simd);
         let sums = &mut self.sums[..slots.len() * view.tiles.count() * view.kept];
-        let Aim { column, layering } = &self.aims[id as usize];
+        let TableInputs { column, layering } = &self.table_inputs[id as usize];
         let medium = &rays::Medium {
             scene,
             layering,
@@ -243,7 +243,7 @@ impl Backend for Cpu {
 
     fn make_table(&mut self, id: ViewId, columns: &[Column], layering: &Layering) -> Result<()> {
         if self.scene.volume.is_some() {
-            self.aims[id as usize] = Aim::new(columns, layering);
+            self.table_inputs[id as usize] = TableInputs::new(columns, layering);
             return Ok(());
         }
         let medium = &rays::Medium {
@@ -266,7 +266,7 @@ impl Backend for Cpu {
         let held = if scene.volume.is_some() { 0 } else { tile };
         let sources = &mut self.tables[id as usize][held * scene.sources()..][..scene.sources()];
         if scene.volume.is_some() {
-            let layering = &self.aims[id as usize].layering;
+            let layering = &self.table_inputs[id as usize].layering;
             let medium = &rays::Medium {
                 scene,
                 layering,
@@ -291,7 +291,7 @@ impl Backend for Cpu {
         Ok(())
     }
 
-    fn look(&mut self, id: ViewId, slot: usize) -> Result<&[f32]> {
+    fn image_search_grid(&mut self, id: ViewId, slot: usize) -> Result<&[f32]> {
         self.sum_view(id, slot..slot + 1, 0);
         Ok(&self.own_image[..self.scene.view(id).frame_values()])
     }
@@ -302,10 +302,10 @@ impl Backend for Cpu {
         Ok(())
     }
 
-    fn hear(&mut self, slot: usize, reach: [usize; 2]) -> Result<Hearing> {
+    fn correlate(&mut self, slot: usize, reach: [usize; 2]) -> Result<Correlations> {
         self.sum_view(ViewId::Brain, slot..slot + 1, 0);
         let screen = self.scene.screen.as_ref().expect("the scene is refined");
-        Ok(self.resources.workers.pool().install(|| self.crossings.hear(screen, &self.own_image, reach)))
+        Ok(self.resources.workers.pool().install(|| self.crossings.correlate(screen, &self.own_image, reach)))
     }
 
     fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]> {
@@ -324,7 +324,7 @@ impl Backend for Cpu {
         Ok(())
     }
 
-    fn survey(&mut self, block: Block) -> Result<()> {
+    fn mean_envelope(&mut self, block: Block) -> Result<()> {
         let frames = flow::Frames::new(&self.images, &self.scene, block, &self.resources);
         let envelope = &mut self.estimates[Estimate::Envelope.plane(frames.pixels)];
         self.resources.workers.pool().install(|| frames.mean_envelope(envelope));

@@ -129,9 +129,9 @@ impl SourceTile {
             (entries.re[lane], entries.im[lane]) = (weight[lane] * re, weight[lane] * im);
             entries.delay[lane] =
                 nearest(((time[lane] - scale.half_start) * scale.per_period).clamp(-DELAY_LIMIT, DELAY_LIMIT));
-            let heard = weight[lane] != 0.0;
-            low = low.min(if heard { entries.delay[lane] } else { i32::MAX });
-            high = high.max(if heard { entries.delay[lane] } else { i32::MIN });
+            let has_weight = weight[lane] != 0.0;
+            low = low.min(if has_weight { entries.delay[lane] } else { i32::MAX });
+            high = high.max(if has_weight { entries.delay[lane] } else { i32::MIN });
         }
         // A pixel with no weight still reads a sample, which must be one of those that the others read.
         entries.delay = entries.delay.map(|delay| delay.max(low).min(high));

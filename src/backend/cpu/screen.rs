@@ -3,7 +3,7 @@
 use num_complex::Complex64;
 use rayon::prelude::*;
 
-use crate::backend::{Binned, Hearing, Ramp, Scene, Screen, ViewId};
+use crate::backend::{Binned, Correlations, Ramp, Scene, Screen, ViewId};
 use crate::error::Result;
 use crate::memory;
 
@@ -59,7 +59,7 @@ impl Crossings {
     }
 
     /// `values` is `[receiver][real, imaginary][pixel]`.
-    pub fn hear(&self, screen: &Screen, values: &[f32], reach: [usize; 2]) -> Hearing {
+    pub fn correlate(&self, screen: &Screen, values: &[f32], reach: [usize; 2]) -> Correlations {
         let (width, knots) = (screen.knots[0], screen.knot_count());
         let value = |receiver: u32, pixel: usize| {
             let at = 2 * receiver as usize * self.pixels + pixel;
@@ -90,7 +90,7 @@ impl Crossings {
         // The columns are added in their order, whichever thread made each.
         let columns: Vec<Vec<Complex64>> = coherent.par_chunks_mut(screen.rows).enumerate().map(of_column).collect();
         let products = (0..knots).map(|knot| columns.iter().map(|column| column[knot]).sum()).collect();
-        Hearing { products, energies, coherent }
+        Correlations { products, energies, coherent }
     }
 }
 

@@ -104,8 +104,8 @@ impl<'a> Tile<'a> {
             || {
                 sums.fill(TileValues::zeroed());
                 for shots in shots.chunks(GROUP) {
-                    let heard = shots.iter().map(|shot| shot.receivers as usize).max().unwrap_or(0);
-                    for receiver in 0..heard {
+                    let receivers = shots.iter().map(|shot| shot.receivers as usize).max().unwrap_or(0);
+                    for receiver in 0..receivers {
                         self.add_receiver(shots, receiver, &mut sums[if KEEP { receiver } else { 0 }]);
                     }
                 }
@@ -113,7 +113,7 @@ impl<'a> Tile<'a> {
         );
     }
 
-    /// Adds what one receiver heard of a group of transmits.
+    /// Adds what one receiver recorded of a group of transmits.
     #[inline(always)]
     fn add_receiver(self, shots: &[Shot], receiver: usize, sums: &mut TileValues) {
         let (samples, back) = (self.scene.band.rotor.len(), &self.sources[receiver]);
@@ -140,15 +140,15 @@ impl<'a> Tile<'a> {
         let (last_delay, reader) = (self.last_delay, self.reader);
         for (vector, [sum_re, sum_im]) in sums.iter_mut().enumerate() {
             let (mut re, mut im) = ([0.0f32; LANES], [0.0f32; LANES]);
-            let heard = &back.entries[vector];
+            let received = &back.entries[vector];
             for (out, trace) in &group[..count] {
                 if let Some(span) = round_trip(out.spans[vector], back.spans[vector]).filter(recorded) {
-                    add_trace([&out.entries[vector], heard], trace, span, last_delay, reader, [&mut re, &mut im]);
+                    add_trace([&out.entries[vector], received], trace, span, last_delay, reader, [&mut re, &mut im]);
                 }
             }
             for lane in 0..LANES {
-                sum_re[lane] += re[lane] * heard.re[lane] - im[lane] * heard.im[lane];
-                sum_im[lane] += re[lane] * heard.im[lane] + im[lane] * heard.re[lane];
+                sum_re[lane] += re[lane] * received.re[lane] - im[lane] * received.im[lane];
+                sum_im[lane] += re[lane] * received.im[lane] + im[lane] * received.re[lane];
             }
         }
     }

@@ -45,7 +45,7 @@ struct DemodulateParams {
     stride: u32,
     chunks: u32,
     frames: u32,
-    abreast: u32,
+    interleave: u32,
     rotor_pitch: u32,
     up: u32,
     down: u32,
@@ -63,7 +63,7 @@ pub struct Baseband {
     /// Frames that are summed side by side, as `[chunk][trace][stride][frame]`. Only a search has one in `samples` too.
     pub interleaved: Buffer<u32>,
     /// The frames in a chunk, or 0 if they are not interleaved.
-    pub abreast: usize,
+    pub interleave: usize,
     /// Each slot's largest recorded magnitude, which sets its scale.
     pub peaks: Buffer<f32>,
     pub stride: usize,
@@ -83,7 +83,7 @@ pub fn can_interleave(scene: &Scene) -> bool {
 }
 
 /// How many of so many `frames` lie side by side in a chunk. No image's bits depend on that.
-fn frames_abreast(device: &Device, frames: usize) -> usize {
+fn interleave_factor(device: &Device, frames: usize) -> usize {
     // The windows of 64 frames would seldom fit the shared memory of compute capability 7.5.
     let most = if device.module.context.properties.shared_bytes > 64 << 10 { 8 } else { 4 };
     let cost = |octets: &usize| frames.div_ceil(8 * octets) * (octets + TRACE_COST);
@@ -110,16 +110,16 @@ impl Demodulator {
         })
     }
 
-    pub fn reserve(&mut self, device: &Device, Batch { frames: batch, abreast }: Batch) -> Result<()> {
-        let padded = |frames: usize| frames.next_multiple_of(frames_abreast(device, frames));
-        let [plain, interleaved] = match abreast {
+    pub fn reserve(&mut self, device: &Device, Batch { frames: batch, interleaved: interleaves }: Batch) -> Result<()> {
+        let padded = |frames: usize| frames.next_multiple_of(interleave_factor(device, frames));
+        let [plain, interleaved] = match interleaves {
             true => [usize::from(device.scene.own_values() > 0), (1..=batch).map(padded).max().unwrap_or(0)],
             false => [batch, 0],
         }
         .map(|frames| frames * device.scene.traces.count() * self.baseband.stride);
         device.allocator.grow(&mut self.baseband.samples, "baseband", plain)?;
         device.allocator.grow(&mut self.baseband.interleaved, "baseband", interleaved)?;
-        self.interleaves = abreast;
+        self.interleaves = interleaves;
         device.allocator.grow(&mut self.baseband.peaks, "scales", batch)
     }
 
@@ -145,25 +145,25 @@ impl Demodulator {
     }
 
     pub fn demodulate(&mut self, device: &Device, from: Uploaded) -> Result<()> {
-        self.baseband.abreast = if self.interleaves { frames_abreast(device, from.frames) } else { 0 };
+        self.baseband.interleave = if self.interleaves { interleave_factor(device, from.frames) } else { 0 };
         if !self.interleaves {
             return self.filter(device, from, 1);
         }
         if device.scene.own_values() > 0 {
             self.filter(device, Uploaded { frames: 1, ..from }, 1)?;
         }
-        self.filter(device, from, self.baseband.abreast)
+        self.filter(device, from, self.baseband.interleave)
     }
 
-    /// Makes baseband with so many frames `abreast`. What lies past the samples that were uploaded means nothing.
-    fn filter(&self, device: &Device, from: Uploaded, abreast: usize) -> Result<()> {
+    /// Makes baseband that has `interleave` frames side by side. What lies past the samples that were uploaded means nothing.
+    fn filter(&self, device: &Device, from: Uploaded, interleave: usize) -> Result<()> {
         let count = from.frames;
         let (band, baseband, traces) = (&device.scene.band, &self.baseband, device.scene.traces.count());
-        let (name, target, together, chunk) = match abreast {
+        let (name, target, together, chunk) = match interleave {
             1 => ("demodulate", &baseband.samples, 1, CHUNK),
             _ => ("interleave", &baseband.interleaved, 8, OCTET_CHUNK),
         };
-        assert!(count.next_multiple_of(abreast) * traces * baseband.stride <= target.len());
+        assert!(count.next_multiple_of(interleave) * traces * baseband.stride <= target.len());
         let is_whole = from.samples == device.scene.plan.frame_shape()[0];
         let outputs = if is_whole { baseband.stride.div_ceil(band.up) } else { from.samples.div_ceil(band.down) };
         // Frames that begin 4 banks apart do not get in each other's way.
@@ -183,7 +183,7 @@ impl Demodulator {
             stride: baseband.stride as u32,
             chunks: chunks as u32,
             frames: count as u32,
-            abreast: abreast as u32,
+            interleave: interleave as u32,
             rotor_pitch: (self.rotor.len() / band.up) as u32,
             up: band.up as u32,
             down: band.down as u32,
@@ -193,7 +193,7 @@ impl Demodulator {
             holds_ends: device.scene.holds_ends().into(),
         };
         let size = Launch {
-            blocks: [traces * chunks, band.up, count.next_multiple_of(abreast) / together],
+            blocks: [traces * chunks, band.up, count.next_multiple_of(interleave) / together],
             threads: DEMODULATE_THREADS,
             shared_bytes: 4 * together * pitch,
         };

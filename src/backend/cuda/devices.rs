@@ -89,7 +89,7 @@ pub struct GpuInfo {
 
 /// Lists the driver and the GPUs. This makes no context on any of them.
 pub fn devices() -> Result<Devices> {
-    let (driver, found) = survey()?;
+    let (driver, found) = enumerate()?;
     let problem = found.as_ref().map_or_else(|reason| Some(reason.clone()), |gpus| strongest(gpus).err());
     let listed = |gpu: Properties| GpuInfo { usable: gpu.is_usable(), name: gpu.name, capability: gpu.capability };
     Ok(Devices { driver, gpus: found.unwrap_or_default().into_iter().map(listed).collect(), problem })
@@ -99,7 +99,7 @@ pub fn devices() -> Result<Devices> {
 type OrReason<T> = std::result::Result<T, String>;
 
 /// Starts the driver. Returns its version and its GPUs.
-fn survey() -> Result<(Option<i32>, OrReason<Vec<Properties>>)> {
+fn enumerate() -> Result<(Option<i32>, OrReason<Vec<Properties>>)> {
     refuse_if_poisoned()?;
     // SAFETY: this only tries to load NVIDIA's library. Every other call panics if that is absent.
     if !unsafe { sys::is_culib_present() } {
@@ -131,10 +131,10 @@ fn survey() -> Result<(Option<i32>, OrReason<Vec<Properties>>)> {
     Ok((Some(version), gpus))
 }
 
-/// Starts the driver, unless it is running. That takes no time, which a survey does.
+/// Starts the driver, unless it is running. That takes no time, unlike enumerating the GPUs.
 pub fn start_driver() -> Result<OrReason<()>> {
     refuse_if_poisoned()?;
-    if RUNNING_PROCESS.get() == Some(&std::process::id()) { Ok(Ok(())) } else { Ok(survey()?.1.map(drop)) }
+    if RUNNING_PROCESS.get() == Some(&std::process::id()) { Ok(Ok(())) } else { Ok(enumerate()?.1.map(drop)) }
 }
 
 /// The ordinal of the strongest usable GPU.
@@ -163,7 +163,7 @@ fn current() -> Result<Option<sys::CUdevice>> {
 
 /// The GPU that was asked for, else the one that `holds` the call's arrays, else the host's current one, else the strongest.
 pub fn choose(wanted: Option<usize>, holds: Option<usize>) -> Result<Choice> {
-    let (strongest, devices) = match survey()?.1.and_then(|gpus| Ok((strongest(&gpus)?, gpus))) {
+    let (strongest, devices) = match enumerate()?.1.and_then(|gpus| Ok((strongest(&gpus)?, gpus))) {
         Ok(found) => found,
         Err(reason) => return Ok(Choice::NoneUsable(reason)),
     };

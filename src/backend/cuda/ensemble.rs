@@ -96,9 +96,9 @@ impl EnsembleSummer {
     pub fn sum(&self, device: &Device, task: &Task) -> Result<()> {
         let (scene, baseband, frames, tiles) =
             (&device.scene, task.baseband, task.slots.len(), task.tabled.tiles.len());
-        let (octets, chunks) = (baseband.abreast / 8, frames.div_ceil(baseband.abreast));
+        let (octets, chunks) = (baseband.interleave / 8, frames.div_ceil(baseband.interleave));
         assert!(task.slots.start == 0);
-        assert!(chunks * baseband.abreast * scene.traces.count() * baseband.stride <= baseband.interleaved.len());
+        assert!(chunks * baseband.interleave * scene.traces.count() * baseband.stride <= baseband.interleaved.len());
         assert!(self.per_image == 1 || frames * self.per_image * tiles * TILE_PIXELS <= self.partial.len());
 
         let ((kind, run), blocks_at_once) = (self.kind, if octets > 4 { 1 } else { 2 });

@@ -112,7 +112,7 @@ impl Flow {
         Stack { images, pixels: self.pixels as u64, count: count as u32, first: first as u32 }
     }
 
-    pub fn survey(&self, device: &Device, images: &Buffer<f32>, block: Block) -> Result<()> {
+    pub fn mean_envelope(&self, device: &Device, images: &Buffer<f32>, block: Block) -> Result<()> {
         device.stream.zero(&self.peak)?;
         self.for_each_pixel(device, "survey_block", self.stack(images, 0, block.count, block.first), block)
     }

@@ -1,7 +1,7 @@
 //! The order in which frames go up and become baseband, and the head start of a frame that is searched.
 //!
 //! The search needs only the start of each trace. So that goes up first, and the rest follows during the search. How
-//! far the search listens is learnt from the frame before. It counts only if it saw the bits that the whole frame gives.
+//! far the search reads is learnt from the frame before. It counts only if it saw the bits that the whole frame gives.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::buffers::{Buffer, Pinned};
 use super::demodulate::Demodulator;
 use super::device::Device;
-use super::resident::Porter;
+use super::resident::Interop;
 use super::stream::{Event, Stream};
 use super::upload::{Route, Uploaded, Uploader, frame_planes};
 use crate::backend::{Backend, Batch, FRACTION_BITS, Stage};
@@ -65,7 +65,7 @@ pub struct Parts<'a> {
     pub device: &'a Arc<Device>,
     pub loader: &'a mut Loader,
     pub demodulator: &'a mut Demodulator,
-    pub porter: Option<&'a Porter>,
+    pub interop: Option<&'a Interop>,
     /// The latest delay that a search has summed.
     pub latest: &'a Buffer<i32>,
 }
@@ -78,9 +78,9 @@ pub trait Loading: Backend {
 impl Parts<'_> {
     fn upload(&mut self, frames: &Frames, range: Range<usize>) -> Result<Uploaded> {
         let Self { device, loader, demodulator, .. } = self;
-        if let Some(porter) = self.porter.filter(|_| frames.resident.is_some()) {
+        if let Some(interop) = self.interop.filter(|_| frames.resident.is_some()) {
             demodulator.clear_peaks(device)?;
-            return loader.uploader.borrow(device, porter, frames, range);
+            return loader.uploader.borrow(device, interop, frames, range);
         }
         loader.uploads.synchronize()?;
         loader.uploads.wait(&loader.demodulated)?;

@@ -18,11 +18,11 @@ mod flow;
 mod foreign;
 mod groups;
 mod load;
-mod look;
 mod module;
 mod receivers;
 mod resident;
 mod screen;
+mod search;
 mod staging;
 mod straight;
 mod stream;
@@ -42,8 +42,8 @@ pub use devices::{Choice, Devices, GpuInfo, choose, devices};
 pub use foreign::{HostCopy, Place};
 
 use crate::backend::{
-    Backend, Batch, Block, Column, Estimate, Footprint, Hearing, Layering, Node, Projection, Ramp, Resident, Resources,
-    Scene, Stage, StageTimes, ViewId,
+    Backend, Batch, Block, Column, Correlations, Estimate, Footprint, Layering, Node, Projection, Ramp, Resident,
+    Resources, Scene, Stage, StageTimes, ViewId,
 };
 use crate::error::Result;
 use crate::model::{Frames, Product};
@@ -74,10 +74,10 @@ pub struct Gpu {
     summation: Summation,
     /// It sums in the place of `summation`, where the frames are interleaved.
     ensemble: Option<ensemble::EnsembleSummer>,
-    looker: look::Looker,
+    grid_imager: search::GridImager,
     correlator: Option<screen::Correlator>,
     flow: flow::Flow,
-    porter: Option<resident::Porter>,
+    interop: Option<resident::Interop>,
     images: Buffer<f32>,
     download: Pinned,
     device: Arc<Device>,
@@ -106,10 +106,10 @@ impl Gpu {
             loader: load::Loader::new(&device)?,
             demodulator: demodulate::Demodulator::new(&device)?,
             summation,
-            looker: look::Looker::new(&device)?,
+            grid_imager: search::GridImager::new(&device)?,
             correlator: device.scene.screen.as_ref().map(|own| screen::Correlator::new(&device, own)).transpose()?,
             flow: flow::Flow::new(&device),
-            porter: None,
+            interop: None,
             images: Buffer::default(),
             download: Pinned::default(),
             device: Arc::new(device),
@@ -127,8 +127,8 @@ impl Gpu {
 
 impl load::Loading for Gpu {
     fn parts(&mut self) -> load::Parts<'_> {
-        let Self { device, loader, demodulator, porter, looker, .. } = self;
-        load::Parts { device, loader, demodulator, porter: porter.as_ref(), latest: &looker.latest }
+        let Self { device, loader, demodulator, interop, grid_imager, .. } = self;
+        load::Parts { device, loader, demodulator, interop: interop.as_ref(), latest: &grid_imager.latest }
     }
 }
 
@@ -165,7 +165,7 @@ impl Backend for Gpu {
         self.clock.mark(stage, &self.device.stream, &self.device.module.context)
     }
 
-    fn sums_abreast(&self) -> bool {
+    fn interleaves_frames(&self) -> bool {
         self.ensemble.is_some()
     }
 
@@ -177,7 +177,9 @@ impl Backend for Gpu {
         self.loader.reserve(device, frames, batch)?;
         self.demodulator.reserve(device, batch)?;
         match &mut self.summation {
-            _ if batch.abreast => self.ensemble.as_mut().expect("it sums abreast").reserve(device, batch.frames)?,
+            _ if batch.interleaved => {
+                self.ensemble.as_mut().expect("it interleaves frames").reserve(device, batch.frames)?
+            }
             Summation::Summed(summer) => {
                 summer.reserve(device, batch.frames * slab_tiles(&device.scene, ViewId::Image))?
             }
@@ -201,11 +203,11 @@ impl Backend for Gpu {
 
     fn resident(&mut self) -> Result<Box<dyn Resident + '_>> {
         let (device, side) = (&self.device, &self.loader.uploads);
-        let porter = match &mut self.porter {
-            Some(porter) => porter,
-            none => none.insert(resident::Porter::new(device)?),
+        let interop = match &mut self.interop {
+            Some(interop) => interop,
+            none => none.insert(resident::Interop::new(device)?),
         };
-        Ok(Box::new(resident::AtWork { porter, device, side, images: &self.images, estimates: &self.flow.estimates }))
+        Ok(Box::new(resident::AtWork { interop, device, side, images: &self.images, estimates: &self.flow.estimates }))
     }
 
     fn lay_surface(&mut self, nodes: &[Node], above: &Layering) -> Result<()> {
@@ -258,8 +260,8 @@ impl Backend for Gpu {
             };
             mark(Stage::Summation)?;
             match &self.summation {
-                _ if task.baseband.abreast > 0 => {
-                    self.ensemble.as_ref().expect("it sums abreast").sum(device, &task)?
+                _ if task.baseband.interleave > 0 => {
+                    self.ensemble.as_ref().expect("it interleaves frames").sum(device, &task)?
                 }
                 Summation::Summed(summer) => summer.sum(device, &task)?,
                 Summation::ByReceiver(receivers) => receivers.sum(device, &task)?,
@@ -269,19 +271,23 @@ impl Backend for Gpu {
         Ok(())
     }
 
-    fn look(&mut self, id: ViewId, slot: usize) -> Result<&[f32]> {
-        self.looker.sum(&self.device, id, &mut self.times, &self.demodulator.baseband, slot)?;
-        self.looker.fetch(&self.device, self.device.scene.view(id))
+    fn image_search_grid(&mut self, id: ViewId, slot: usize) -> Result<&[f32]> {
+        self.grid_imager.sum(&self.device, id, &mut self.times, &self.demodulator.baseband, slot)?;
+        self.grid_imager.fetch(&self.device, self.device.scene.view(id))
     }
 
     fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()> {
-        self.times.export(&self.device, ViewId::Brain, columns, layering, &self.looker.image)?;
-        self.correlator.as_ref().expect("the scene is refined").find_crossings(&self.device, &self.looker.image, ramp)
+        self.times.export(&self.device, ViewId::Brain, columns, layering, &self.grid_imager.image)?;
+        self.correlator.as_ref().expect("the scene is refined").find_crossings(
+            &self.device,
+            &self.grid_imager.image,
+            ramp,
+        )
     }
 
-    fn hear(&mut self, slot: usize, reach: [usize; 2]) -> Result<Hearing> {
-        self.looker.sum(&self.device, ViewId::Brain, &mut self.times, &self.demodulator.baseband, slot)?;
-        self.correlator.as_mut().expect("the scene is refined").hear(&self.device, &self.looker.image, reach)
+    fn correlate(&mut self, slot: usize, reach: [usize; 2]) -> Result<Correlations> {
+        self.grid_imager.sum(&self.device, ViewId::Brain, &mut self.times, &self.demodulator.baseband, slot)?;
+        self.correlator.as_mut().expect("the scene is refined").correlate(&self.device, &self.grid_imager.image, reach)
     }
 
     fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]> {
@@ -297,8 +303,8 @@ impl Backend for Gpu {
         self.device.stream.zero_part(&self.images, self.device.scene.view(ViewId::Image).values_of(image..image + 1))
     }
 
-    fn survey(&mut self, block: Block) -> Result<()> {
-        self.flow.survey(&self.device, &self.images, block)
+    fn mean_envelope(&mut self, block: Block) -> Result<()> {
+        self.flow.mean_envelope(&self.device, &self.images, block)
     }
 
     fn start_covariance(&mut self, block: Block, frames: Range<usize>) -> Result<()> {

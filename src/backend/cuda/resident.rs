@@ -25,7 +25,7 @@ const RESIDENT_CHUNK: usize = 4 * RESIDENT_THREADS;
 const PICKED_RUNS: usize = 64;
 /// A longer run is picked in parts.
 const RUN_SAMPLES: usize = 1024;
-/// The shots that one launch listens to. A frame has fewer.
+/// The shots that one launch checks for echoes. A frame has fewer.
 const SHOTS: usize = 1 << 14;
 
 #[repr(C)]
@@ -65,7 +65,7 @@ struct ConvertParams {
 #[repr(C)]
 struct EchoParams {
     from: Recording,
-    heard: Address,
+    has_echo: Address,
 }
 
 #[repr(C)]
@@ -99,7 +99,7 @@ pub fn needs_no_copy(frames: &Frames) -> bool {
 }
 
 /// The kernels and their buffers, which a session makes when it first meets such an array.
-pub struct Porter {
+pub struct Interop {
     convert_traces: Kernel,
     find_echoes: Kernel,
     pick_samples: Kernel,
@@ -108,7 +108,7 @@ pub struct Porter {
     columns: Buffer<u64>,
     first_rows: Buffer<u64>,
     tally: Buffer<Tally>,
-    heard: Buffer<u32>,
+    has_echo: Buffer<u32>,
     picked: Buffer<Complex64>,
     /// What each pixel of an image is multiplied by, and the host's copy. Most calls have those of the last.
     factors: Buffer<f32>,
@@ -116,7 +116,7 @@ pub struct Porter {
     download: Pinned,
 }
 
-impl Porter {
+impl Interop {
     pub fn new(device: &Device) -> Result<Self> {
         let indices = |indices: &[usize]| {
             device.upload("the buffer's layout", &Vec::from_iter(indices.iter().map(|&index| index as u64)))
@@ -136,7 +136,7 @@ impl Porter {
             columns,
             first_rows,
             tally: allocator.buffer(what, 1)?,
-            heard: allocator.buffer(what, SHOTS)?,
+            has_echo: allocator.buffer(what, SHOTS)?,
             picked,
             factors: Buffer::default(),
             sent_factors: Vec::new(),
@@ -207,9 +207,9 @@ fn blocks(count: usize) -> Launch {
     Launch::new([count, 1, 1], RESIDENT_THREADS)
 }
 
-/// A porter, with the parts of its back end that it works on.
+/// An `Interop`, with the parts of its back end that it works on.
 pub struct AtWork<'a> {
-    pub porter: &'a mut Porter,
+    pub interop: &'a mut Interop,
     pub device: &'a Device,
     /// For what need not wait for the stages, since nothing writes `RfData`.
     pub side: &'a Stream,
@@ -221,7 +221,7 @@ impl Resident for AtWork<'_> {
     fn open(&mut self) -> Result<()> {
         // Our streams wait for no other, and the caller's may still be making RfData or using the image's memory.
         result::ctx::synchronize().during("cuCtxSynchronize")?;
-        self.device.stream.zero(&self.porter.tally)
+        self.device.stream.zero(&self.interop.tally)
     }
 
     fn samples(&mut self, frames: &Frames, runs: &[Range<usize>]) -> Result<Vec<Complex64>> {
@@ -230,47 +230,51 @@ impl Resident for AtWork<'_> {
             let end = run.end;
             run.clone().step_by(RUN_SAMPLES).map(move |start| start..end.min(start + RUN_SAMPLES))
         };
-        let (porter, parts) = (&mut *self.porter, Vec::from_iter(runs.iter().flat_map(cut)));
+        let (interop, parts) = (&mut *self.interop, Vec::from_iter(runs.iter().flat_map(cut)));
         let mut values = memory::reserved("a trace's samples", runs.iter().map(Range::len).sum())?;
         for parts in parts.chunks(PICKED_RUNS) {
             let (mut starts, mut offsets) = ([0; PICKED_RUNS], [0; PICKED_RUNS + 1]);
             for (index, part) in parts.iter().enumerate() {
                 (starts[index], offsets[index + 1]) = (part.start as u64, offsets[index] + part.len() as u32);
             }
-            let params = PickParams { from: porter.recording(frames, 0), to: porter.picked.at(0), starts, offsets };
+            let params = PickParams { from: interop.recording(frames, 0), to: interop.picked.at(0), starts, offsets };
             // SAFETY: the parameters mirror the kernel's, the runs were just checked, and `picked` holds the longest.
-            unsafe { self.side.launch(porter.pick_samples, blocks(parts.len()), &params) }?;
+            unsafe { self.side.launch(interop.pick_samples, blocks(parts.len()), &params) }?;
             let picked = 0..offsets[parts.len()] as usize;
-            values.extend_from_slice(self.side.read(&porter.picked, picked, &mut porter.download)?);
+            values.extend_from_slice(self.side.read(&interop.picked, picked, &mut interop.download)?);
         }
         Ok(values)
     }
 
     fn silent_shots(&mut self, frames: &Frames) -> Result<Vec<bool>> {
-        let (porter, transmits) = (&mut *self.porter, frames.shape[2]);
+        let (interop, transmits) = (&mut *self.interop, frames.shape[2]);
         let mut silent = memory::reserved("frames", frames.count * transmits)?;
         for first in (0..frames.count).step_by(SHOTS / transmits) {
             let shots = (frames.count - first).min(SHOTS / transmits) * transmits;
-            let params = EchoParams { from: porter.recording(frames, first), heard: porter.heard.at(0) };
-            self.side.zero_part(&porter.heard, 0..shots)?;
+            let params = EchoParams { from: interop.recording(frames, first), has_echo: interop.has_echo.at(0) };
+            self.side.zero_part(&interop.has_echo, 0..shots)?;
             // SAFETY: the parameters mirror the kernel's, and there are so many shots and flags.
-            unsafe { self.side.launch(porter.find_echoes, blocks(shots), &params) }?;
-            silent
-                .extend(self.side.read(&porter.heard, 0..shots, &mut porter.download)?.iter().map(|&heard| heard == 0));
+            unsafe { self.side.launch(interop.find_echoes, blocks(shots), &params) }?;
+            silent.extend(
+                self.side
+                    .read(&interop.has_echo, 0..shots, &mut interop.download)?
+                    .iter()
+                    .map(|&has_echo| has_echo == 0),
+            );
         }
         Ok(silent)
     }
 
     fn deliver(&mut self, source: Source, image: &DeviceArray, first: usize) -> Result<()> {
-        let (porter, device, view) = (&mut *self.porter, self.device, self.device.scene.view(ViewId::Image));
+        let (interop, device, view) = (&mut *self.interop, self.device, self.device.scene.view(ViewId::Image));
         let pixels = view.tiles.pixels();
         let (buffer, values, planes, factors) = match source {
             Source::Images(frames) => (self.images, view.values_of(frames), view.planes, 0),
             Source::Estimate(estimate) => (self.estimates, estimate.plane(pixels), 1, 0),
             Source::Scaled(estimate, factors) => {
                 assert!(factors.len() == pixels);
-                porter.send_factors(device, factors)?;
-                (self.estimates, estimate.plane(pixels), 1, porter.factors.at(0))
+                interop.send_factors(device, factors)?;
+                (self.estimates, estimate.plane(pixels), 1, interop.factors.at(0))
             }
         };
         let (count, chunks) = (values.len() / (planes * pixels), (pixels * image.parts()).div_ceil(RESIDENT_CHUNK));
@@ -280,7 +284,7 @@ impl Resident for AtWork<'_> {
             from: buffer.at(values.start),
             factors,
             to: image.at(first * pixels),
-            tally: porter.tally.at(0),
+            tally: interop.tally.at(0),
             pixels: pixels as u32,
             chunks: chunks as u32,
             planes: planes as u32,
@@ -288,11 +292,11 @@ impl Resident for AtWork<'_> {
             rounded: (image.class == Class::Int32).into(),
         };
         // SAFETY: the parameters mirror the kernel's, and both lengths were just checked.
-        unsafe { device.stream.launch(porter.deliver_images, blocks(count * chunks), &params) }
+        unsafe { device.stream.launch(interop.deliver_images, blocks(count * chunks), &params) }
     }
 
     fn close(&mut self, frames: &Frames) -> Result<Delivered> {
-        let tally = self.device.stream.read(&self.porter.tally, 0..1, &mut self.porter.download)?[0];
+        let tally = self.device.stream.read(&self.interop.tally, 0..1, &mut self.interop.download)?[0];
         if let Some(array) = frames.resident.filter(|_| tally.bad_sample != 0) {
             return Err(HostCopy::of(array)?.frames(frames).not_finite());
         }

@@ -6,7 +6,7 @@ use super::buffers::{Address, Buffer, Pinned};
 use super::device::Device;
 use super::module::{Kernel, Ptx};
 use super::stream::Launch;
-use crate::backend::{Binned, Hearing, Ramp, Screen, ViewId};
+use crate::backend::{Binned, Correlations, Ramp, Screen, ViewId};
 use crate::error::Result;
 
 const PRODUCT_SCALE: f64 = 1073741824.0;
@@ -54,7 +54,7 @@ pub struct Correlator {
     running: Buffer<[f64; 2]>,
     usual: Buffer<f64>,
     /// The pixels' energies, their coherent ones and the products, which come down in one copy.
-    heard: Buffer<u64>,
+    results: Buffer<u64>,
     download: Pinned,
 }
 
@@ -65,8 +65,8 @@ impl Correlator {
         let pixels = device.scene.view(ViewId::Brain).tiles.pixels();
         let bin_of = |binned: &Binned| binned.bin[1] as usize * screen.bins[0] + binned.bin[0] as usize;
         let start = |bin: usize| screen.binned.partition_point(|binned| bin_of(binned) < bin) as u32;
-        let (heard, mut download) = (2 * pixels + 2 * PRODUCT_SETS * screen.knot_count(), Pinned::default());
-        allocator.grow_pinned(&mut download, WHAT, heard * size_of::<u64>())?;
+        let (results, mut download) = (2 * pixels + 2 * PRODUCT_SETS * screen.knot_count(), Pinned::default());
+        allocator.grow_pinned(&mut download, WHAT, results * size_of::<u64>())?;
         Ok(Self {
             screen: screen.clone(),
             pixels,
@@ -79,7 +79,7 @@ impl Correlator {
             bin_starts: device.upload("elements", &Vec::from_iter((0..=screen.bins[0] * screen.bins[1]).map(start)))?,
             running: allocator.buffer(WHAT, (receivers + 1) * pixels)?,
             usual: allocator.buffer(WHAT, screen.rows)?,
-            heard: allocator.buffer(WHAT, heard)?,
+            results: allocator.buffer(WHAT, results)?,
             download,
         })
     }
@@ -108,7 +108,7 @@ impl Correlator {
     }
 
     /// `values` is `[receiver][real, imaginary][pixel]`.
-    pub fn hear(&mut self, device: &Device, values: &Buffer<f32>, reach: [usize; 2]) -> Result<Hearing> {
+    pub fn correlate(&mut self, device: &Device, values: &Buffer<f32>, reach: [usize; 2]) -> Result<Correlations> {
         let (screen, receivers, pixels) = (&self.screen, self.binned.len(), self.pixels);
         assert!(2 * receivers * pixels <= values.len());
         let [bins, reach, knots] = [screen.bins, reach, screen.knots].map(|counts| counts.map(|count| count as u32));
@@ -119,9 +119,9 @@ impl Correlator {
             bin_starts: self.bin_starts.at(0),
             running: self.running.at(0),
             usual: self.usual.at(0),
-            energies: self.heard.at(0),
-            coherent: self.heard.at(pixels),
-            products: self.heard.at(2 * pixels),
+            energies: self.results.at(0),
+            coherent: self.results.at(pixels),
+            products: self.results.at(2 * pixels),
             receivers: receivers as u32,
             pixels: pixels as u32,
             rows: screen.rows as u32,
@@ -129,20 +129,20 @@ impl Correlator {
             reach,
             knots,
         };
-        device.stream.zero_part(&self.heard, 2 * pixels..self.heard.len())?;
+        device.stream.zero_part(&self.results, 2 * pixels..self.results.len())?;
         for (kernel, receivers) in [(self.add_receivers, 1), (self.find_usual, 1), (self.gather_products, receivers)] {
             // SAFETY: the parameters mirror the kernels', `new` sized the buffers, and the values were just checked.
             unsafe { device.stream.launch(kernel, self.launch(receivers), &params) }?;
         }
 
-        let heard = device.stream.read(&self.heard, 0..self.heard.len(), &mut self.download)?;
-        let (energies, sets) = heard.split_at(2 * pixels);
+        let results = device.stream.read(&self.results, 0..self.results.len(), &mut self.download)?;
+        let (energies, sets) = results.split_at(2 * pixels);
         let (energies, coherent) = bytemuck::cast_slice(energies).split_at(pixels);
         let sum = |word: usize| {
             let parts = sets[word..].iter().step_by(2 * screen.knot_count());
             parts.fold(0, |sum: u64, &part| sum.wrapping_add(part)) as i64 as f64 / PRODUCT_SCALE
         };
         let products = (0..screen.knot_count()).map(|knot| Complex64::new(sum(2 * knot), sum(2 * knot + 1)));
-        Ok(Hearing { products: products.collect(), energies: energies.to_vec(), coherent: coherent.to_vec() })
+        Ok(Correlations { products: products.collect(), energies: energies.to_vec(), coherent: coherent.to_vec() })
     }
 }

@@ -7,7 +7,7 @@ use super::device::Device;
 use super::table::{Sources, Tabled};
 use super::travel::Travel;
 use super::volume::Slabs;
-use crate::backend::{Aim, Column, Layering, ViewId};
+use crate::backend::{Column, Layering, TableInputs, ViewId};
 use crate::error::Result;
 
 pub enum Times {
@@ -33,7 +33,7 @@ impl Times {
     pub fn make_table(&mut self, device: &Device, id: ViewId, columns: &[Column], layering: &Layering) -> Result<()> {
         match self {
             Self::Plane(travel) => travel.make_table(device, id, columns, layering),
-            Self::Volume(slabs) => slabs.aim(device, id, Aim::new(columns, layering)),
+            Self::Volume(slabs) => slabs.prepare(device, id, TableInputs::new(columns, layering)),
         }
     }
 
@@ -55,7 +55,7 @@ impl Times {
     ) -> Result<()> {
         match self {
             Self::Plane(travel) => travel.export(device, id, columns, layering, images),
-            Self::Volume(slabs) => slabs.export(device, id, &Aim::new(columns, layering), images),
+            Self::Volume(slabs) => slabs.export(device, id, &TableInputs::new(columns, layering), images),
         }
     }
 }

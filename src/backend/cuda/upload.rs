@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::buffers::{Address, Allocator, Buffer, Pinned};
 use super::device::Device;
 use super::module::Ptx;
-use super::resident::{Porter, needs_no_copy};
+use super::resident::{Interop, needs_no_copy};
 use super::staging::{Transfer, plane_stride};
 use super::stream::{Launch, Stream};
 use crate::error::Result;
@@ -84,9 +84,9 @@ impl Uploader {
     }
 
     /// In place of `send`, for frames that are on the device.
-    pub fn borrow(&self, device: &Device, porter: &Porter, frames: &Frames, range: Range<usize>) -> Result<Uploaded> {
+    pub fn borrow(&self, device: &Device, interop: &Interop, frames: &Frames, range: Range<usize>) -> Result<Uploaded> {
         let narrow = is_always_narrow(frames);
-        let address = porter.stage(device, frames, range.clone(), narrow, &self.recorded)?;
+        let address = interop.stage(device, frames, range.clone(), narrow, &self.recorded)?;
         Ok(Uploaded { address, narrow, frames: range.len(), samples: frames.shape[0] })
     }
 

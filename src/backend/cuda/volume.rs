@@ -11,7 +11,8 @@ use super::straight::{Straight, is_straight};
 use super::stream::Launch;
 use super::table::{Packing, Pixels, Scan, Sources, Table, Tabled};
 use crate::backend::{
-    Aim, Anchor, Aperture, Knots, LEVELS, Layering, Member, Outline, Patch, Scene, Stencil, TILE_PIXELS, ViewId, Volume,
+    Anchor, Aperture, Knots, LEVELS, Layering, Member, Outline, Patch, Scene, Stencil, TILE_PIXELS, TableInputs,
+    ViewId, Volume,
 };
 use crate::error::Result;
 
@@ -79,7 +80,7 @@ pub struct Slabs {
     anchored: Buffer<f32>,
     pub sources: Sources,
     pixels: Vec<Pixels>,
-    aims: [Aim; 4],
+    table_inputs: [TableInputs; 4],
     table: Table,
     /// The tiles that the table has, so that a view which fits is not made again for each frame.
     held: Option<(ViewId, Range<usize>)>,
@@ -149,7 +150,7 @@ impl Slabs {
             stencils: device.upload("elements", &volume.stencils)?,
             outlines: device.upload("TransmitDelays", &volume.outlines)?,
             steering: device.upload("TransmitDelays", &volume.steering)?,
-            aims: Zeroable::zeroed(),
+            table_inputs: Zeroable::zeroed(),
             held: None,
             straight: None,
         })
@@ -160,13 +161,13 @@ impl Slabs {
         device.stream.write(&self.faces[level], knots)
     }
 
-    pub fn aim(&mut self, device: &Device, id: ViewId, aim: Aim) -> Result<()> {
-        (self.aims[id as usize], self.held) = (aim, None);
+    pub fn prepare(&mut self, device: &Device, id: ViewId, inputs: TableInputs) -> Result<()> {
+        (self.table_inputs[id as usize], self.held) = (inputs, None);
         if !is_straight(&device.scene) {
             return Ok(());
         }
-        assert!(self.straight.is_none(), "one medium is aimed at once");
-        let straight = Straight::new(device, aim.layering.slowness[0])?;
+        assert!(self.straight.is_none(), "the table of one medium is made once");
+        let straight = Straight::new(device, inputs.layering.slowness[0])?;
         for tiles in runs(device.scene.view(id).tiles.count(), tabled_tiles(&device.scene, id)) {
             straight.keep(device, &self.tabled(device, id, tiles)?)?;
         }
@@ -177,14 +178,14 @@ impl Slabs {
     }
 
     /// Traces the anchors' rays to some tiles, and says where their times come from.
-    fn trace(&self, device: &Device, id: ViewId, aim: &Aim, tiles: &Range<usize>) -> Result<Slab> {
+    fn trace(&self, device: &Device, id: ViewId, inputs: &TableInputs, tiles: &Range<usize>) -> Result<Slab> {
         let (scene, volume) = (&device.scene, volume(&device.scene));
-        assert!(aim.layering.surfaces as usize <= scene.levels && tiles.end <= scene.view(id).tiles.count());
+        assert!(inputs.layering.surfaces as usize <= scene.levels && tiles.end <= scene.view(id).tiles.count());
         assert!(tiles.len() * anchored_values(scene) <= self.anchored.len());
         let [given_weights, given_seconds, _] = self.sources.given(id);
         let values = std::array::from_fn(|level| self.faces.get(level).map_or(0, |face| face.at(0)));
         let slab = Slab {
-            faces: Faces { values, knots: volume.knots, layering: aim.layering },
+            faces: Faces { values, knots: volume.knots, layering: inputs.layering },
             face_delays: self.sources.face_delays.at(0),
             anchors: self.anchors.at(0),
             patches: self.patches.at(0),
@@ -198,10 +199,10 @@ impl Slabs {
             anchor_count: volume.anchors.len() as u32,
             elements: scene.elements.len() as u32,
             cell: volume.cell,
-            z_offset: aim.column.z_offset,
+            z_offset: inputs.column.z_offset,
             center_hz: scene.plan.sampling.center_hz as f32,
         };
-        for faces in 1..=aim.layering.surfaces {
+        for faces in 1..=inputs.layering.surfaces {
             let kernel = device.module.kernel(Ptx::VOLUME, &format!("trace_anchors_{faces}"))?;
             let size = Launch::new([tiles.len(), volume.anchors.len().div_ceil(TRACED_ANCHORS), 1], TILE_PIXELS);
             // SAFETY: the parameter mirrors the kernel's, and the lengths were just checked.
@@ -216,7 +217,7 @@ impl Slabs {
         if self.straight.is_none() && self.held.take() != wanted {
             assert!(tiles.len() * scene.sources() <= self.table.spans.len());
             let params = SlabParams {
-                slab: self.trace(device, id, &self.aims[id as usize], &tiles)?,
+                slab: self.trace(device, id, &self.table_inputs[id as usize], &tiles)?,
                 packing: self.sources.packing(device, &self.table),
                 stencils: self.stencils.at(0),
                 outlines: self.outlines.at(0),
@@ -239,11 +240,11 @@ impl Slabs {
         })
     }
 
-    pub fn export(&self, device: &Device, id: ViewId, aim: &Aim, images: &Buffer<f32>) -> Result<()> {
+    pub fn export(&self, device: &Device, id: ViewId, inputs: &TableInputs, images: &Buffer<f32>) -> Result<()> {
         let (scene, kernel) = (&device.scene, device.module.kernel(Ptx::VOLUME, "export_patches")?);
         assert!(2 * scene.elements.len() * scene.view(id).tiles.pixels() <= images.len());
         for tiles in slabs(scene, id) {
-            let params = SlabExportParams { slab: self.trace(device, id, aim, &tiles)?, images: images.at(0) };
+            let params = SlabExportParams { slab: self.trace(device, id, inputs, &tiles)?, images: images.at(0) };
             // SAFETY: the parameters mirror the kernel's, and the images' length was just checked.
             unsafe {
                 device.stream.launch(kernel, Launch::new([tiles.len(), self.patches.len(), 1], TILE_PIXELS), &params)

@@ -4,10 +4,10 @@ use std::f64::consts::{LN_2, TAU};
 
 use num_complex::Complex64;
 
-use crate::backend::{Hearing, Screen};
+use crate::backend::{Correlations, Screen};
 use crate::numerics::{Polynomial, quantile};
 
-/// The standard deviation, in knots, over which what was heard is smoothed: along a line, and over an area, whose
+/// The standard deviation, in knots, over which the correlations are smoothed: along a line, and over an area, whose
 /// knots are twice as far apart.
 const WIDTH: f64 = 1.5;
 const AREA_WIDTH: f64 = 0.9;
@@ -24,18 +24,18 @@ pub struct Coherence {
 }
 
 impl Coherence {
-    pub fn of(screen: &Screen, Hearing { energies, coherent, .. }: &Hearing) -> Self {
+    pub fn of(screen: &Screen, Correlations { energies, coherent, .. }: &Correlations) -> Self {
         let weights = screen.weights(energies);
-        let heard = || (0..weights.len()).filter(|&pixel| weights[pixel] > 0.0);
-        let total = |parts: &[f64]| heard().map(|pixel| weights[pixel] * parts[pixel]).sum::<f64>();
+        let weighted = || (0..weights.len()).filter(|&pixel| weights[pixel] > 0.0);
+        let total = |parts: &[f64]| weighted().map(|pixel| weights[pixel] * parts[pixel]).sum::<f64>();
         Self {
             mean: total(coherent) / total(energies).max(f64::MIN_POSITIVE),
-            of_speckle: quantile(heard().map(|pixel| coherent[pixel] / energies[pixel]), 0.5) / LN_2,
+            of_speckle: quantile(weighted().map(|pixel| coherent[pixel] / energies[pixel]), 0.5) / LN_2,
         }
     }
 }
 
-/// Adds a share of what was heard to a delay at each knot, in periods.
+/// Adds a share of the correlations' phase to a delay at each knot, in periods.
 pub fn correct(screen: &Screen, mut products: Vec<Complex64>, periods: &mut [f64]) {
     let [width, slices] = screen.knots;
     let deviation = if slices > 1 { AREA_WIDTH } else { WIDTH };

@@ -8,18 +8,18 @@ mod neighbours;
 
 use correction::{Coherence, correct};
 
-use super::site::Site;
-use crate::backend::{Backend, Column, Hearing, Ramp, Screen, ViewId};
+use super::grid::SearchGrid;
+use crate::backend::{Backend, Column, Correlations, Ramp, Screen, ViewId};
 use crate::delays::layers::{Layers, Origin};
 use crate::error::Result;
 use crate::model::{Bone, Doubt, Grid, Plan, Skull};
 use crate::numerics::{Polyline, bilinear, pairs, quantile, span};
 
-/// The brain is listened to in this many rows, a wavelength apart, and in columns that are a wavelength apart too.
+/// The brain is imaged in this many rows, a wavelength apart, and in columns that are a wavelength apart too.
 const ROWS: usize = 32;
-/// Over an area, this many columns each way hear enough.
+/// Over an area, this many columns each way are enough.
 const AREA_COLUMNS: usize = 6;
-/// Rounds of listening and correcting.
+/// Rounds of correlating and correcting.
 const ROUNDS: i32 = 14;
 /// A receiver is first compared with this share of the array on each side, and with so much more in each round. Near
 /// receivers are alike even when the focus is poor, and far ones see the slow errors.
@@ -37,19 +37,19 @@ const WORTHWHILE: f64 = 0.04;
 pub struct Refiner {
     bone: Bone,
     /// Its depths count from one that suits the frame.
-    pub site: Site,
+    pub grid: SearchGrid,
     /// Where the delay is measured.
-    knots: Site,
+    knots: SearchGrid,
     pub screen: Screen,
     wavelength_m: f64,
     center_hz: f64,
     skin_m: f64,
     /// The depth at which the record ends, if there were no bone.
-    heard_m: f64,
+    recorded_m: f64,
 }
 
 /// One frame that is being refined.
-struct Listener<'a, 'l> {
+struct Refinement<'a, 'l> {
     refiner: &'a Refiner,
     layers: &'a mut Layers<'l>,
     slot: usize,
@@ -67,7 +67,7 @@ impl Refiner {
     pub fn of(plan: &Plan) -> Result<Option<Self>> {
         let refines = plan.medium.refines() && !plan.needs_surfaces;
         let Some(bone) = plan.medium.bone.clone().filter(|_| refines) else { return Ok(None) };
-        let (knots, wavelength_m, skin_m) = (Site::under(plan)?, plan.wavelength_m(), plan.deepest_skin_m());
+        let (knots, wavelength_m, skin_m) = (SearchGrid::under(plan)?, plan.wavelength_m(), plan.deepest_skin_m());
         let [x_m, y_m] = knots.axes_m().map(|axis_m| {
             let stride = if knots.is_area() { axis_m.len().div_ceil(AREA_COLUMNS).max(2) } else { 2 };
             let first = if knots.is_area() { (axis_m.len() - 1) % stride / 2 } else { 0 };
@@ -75,8 +75,11 @@ impl Refiner {
         });
         let (bins, binned) = neighbours::bin_receivers(plan, knots.is_area());
         Ok(Some(Self {
-            site: Site { grid: Grid { x_m, z_m: (0..ROWS).map(|row| row as f64 * wavelength_m).collect() }, y_m },
-            heard_m: plan.deepest_heard_m(),
+            grid: SearchGrid {
+                slice: Grid { x_m, z_m: (0..ROWS).map(|row| row as f64 * wavelength_m).collect() },
+                y_m,
+            },
+            recorded_m: plan.deepest_heard_m(),
             screen: Screen { knots: knots.counts(), rows: ROWS, bins, binned },
             center_hz: plan.sampling.center_hz,
             bone,
@@ -86,7 +89,7 @@ impl Refiner {
         }))
     }
 
-    /// About how far under the bone it listens.
+    /// About how far under the bone it images.
     pub fn reach_m(plan: &Plan) -> f64 {
         if plan.medium.refines() { 2.0 * ROWS as f64 * plan.wavelength_m() } else { 0.0 }
     }
@@ -99,8 +102,8 @@ impl Refiner {
         self.resample(skull);
         let (mut whole, wedge_s) = self.with_inner_face(skull);
         layers.set_skull(&self.bone, &whole);
-        let columns = layers.columns(&self.site.grid, Origin::Depth(self.top_m(&whole)))?;
-        match (Listener { refiner: self, layers, slot, backend, columns, wedge_s }).measure()? {
+        let columns = layers.columns(&self.grid.slice, Origin::Depth(self.top_m(&whole)))?;
+        match (Refinement { refiner: self, layers, slot, backend, columns, wedge_s }).measure()? {
             Some(delay_s) => whole.delay_s = pairs(&whole.x_m, &whole.y_m).map(self.between_knots(delay_s)).collect(),
             None => whole.add_doubt(Doubt::NotRefined),
         }
@@ -110,7 +113,7 @@ impl Refiner {
 
     /// The value at any `[x, y]`, from those at the knots.
     fn between_knots(&self, values: Vec<f64>) -> impl Fn([f64; 2]) -> f64 {
-        let line = Polyline { x: self.knots.grid.x_m.clone(), z: values };
+        let line = Polyline { x: self.knots.slice.x_m.clone(), z: values };
         move |place_m| {
             if self.knots.is_area() {
                 bilinear(self.knots.axes_m(), |k| line.z[k], place_m)
@@ -166,7 +169,7 @@ impl Refiner {
         (skull.x_m, skull.y_m, skull.delay_s) = (x_m, y_m, vec![0.0; points]);
     }
 
-    /// Where to start listening: past the scalp's reverberation, if the record reaches that far.
+    /// Where its grid starts: past the scalp's reverberation, if the record reaches that far.
     fn top_m(&self, skull: &Skull) -> f64 {
         let is_across = |place_m: [f64; 2]| {
             let mut axes = self.knots.axes_m().into_iter().zip(place_m).filter(|(axis_m, _)| axis_m.len() > 1);
@@ -179,11 +182,11 @@ impl Refiner {
         let outer_m = depth_m(&skull.z_m[0]);
         let inner_m = skull.z_m.iter().map(depth_m).fold(outer_m, f64::max);
         let quiet_m = inner_m + (outer_m - self.skin_m) + 4.0 * self.wavelength_m;
-        quiet_m.min(self.heard_m - self.site.grid.z_m[ROWS - 1]).max(inner_m + 4.0 * self.wavelength_m)
+        quiet_m.min(self.recorded_m - self.grid.slice.z_m[ROWS - 1]).max(inner_m + 4.0 * self.wavelength_m)
     }
 }
 
-impl Listener<'_, '_> {
+impl Refinement<'_, '_> {
     /// Finds where each ray crosses the inner face: a delay that grows along an axis shows that in the times.
     fn find_crossings(&mut self) -> Result<()> {
         /// Periods of delay to a knot.
@@ -203,11 +206,11 @@ impl Listener<'_, '_> {
     }
 
     /// Images the brain with a delay, and compares each receiver with those within a share of the array of it.
-    fn hear(&mut self, periods: &[f64], reach: f64) -> Result<Hearing> {
+    fn correlate(&mut self, periods: &[f64], reach: f64) -> Result<Correlations> {
         self.layers.set_delay(self.refiner.between_knots(self.delay_s(periods)));
         let layering = self.layers.send(self.backend)?;
         self.backend.make_table(ViewId::Brain, &self.columns, &layering)?;
-        self.backend.hear(self.slot, self.refiner.screen.reach(reach))
+        self.backend.correlate(self.slot, self.refiner.screen.reach(reach))
     }
 
     /// The whole delay at each knot, of which some `periods` were measured.
@@ -221,13 +224,13 @@ impl Listener<'_, '_> {
         let Refiner { knots, screen, .. } = self.refiner;
         let reach = |round: i32| (FIRST_REACH * GROWTH.powi(round)).min(1.0);
         let mut periods = vec![0.0; knots.columns()];
-        let first = self.hear(&periods, reach(0))?;
+        let first = self.correlate(&periods, reach(0))?;
         let before = Coherence::of(screen, &first);
         correct(screen, first.products, &mut periods);
         for round in 1..ROUNDS {
-            correct(screen, self.hear(&periods, reach(round))?.products, &mut periods);
+            correct(screen, self.correlate(&periods, reach(round))?.products, &mut periods);
         }
-        let after = Coherence::of(screen, &self.hear(&periods, 0.0)?);
+        let after = Coherence::of(screen, &self.correlate(&periods, 0.0)?);
         let share = ((after.mean / before.mean - 1.0) / WORTHWHILE).clamp(0.1, 1.0);
         periods.iter_mut().for_each(|periods| *periods *= share);
         // What chance and side lobes give along one direction of an array, they give along both.

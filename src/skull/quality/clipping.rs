@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::model::{Frames, Plan, Skull, Transmits};
 use crate::numerics::{bilinear, span};
 
-/// Traces that are looked at, spread over the transmits and the array.
+/// Traces that are checked, spread over the transmits and the array.
 const TRACES: usize = 48;
 /// Periods on each side of the echo. What a transmit itself leaves at the record's start is often clipped, and harmless.
 const REACH_PERIODS: f64 = 3.0;
@@ -61,7 +61,7 @@ fn is_rail(echoes: &[Vec<f64>], rail: f64, middle: f64) -> bool {
         && (echoes.iter().any(|echo| hits(echo) >= 3) || energies.len() >= 3 && most > 1.15 * least)
 }
 
-/// The values of the `k`th trace that is looked at, while it hears the depths straight below its element.
+/// The values of the `k`th trace that is checked, while it records the echoes of the depths straight below its element.
 fn echo(
     plan: &Plan,
     frames: &Frames,
@@ -72,7 +72,7 @@ fn echo(
     let ([samples, channels, transmits], receivers) = (frames.shape, plan.probe.elements());
     let (transmit, receiver, fired_s) = match &plan.transmits {
         Transmits::Single(firing) => {
-            // Where there are few transmits, each is looked at in the neighbours of its element too.
+            // Where there are few transmits, each is checked in the neighbours of its element too.
             let transmit = k * transmits / TRACES;
             (transmit, (firing[transmit] + k - (transmit * TRACES).div_ceil(transmits).min(k)).min(receivers - 1), 0.0)
         }

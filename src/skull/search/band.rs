@@ -9,7 +9,7 @@ use super::ridge::{RidgePoint, Shares, peaks, trace};
 use crate::error::Result;
 use crate::limits;
 use crate::numerics::quantile;
-use crate::skull::site::{Site, check_size};
+use crate::skull::grid::{SearchGrid, check_size};
 
 /// Rows to a wavelength in the layer that is imaged. An echo's envelope is about five rows thick.
 pub const ROWS_PER_WAVELENGTH: f64 = 6.0;
@@ -21,7 +21,7 @@ const ROWS_ABOVE: usize = 96;
 const ROWS_BELOW: usize = 120;
 
 pub struct Band {
-    pub site: Site,
+    pub grid: SearchGrid,
     pub range_m: [f64; 2],
     pub speed_m_s: f64,
     /// The row at which the range starts.
@@ -33,7 +33,7 @@ pub struct Band {
 impl Band {
     /// From `top_m` to `bottom_m` is what is worth seeing beside the range.
     pub fn new(
-        mut site: Site,
+        mut grid: SearchGrid,
         range_m @ [least, most]: [f64; 2],
         [top_m, bottom_m]: [f64; 2],
         speed_m_s: f64,
@@ -48,8 +48,8 @@ impl Band {
         let first = (((least - top_m) / step).round() as usize).clamp(MARGIN_ROWS, ROWS_ABOVE);
         let end = first + ((most - least) / step).ceil() as usize + 1 + MARGIN_ROWS;
         let rows = end.max(first + (((bottom_m - least) / step) as usize).min(ROWS_BELOW));
-        site.grid.z_m = (0..rows).map(|row| least + (row as f64 - first as f64) * step).collect();
-        Ok(Self { site, range_m, speed_m_s, first, end })
+        grid.slice.z_m = (0..rows).map(|row| least + (row as f64 - first as f64) * step).collect();
+        Ok(Self { grid, range_m, speed_m_s, first, end })
     }
 
     /// The rows of the range, down to `deepest_m` at most.
@@ -73,7 +73,7 @@ impl Band {
         let brightest = (0..picture.columns())
             .map(|k| brightest(&picture.column(k)[self.first - MARGIN_ROWS..self.end]))
             .fold(0.0, f64::max);
-        if self.site.is_area() {
+        if self.grid.is_area() {
             patchwork::fit(ridge, picture, brightest)
         } else {
             fit(ridge, picture, brightest, is_thickness)
@@ -91,7 +91,7 @@ impl Band {
         4 * (0..picture.columns()).filter(has_one).count() >= picture.columns()
     }
 
-    /// A deeper pixel hears more elements, so an image's gain grows with the sum of thickness times speed above it. That
+    /// A deeper pixel has more elements in its aperture, so an image's gain grows with the sum of thickness times speed above it. That
     /// moves a peak down by its variance times the gain's logarithmic slope: by 0.05 mm under a thin skull.
     fn undo_gain(&self, ridge: &mut [RidgePoint], picture: &Picture, spread: &[f64]) {
         let variance =

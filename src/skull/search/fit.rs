@@ -93,12 +93,12 @@ impl Face {
             SurfaceModel::Spline => offset(self.z_m.clone()),
             SurfaceModel::Parabola => {
                 let z_m = offset(self.ridge.iter().map(|point| picture.depth_m(point.row.into())).collect());
-                if !picture.site.is_area() {
+                if !picture.grid.is_area() {
                     return polynomial(&z_m, &self.weights, 2);
                 }
-                let points = picture.site.places_m().zip(z_m).zip(&self.weights);
+                let points = picture.grid.places_m().zip(z_m).zip(&self.weights);
                 let bowl = Polynomial::fit(&Vec::from_iter(points.map(|(([x, y], z), &weight)| [x, y, z, weight])), 2);
-                picture.site.places_m().map(|place_m| bowl.at(place_m)).collect()
+                picture.grid.places_m().map(|place_m| bowl.at(place_m)).collect()
             }
         }
     }
@@ -158,7 +158,7 @@ pub fn judged(
         ridge,
         weights,
         confidence: evidence.confidence(),
-        width: picture.site.counts()[0],
+        width: picture.grid.counts()[0],
     }
 }
 

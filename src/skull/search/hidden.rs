@@ -10,13 +10,13 @@ use crate::model::Wedge;
 
 /// The tilts against the outer face that are tried: this many steps to each side, in rows across the whole picture.
 const TILTS: i32 = 12;
-/// The rows under a line in which the fall is looked for, and the least fall of a face.
+/// The rows under a line in which the fall is measured, and the least fall of a face.
 const UNDER: Range<usize> = 4..8;
 const FALL: f32 = 2.0;
 
 /// The line or plane within some `rows` whose mean is a peak of at least `least`, with the steepest fall under it.
 pub fn faint_face(picture: &Picture, rows: Range<usize>, least: f32) -> Option<Wedge> {
-    let (count, [width, slices], axes_m) = (picture.columns(), picture.site.counts(), picture.site.axes_m());
+    let (count, [width, slices], axes_m) = (picture.columns(), picture.grid.counts(), picture.grid.axes_m());
     let ends_m = axes_m.map(|axis| axis.first().zip(axis.last()).map_or([0.0; 2], |(&first, &last)| [first, last]));
     let (mut best, along_y) = ((0.0, None), if slices > 1 { TILTS } else { 0 });
     for tilts in (-along_y..=along_y).flat_map(|in_y| (-TILTS..=TILTS).map(move |in_x| [in_x, in_y])) {

@@ -100,7 +100,7 @@ impl Inner<'_> {
         if self.is_on_decoy(&face) {
             face.require(level / OVER_DECOY);
         }
-        let (is_area, is_loud) = (self.band.site.is_area(), level > OVER_DECOY);
+        let (is_area, is_loud) = (self.band.grid.is_area(), level > OVER_DECOY);
         let is_grainy = face.grain() > GRAIN.max(2.0 * self.outer.grain())
             && self.outer.coverage() > SQUARELY_LIT.powi(if is_area { 2 } else { 1 });
         // Over an area, grain tells the top of the pores from a thin bone.

@@ -2,7 +2,7 @@
 
 use crate::model::{Doubt, Plan, Skull, SurfaceModel, Transmits};
 use crate::numerics::{Polynomial, span};
-use crate::skull::site::Site;
+use crate::skull::grid::SearchGrid;
 
 /// A face that is seen in a smaller share of the columns is mostly a guess.
 const WELL_LIT: f64 = 0.55;
@@ -23,14 +23,14 @@ pub struct Lighting {
 }
 
 impl Lighting {
-    pub fn of(plan: &Plan, site: &Site, model: SurfaceModel) -> Self {
+    pub fn of(plan: &Plan, grid: &SearchGrid, model: SurfaceModel) -> Self {
         let longest_gap = if model == SurfaceModel::Parabola { LONGEST_GAP_IN_PARABOLA } else { LONGEST_GAP };
         let (Transmits::Delayed(waves), false) = (&plan.transmits, plan.sequence.is_focused) else {
             return Self { sines: Vec::new(), longest_gap };
         };
         let (x_m, speed_m_s) = (&plan.probe.x_m, plan.medium.water_speed_m_s);
         let firing = |delays_s: &Vec<f64>| Vec::from_iter((0..x_m.len()).filter(|&k| !delays_s[k].is_nan()));
-        if site.is_area() {
+        if grid.is_area() {
             let tilt = |delays_s: &Vec<f64>| {
                 let point = |k: usize| [x_m[k], plan.element_y_m[k], speed_m_s * delays_s[k], 1.0];
                 Polynomial::fit(&Vec::from_iter(firing(delays_s).into_iter().map(point)), 1).gradient([0.0; 2])

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::model::{Doubt, Plan, Transmits};
 use crate::numerics::quantile;
-use crate::skull::site::Site;
+use crate::skull::grid::SearchGrid;
 
 /// A lobe within this angle of the outer face's normal spoils the search.
 const SQUARE_RAD: f64 = 0.2;
@@ -61,12 +61,12 @@ struct Lobe {
 pub struct Lobes(Vec<Lobe>);
 
 impl Lobes {
-    pub fn of(plan: &Plan, site: &Site) -> Self {
+    pub fn of(plan: &Plan, grid: &SearchGrid) -> Self {
         let mut lobes = Vec::new();
         let Transmits::Delayed(waves) = &plan.transmits else { return Self(lobes) };
         let places_m = Vec::from_iter((0..plan.probe.elements()).map(|element| plan.element_m(element).into()));
-        let (axes_m, counts) = (site.axes_m(), site.counts());
-        for axis in 0..=usize::from(site.is_area()) {
+        let (axes_m, counts) = (grid.axes_m(), grid.counts());
+        for axis in 0..=usize::from(grid.is_area()) {
             for pair in Neighbours::all(&places_m, axis) {
                 let place_m = places_m[pair.elements[0]];
                 let under = [0, 1].map(|k| axes_m[k].partition_point(|&at_m| at_m < place_m[k]).min(counts[k] - 1));

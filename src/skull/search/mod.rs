@@ -27,7 +27,7 @@ use picture::Picture;
 use rim::Rim;
 use scalp::Scalp;
 
-use super::site::Site;
+use super::grid::SearchGrid;
 use crate::backend::{Backend, Layering, ViewId};
 use crate::delays::layers::{Layers, Origin};
 use crate::error::Result;
@@ -86,12 +86,12 @@ impl Reading<'_> {
 }
 
 /// The bone's ranges of depth and thickness, less what lies beyond the record's end. Each keeps its start.
-fn heard_ranges_m(plan: &Plan, bone: &Bone) -> [[f64; 2]; 2] {
+fn recorded_ranges_m(plan: &Plan, bone: &Bone) -> [[f64; 2]; 2] {
     let (deepest_m, skin_speed_m_s) = (plan.deepest_heard_m(), plan.medium.water_speed_m_s);
     let [depths_m, thicknesses_m] = plan.search_ranges_m(bone);
     let thickest_m = (deepest_m - depths_m[0]) * bone.speed_m_s / skin_speed_m_s;
     [(depths_m, deepest_m), (thicknesses_m, thickest_m)]
-        .map(|([least, most], heard)| [least, most.min(heard).max(least)])
+        .map(|([least, most], recorded)| [least, most.min(recorded).max(least)])
 }
 
 /// The lesser width of an array, unless it is one row.
@@ -106,49 +106,49 @@ impl Search {
     /// That of the inner search's, in the bone. A ray that grazes the outer surface arrives with the outer echo.
     pub const INNER_ANGLE_RAD: f64 = 1.4;
 
-    /// The search for a plan's bone, if it has one and frames to look in.
+    /// The search for a plan's bone, if it has one and frames to search.
     pub fn of(plan: &Plan) -> Result<Option<Self>> {
         let Some(bone) = plan.medium.bone.clone().filter(|_| !plan.needs_surfaces) else { return Ok(None) };
         plan.expect_search_ranges(&bone)?;
-        let (site, [depths_m, thicknesses_m]) = (Site::under(plan)?, heard_ranges_m(plan, &bone));
-        let scalp = Scalp::of(plan, &site);
+        let (grid, [depths_m, thicknesses_m]) = (SearchGrid::under(plan)?, recorded_ranges_m(plan, &bone));
+        let scalp = Scalp::of(plan, &grid);
         let band =
-            |range_m, seen_m, speed_m_s| Band::new(site.clone(), range_m, seen_m, speed_m_s, plan.sampling.center_hz);
+            |range_m, seen_m, speed_m_s| Band::new(grid.clone(), range_m, seen_m, speed_m_s, plan.sampling.center_hz);
         Ok(Some(Self {
             outer: band(depths_m, [span(&scalp.top_m)[0], plan.deepest_heard_m()], scalp.speed_m_s)?,
             inner: (bone.surfaces == 2).then(|| band(thicknesses_m, [0.0; 2], bone.speed_m_s)).transpose()?,
             scalp,
-            lighting: Lighting::of(plan, &site, bone.model),
-            lobes: Lobes::of(plan, &site),
-            rim: Rim::of(plan, &site, bone.speed_m_s),
+            lighting: Lighting::of(plan, &grid, bone.model),
+            lobes: Lobes::of(plan, &grid),
+            rim: Rim::of(plan, &grid, bone.speed_m_s),
             center_hz: plan.sampling.center_hz,
             matrix_width_m: matrix_width_m(plan),
             bone,
         }))
     }
 
-    /// The depth under which no search of this plan looks.
+    /// The depth under which no search of this plan goes.
     pub fn deepest_m(plan: &Plan) -> Option<f64> {
-        let [depths_m, thicknesses_m] = heard_ranges_m(plan, plan.medium.bone.as_ref()?);
+        let [depths_m, thicknesses_m] = recorded_ranges_m(plan, plan.medium.bone.as_ref()?);
         Some(depths_m[1] + thicknesses_m[1])
     }
 
-    pub fn sites(&self) -> [Option<&Site>; 2] {
-        [Some(&self.outer.site), self.inner.as_ref().map(|band| &band.site)]
+    pub fn grids(&self) -> [Option<&SearchGrid>; 2] {
+        [Some(&self.outer.grid), self.inner.as_ref().map(|band| &band.grid)]
     }
 
     pub fn pixels(&self) -> usize {
-        self.sites().into_iter().flatten().map(Site::pixels).sum()
+        self.grids().into_iter().flatten().map(SearchGrid::pixels).sum()
     }
 
     /// Makes the one table that does not depend on the frame.
     pub fn prepare(&self, layers: &Layers, layering: &Layering, backend: &mut dyn Backend) -> Result<()> {
-        backend.make_table(ViewId::Outer, &layers.columns(&self.outer.site.grid, Origin::Fixed)?, layering)
+        backend.make_table(ViewId::Outer, &layers.columns(&self.outer.grid.slice, Origin::Fixed)?, layering)
     }
 
-    /// Searches the frame in `slot`. It puts an outer surface into `layers` to look for the inner one.
+    /// Searches the frame in `slot`. It puts an outer surface into `layers` to search for the inner one.
     pub fn find(&self, layers: &mut Layers, slot: usize, backend: &mut dyn Backend) -> Result<Skull> {
-        let picture = Picture::new(&self.outer.site, backend.look(ViewId::Outer, slot)?)?;
+        let picture = Picture::new(&self.outer.grid, backend.image_search_grid(ViewId::Outer, slot)?)?;
         let above = Outer { band: &self.outer, scalp: &self.scalp, picture };
         let (ridges, rings) = above.ridges();
         let mut skull = self.nothing();
@@ -190,7 +190,7 @@ impl Search {
             .chain(reading.doubt)
             .chain(self.lighting.doubt(&skull))
             .chain(self.misfit(&reading))
-            .chain(self.smallness(&reading).or_else(|| self.rim.as_ref()?.doubt(&skull, &self.outer.site, &self.scalp)))
+            .chain(self.smallness(&reading).or_else(|| self.rim.as_ref()?.doubt(&skull, &self.outer.grid, &self.scalp)))
             .chain(self.swerve(&reading))
             .for_each(|doubt| skull.add_doubt(doubt));
         Ok(skull)
@@ -218,21 +218,21 @@ impl Search {
 
     /// Over an area, a fit whose edge has followed a stray echo swings far out beyond it.
     fn swerve(&self, reading @ Reading { outer_m, .. }: &Reading) -> Option<Doubt> {
-        let site = &self.outer.site;
-        let (_, inner_m) = reading.second_face().filter(|_| site.is_area())?;
-        let ([x_m, y_m], [width, _]) = (site.axes_m(), site.counts());
+        let grid = &self.outer.grid;
+        let (_, inner_m) = reading.second_face().filter(|_| grid.is_area())?;
+        let ([x_m, y_m], [width, _]) = (grid.axes_m(), grid.counts());
         let change_m = |a: usize, b: usize| (inner_m[b] - outer_m[b] - inner_m[a] + outer_m[a]).abs();
         let is_steep = |k: usize| {
             (!k.is_multiple_of(width) && change_m(k - 1, k) > TAPER * (x_m[1] - x_m[0]))
                 || (k >= width && change_m(k - width, k) > TAPER * (y_m[1] - y_m[0]))
         };
-        (0..site.columns()).any(is_steep).then_some(Doubt::Swerve)
+        (0..grid.columns()).any(is_steep).then_some(Doubt::Swerve)
     }
 
     fn nothing(&self) -> Skull {
-        let (site, count) = (&self.outer.site, self.bone.surfaces);
-        let (x_m, z_m) = (site.grid.x_m.clone(), vec![vec![f64::NAN; site.columns()]; count]);
-        Skull::new(x_m, site.y_m.clone(), z_m)
+        let (grid, count) = (&self.outer.grid, self.bone.surfaces);
+        let (x_m, z_m) = (grid.slice.x_m.clone(), vec![vec![f64::NAN; grid.columns()]; count]);
+        Skull::new(x_m, grid.y_m.clone(), z_m)
     }
 
     fn read<'f>(
@@ -247,11 +247,11 @@ impl Search {
         let Some(band) = &self.inner else {
             return Ok(Reading { outer, outer_m, inner: None, doubt: None, estimate: None });
         };
-        let [x_m, y_m] = band.site.axes_m();
+        let [x_m, y_m] = band.grid.axes_m();
         layers.set_half_space(&self.bone, Sheet::through(x_m, y_m, &outer_m).expect("a found surface has depths"));
         let layering = layers.send(backend)?;
-        backend.make_table(ViewId::Inner, &layers.columns(&band.site.grid, Origin::LastSurface)?, &layering)?;
-        let picture = Picture::new(&band.site, backend.look(ViewId::Inner, slot)?)?;
+        backend.make_table(ViewId::Inner, &layers.columns(&band.grid.slice, Origin::LastSurface)?, &layering)?;
+        let picture = Picture::new(&band.grid, backend.image_search_grid(ViewId::Inner, slot)?)?;
         let inner = Inner { band, picture, above, outer, outer_m: &outer_m, bone: &self.bone };
         let (face, doubt) = inner.find();
         let inner_m = face.modelled(self.bone.model, &inner.picture, Some(&outer_m));

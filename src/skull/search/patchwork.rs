@@ -19,14 +19,14 @@ const ROUNDS: usize = 4;
 
 /// `brightest` is the most that the picture has.
 pub fn fit(ridge: Vec<RidgePoint>, picture: &Picture, brightest: f64) -> Face {
-    let ([rows, trust], width) = (trusted(&ridge), picture.site.counts()[0]);
+    let ([rows, trust], width) = (trusted(&ridge), picture.grid.counts()[0]);
     // Where the transmits do not light a face, the ridge strays onto other echoes. So the fit starts from the strong
     // patches alone, and takes in the others as it comes near them.
     let all = patches(&rows, &trust, width);
     let worth = |patch: &Vec<usize>| patch.iter().map(|&k| trust[k]).sum::<f64>();
     let strong = all.iter().map(worth).fold(0.0, f64::max) / 2.0;
     let mut weights = only(&trust, all.iter().filter(|patch| worth(patch) >= strong));
-    let (smoother, mut largest) = (GridSmoother::new(picture.site.counts(), CUTOFF_COLUMNS), 0);
+    let (smoother, mut largest) = (GridSmoother::new(picture.grid.counts(), CUTOFF_COLUMNS), 0);
     for _ in 0..ROUNDS {
         let Some(smooth) = smoother.smooth(&rows, &weights) else { break };
         let near: Vec<f64> = (0..rows.len()).map(|k| trust[k] * inlier_share(rows[k] - smooth[k])).collect();

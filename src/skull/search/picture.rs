@@ -4,27 +4,27 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::memory;
-use crate::skull::site::Site;
+use crate::skull::grid::SearchGrid;
 
 pub struct Picture<'a> {
-    pub site: &'a Site,
+    pub grid: &'a SearchGrid,
     /// `[column][row]`.
     values: Vec<f32>,
 }
 
 impl<'a> Picture<'a> {
     /// It makes sure of room for a ridge's totals too.
-    pub fn new(site: &'a Site, values: &[f32]) -> Result<Self> {
+    pub fn new(grid: &'a SearchGrid, values: &[f32]) -> Result<Self> {
         memory::expect_room("the search's image", 6 * size_of_val(values))?;
-        Ok(Self { site, values: values.to_vec() })
+        Ok(Self { grid, values: values.to_vec() })
     }
 
     pub fn columns(&self) -> usize {
-        self.site.columns()
+        self.grid.columns()
     }
 
     pub fn rows(&self) -> usize {
-        self.site.grid.z_m.len()
+        self.grid.slice.z_m.len()
     }
 
     pub fn column(&self, column: usize) -> &[f32] {
@@ -32,15 +32,15 @@ impl<'a> Picture<'a> {
     }
 
     pub fn step_m(&self) -> f64 {
-        self.site.grid.z_m[1] - self.site.grid.z_m[0]
+        self.grid.slice.z_m[1] - self.grid.slice.z_m[0]
     }
 
     pub fn row_at(&self, z_m: f64) -> f64 {
-        (z_m - self.site.grid.z_m[0]) / self.step_m()
+        (z_m - self.grid.slice.z_m[0]) / self.step_m()
     }
 
     pub fn depth_m(&self, row: f64) -> f64 {
-        self.site.grid.z_m[0] + row * self.step_m()
+        self.grid.slice.z_m[0] + row * self.step_m()
     }
 
     /// The rows that lie in a range, past its start.

@@ -61,7 +61,7 @@ pub fn trace(picture: &Picture, rows: &[Range<usize>], shares: &impl Shares) -> 
         }
     }
     let best = brightest(&totals) as f32;
-    let rows = if picture.site.is_area() {
+    let rows = if picture.grid.is_area() {
         across_area(&mut totals, picture, best)
     } else {
         along_line(&mut totals, picture, best)
@@ -112,7 +112,7 @@ fn along_line(totals: &mut [f32], picture: &Picture, best: f32) -> Vec<usize> {
 /// The same over an area, where no search is both exact and quick. Each voxel first takes the mean merit of the best ridge
 /// through it along x. Those merits then go the same way along y, and each column takes its best.
 fn across_area(totals: &mut [f32], picture: &Picture, best: f32) -> Vec<usize> {
-    let ([width, slices], height) = (picture.site.counts(), picture.rows() + 2 * STEP);
+    let ([width, slices], height) = (picture.grid.counts(), picture.rows() + 2 * STEP);
     // Columns are twice as far apart as a line's, and a ridge takes two steps from one to the next.
     let tolls = tolls(best * STIFFNESS / 2.0);
     for (count, stride, lines, line_stride) in [(width, 1, slices, width), (slices, width, width, 1)] {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::scalp::Scalp;
 use crate::model::{Doubt, Plan, Skull, Transmits};
 use crate::numerics::Polynomial;
-use crate::skull::site::Site;
+use crate::skull::grid::SearchGrid;
 
 /// A column is sure if a ray by way of it starts and ends so many Fresnel lengths inside the rim.
 const INSIDE: f64 = 0.25;
@@ -52,7 +52,7 @@ pub struct Rim {
 
 impl Rim {
     /// There is none for a line, and for single elements or focused beams, which light a face from all sides.
-    pub fn of(plan: &Plan, site: &Site, bone_speed_m_s: f64) -> Option<Self> {
+    pub fn of(plan: &Plan, grid: &SearchGrid, bone_speed_m_s: f64) -> Option<Self> {
         let Transmits::Delayed(waves) = &plan.transmits else { return None };
         let (spans_m, speed_m_s) = (plan.array_spans_m(), plan.medium.water_speed_m_s);
         let middle_m = spans_m.map(|[low, high]| (low + high) / 2.0);
@@ -68,7 +68,7 @@ impl Rim {
                 divergence: times.derivative(orders.map(|order| 2 * order), middle_m),
             })
         };
-        (site.is_area() && !plan.sequence.is_focused).then(|| Self {
+        (grid.is_area() && !plan.sequence.is_focused).then(|| Self {
             waves: waves.par_iter().map(fronts).collect(),
             spans_m,
             bone_speed_m_s,
@@ -76,13 +76,13 @@ impl Rim {
         })
     }
 
-    pub fn doubt(&self, skull: &Skull, site: &Site, scalp: &Scalp) -> Option<Doubt> {
+    pub fn doubt(&self, skull: &Skull, grid: &SearchGrid, scalp: &Scalp) -> Option<Doubt> {
         let ([outer_m, inner_m], [_, seen]) = (&skull.z_m[..], &skull.measured[..]) else { return None };
-        let sure = Vec::from_iter((0..seen.len()).map(|k| seen[k] && self.is_sure(k, [outer_m, inner_m], site, scalp)));
+        let sure = Vec::from_iter((0..seen.len()).map(|k| seen[k] && self.is_sure(k, [outer_m, inner_m], grid, scalp)));
         let share = sure.iter().filter(|&&sure| sure).count() as f64 / sure.len() as f64;
         let tilt = || {
             let [all, of_sure] = [true, false].map(|takes_all| {
-                let kept = site.places_m().enumerate().filter(|&(k, _)| takes_all || sure[k]);
+                let kept = grid.places_m().enumerate().filter(|&(k, _)| takes_all || sure[k]);
                 let points = kept.map(|(k, [x_m, y_m])| [x_m, y_m, inner_m[k] - outer_m[k], 1.0]);
                 Polynomial::fit(&Vec::from_iter(points), 1).gradient([0.0; 2])
             });
@@ -92,8 +92,8 @@ impl Rim {
         (seen.contains(&true) && is_doubtful).then_some(Doubt::Rim { share })
     }
 
-    fn is_sure(&self, column: usize, [outer_m, inner_m]: [&[f64]; 2], site: &Site, scalp: &Scalp) -> bool {
-        let (counts, axes_m) = (site.counts(), site.axes_m());
+    fn is_sure(&self, column: usize, [outer_m, inner_m]: [&[f64]; 2], grid: &SearchGrid, scalp: &Scalp) -> bool {
+        let (counts, axes_m) = (grid.counts(), grid.axes_m());
         let in_skin = scalp.spread_at(column, outer_m[column]);
         let in_bone = (inner_m[column] - outer_m[column]) * self.bone_speed_m_s;
         let normals = [0, 1].map(|axis| {

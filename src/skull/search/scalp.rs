@@ -1,7 +1,7 @@
 //! What lies above the bone in each of the search's columns, and what that does to an image.
 
 use crate::model::{Plan, Transmits};
-use crate::skull::site::Site;
+use crate::skull::grid::SearchGrid;
 
 pub struct Scalp {
     /// The depth of the skin's top.
@@ -17,8 +17,8 @@ pub struct Scalp {
 }
 
 impl Scalp {
-    pub fn of(plan: &Plan, site: &Site) -> Self {
-        let x_m: Vec<f64> = site.places_m().map(|[x_m, _]| x_m).collect();
+    pub fn of(plan: &Plan, grid: &SearchGrid) -> Self {
+        let x_m: Vec<f64> = grid.places_m().map(|[x_m, _]| x_m).collect();
         let ways = if matches!(plan.transmits, Transmits::Single(_)) || plan.sequence.is_focused { 2.0 } else { 1.0 };
         let (medium, flat_m) = (&plan.medium, plan.probe.face_m());
         let speed_m_s = medium.water_speed_m_s;
@@ -28,7 +28,7 @@ impl Scalp {
         Self {
             lens_m: thickness_m().map(|lens| lens * speed_m_s / lens_speed_m_s).collect(),
             spread: thickness_m().zip(&top_m).map(|(lens, top)| lens * lens_speed_m_s - top * speed_m_s).collect(),
-            gain_power: if site.is_area() { ways } else { ways / 2.0 },
+            gain_power: if grid.is_area() { ways } else { ways / 2.0 },
             top_m,
             speed_m_s,
         }

@@ -1,4 +1,4 @@
-//! The pixels that the pipeline images for its own ends.
+//! The grids on which the search and refinement image a frame, whatever the user's pixels are.
 
 use crate::error::{Result, fail};
 use crate::limits;
@@ -10,8 +10,9 @@ const NARROW: f64 = 4.0;
 
 /// A grid in a plane, or at each of some y in a volume. Its columns count along x, and then along y.
 #[derive(Clone, Debug)]
-pub struct Site {
-    pub grid: Grid,
+pub struct SearchGrid {
+    /// The x of its columns, and the depths of its rows.
+    pub slice: Grid,
     /// Empty in a plane. Under one row of elements, a volume has one.
     pub y_m: Vec<f64>,
 }
@@ -25,7 +26,7 @@ pub fn check_size(what: &str, wavelengths: f64, limit: usize) -> Result<()> {
     )
 }
 
-impl Site {
+impl SearchGrid {
     /// The columns across the array at which surfaces are found and refined, with no rows. A line has two to a wavelength,
     /// and an area one. A very short array still has a few.
     pub fn under(plan: &Plan) -> Result<Self> {
@@ -52,7 +53,7 @@ impl Site {
             true => vec![(along[0] + along[1]) / 2.0],
             false => Vec::new(),
         };
-        Ok(Self { grid: Grid { x_m: columns(across)?, z_m: Vec::new() }, y_m })
+        Ok(Self { slice: Grid { x_m: columns(across)?, z_m: Vec::new() }, y_m })
     }
 
     /// Whether its columns cover an area, and not a line.
@@ -62,7 +63,7 @@ impl Site {
 
     /// Its columns along x and along y.
     pub fn counts(&self) -> [usize; 2] {
-        [self.grid.x_m.len(), self.y_m.len().max(1)]
+        [self.slice.x_m.len(), self.y_m.len().max(1)]
     }
 
     pub fn columns(&self) -> usize {
@@ -70,15 +71,15 @@ impl Site {
     }
 
     pub fn pixels(&self) -> usize {
-        self.columns() * self.grid.z_m.len()
+        self.columns() * self.slice.z_m.len()
     }
 
     pub fn axes_m(&self) -> [&[f64]; 2] {
-        [&self.grid.x_m, &self.y_m]
+        [&self.slice.x_m, &self.y_m]
     }
 
     /// Each column's `[x, y]`.
     pub fn places_m(&self) -> impl Iterator<Item = [f64; 2]> + Clone {
-        pairs(&self.grid.x_m, &self.y_m)
+        pairs(&self.slice.x_m, &self.y_m)
     }
 }

@@ -1,4 +1,4 @@
-//! Images the pipeline's own views, and brings the search's to the host.
+//! Images the grids of the search and of refinement, and brings the search's to the host.
 
 use super::buffers::{Buffer, Pinned};
 use super::demodulate::Baseband;
@@ -11,7 +11,7 @@ use super::volume::{slab_tiles, slabs};
 use crate::backend::{View, ViewId};
 use crate::error::Result;
 
-pub struct Looker {
+pub struct GridImager {
     /// For the search's views, if they have pixels.
     summer: Option<Summer>,
     /// The same for the brain's.
@@ -22,25 +22,25 @@ pub struct Looker {
     download: Pinned,
 }
 
-impl Looker {
+impl GridImager {
     pub fn new(device: &Device) -> Result<Self> {
         let [outer, brain] = [ViewId::Outer, ViewId::Brain].map(|id| device.scene.view(id));
         let values = device.scene.own_values();
         let image = device.allocator.buffer("the search's image", values)?;
         let latest = device.upload("the search's image", &[0][..values.min(1)])?;
-        let mut looker = Self { summer: None, receivers: None, image, latest, download: Pinned::default() };
+        let mut grid_imager = Self { summer: None, receivers: None, image, latest, download: Pinned::default() };
         if outer.tiles.count() > 0 {
             let tiles = slab_tiles(&device.scene, ViewId::Outer).max(slab_tiles(&device.scene, ViewId::Inner));
-            looker.summer.insert(Summer::new(device, outer)?).reserve(device, tiles)?;
+            grid_imager.summer.insert(Summer::new(device, outer)?).reserve(device, tiles)?;
         }
         if brain.tiles.count() > 0 {
-            looker.receivers.insert(Receivers::new(device, brain)?).reserve(device, brain, 1)?;
+            grid_imager.receivers.insert(Receivers::new(device, brain)?).reserve(device, brain, 1)?;
         }
         let values = outer.frame_values().max(device.scene.view(ViewId::Inner).frame_values());
         if values > 0 {
-            device.allocator.grow_pinned(&mut looker.download, "the search's image", values * size_of::<f32>())?;
+            device.allocator.grow_pinned(&mut grid_imager.download, "the search's image", values * size_of::<f32>())?;
         }
-        Ok(looker)
+        Ok(grid_imager)
     }
 
     pub fn sum(&self, device: &Device, id: ViewId, times: &mut Times, baseband: &Baseband, slot: usize) -> Result<()> {
