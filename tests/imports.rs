@@ -6,7 +6,7 @@ mod source;
 use std::collections::{BTreeMap, BTreeSet};
 
 use syn::visit::{self, Visit};
-use syn::{ItemMod, ItemUse, UseTree};
+use syn::{ItemMod, ItemUse, UseTree, Visibility};
 
 /// From the top. A module may import those on later lines.
 const MAP: [&[&str]; 14] = [
@@ -30,7 +30,8 @@ const MAP: [&[&str]; 14] = [
 type Module = Vec<String>;
 type Imports = BTreeMap<Module, BTreeSet<Module>>;
 
-/// Every path that a file names, as it is written. A file names its own modules too.
+/// Every path that a file names, as it is written. A private module is there for its parent, which so names it too. One
+/// that is public may be there only for others.
 #[derive(Default)]
 struct Paths(Vec<Module>);
 
@@ -57,7 +58,8 @@ impl Visit<'_> for Paths {
 
     // A module that is written in place is a file's tests, or a list of exports.
     fn visit_item_mod(&mut self, item: &ItemMod) {
-        self.0.extend(item.content.is_none().then(|| vec!["self".into(), item.ident.to_string()]));
+        let is_private_file = item.content.is_none() && matches!(item.vis, Visibility::Inherited);
+        self.0.extend(is_private_file.then(|| vec!["self".into(), item.ident.to_string()]));
     }
 
     fn visit_path(&mut self, path: &syn::Path) {
@@ -83,6 +85,9 @@ fn imports() -> Imports {
                 "crate" => Vec::new(),
                 "self" => own.clone(),
                 "super" => own[..own.len() - 1].into(),
+                child if path.len() > 1 && modules.contains(&[&own[..], &[child.into()]].concat()) => {
+                    [&own[..], &[child.into()]].concat()
+                }
                 _ => return None,
             };
             whole.extend_from_slice(&path[1..]);
@@ -112,6 +117,13 @@ fn no_files_import_each_other_in_a_circle() {
     let gpu = |file: &str| vec!["backend".to_string(), "cuda".into(), file.into()];
     imports.get_mut(&gpu("table")).unwrap().insert(gpu("sum"));
     assert!(in_circles(imports).contains(&"backend::cuda::sum".into()));
+}
+
+#[test]
+fn a_file_imports_a_public_module_of_its_own_only_if_it_uses_it() {
+    let (imports, module) = (imports(), |path: &str| Module::from_iter(path.split("::").map(String::from)));
+    assert!(!imports[&module("backend")].contains(&module("backend::cpu")));
+    assert!(imports[&module("skull::search")].contains(&module("skull::search::fit")));
 }
 
 #[test]

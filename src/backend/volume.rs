@@ -5,6 +5,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::rays::{Layering, Node};
+use super::tiles::Column;
+
 /// A face is a cubic B-spline whose knots are this far apart.
 pub const KNOT_SPACING: f32 = 0.5;
 /// The most elements in a [`Patch`].
@@ -112,4 +115,31 @@ pub struct Volume {
 #[inline(always)]
 pub fn projections([x, y]: [f32; 2]) -> [f32; SIDES] {
     [x, y, (x + y) * DIAGONAL, (x - y) * DIAGONAL]
+}
+
+/// What a volume's table is to be made from.
+#[derive(Clone, Copy, Debug, Zeroable)]
+pub struct TableInputs {
+    /// Only its offset counts.
+    pub column: Column,
+    pub layering: Layering,
+}
+
+impl TableInputs {
+    pub fn new(columns: &[Column], layering: &Layering) -> Self {
+        Self { column: columns.first().copied().unwrap_or(Column::zeroed()), layering: *layering }
+    }
+}
+
+/// The values of the B-spline that goes through depths at the knots. That is exact for a cubic.
+pub fn spline_values(knots: &Knots, depths: &[Node]) -> Vec<f32> {
+    let (mut values, width) = (Vec::from_iter(depths.iter().map(|node| node.z)), knots.counts[0] as usize);
+    for (stride, count) in [(1, width), (width, knots.counts[1] as usize)] {
+        let given = values.clone();
+        for (k, value) in values.iter_mut().enumerate().filter(|(k, _)| (1..count - 1).contains(&(k / stride % count)))
+        {
+            *value -= ((given[k - stride] - given[k]) + (given[k + stride] - given[k])) / 6.0;
+        }
+    }
+    values
 }

@@ -1,10 +1,10 @@
 //! Notices an image that is 0 because none of its pixels is in the record.
 
-use crate::backend::{Backend, Scene, ViewId};
+use crate::backend::{Delays, Scene, ViewId};
 use crate::error::{G, Result, Warning};
 
 /// The warning, if the image's table sends no round trip into the record. It is judged tile by tile.
-pub fn check_record(scene: &Scene, backend: &mut dyn Backend) -> Result<Option<Warning>> {
+pub fn check_record(scene: &Scene, backend: &mut dyn Delays) -> Result<Option<Warning>> {
     let join = |all: Option<[i32; 2]>, &[low, high]: &[i32; 2]| match all {
         _ if low > high => all,
         Some([least, most]) => Some([least.min(low), most.max(high)]),

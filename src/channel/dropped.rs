@@ -1,14 +1,14 @@
 //! Notices frames that a scanner dropped or never wrote, and that arrive as zeros. Their images would pass for an
 //! empty head, and no clutter filter could take such a gap out.
 
-use crate::backend::Backend;
+use crate::backend::DeviceArrays;
 use crate::error::{Result, Warning};
 use crate::memory;
 use crate::model::Frames;
 
 /// Whether each frame was recorded. One is not if it is all zeros, or if a transmit of it is that has echoes in another
 /// frame. A transmit that is zeros in every frame was switched off on purpose.
-pub fn recorded(frames: &Frames, backend: &mut dyn Backend) -> Result<Vec<bool>> {
+pub fn recorded(frames: &Frames, backend: &mut dyn DeviceArrays) -> Result<Vec<bool>> {
     let on_device = frames.resident.map(|_| backend.resident()?.silent_shots(frames)).transpose()?;
     let is_silent = |frame, transmit| match &on_device {
         Some(silent) => silent[frame * frames.shape[2] + transmit],

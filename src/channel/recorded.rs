@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use num_complex::Complex64;
 
-use crate::backend::Backend;
+use crate::backend::DeviceArrays;
 use crate::error::Result;
 use crate::memory;
 use crate::model::Frames;
 
 /// Some runs of values, end to end. Those of RF have no imaginary part.
-pub fn samples(frames: &Frames, runs: &[Range<usize>], backend: &mut dyn Backend) -> Result<Vec<Complex64>> {
+pub fn samples(frames: &Frames, runs: &[Range<usize>], backend: &mut dyn DeviceArrays) -> Result<Vec<Complex64>> {
     if frames.resident.is_some() {
         return backend.resident()?.samples(frames, runs);
     }

@@ -6,7 +6,7 @@ use num_complex::Complex64;
 use rustfft::FftPlanner;
 
 use super::recorded;
-use crate::backend::Backend;
+use crate::backend::DeviceArrays;
 use crate::error::{G, Result, Warning};
 use crate::memory;
 use crate::model::{Frames, Plan, Sampling, Signal};
@@ -19,7 +19,7 @@ const SEGMENT: usize = 256;
 const SEGMENTS: usize = 32;
 
 /// The warning for data whose echoes the band filter would mostly throw away.
-pub fn check_spectrum(plan: &Plan, frames: &Frames, backend: &mut dyn Backend) -> Result<Option<Warning>> {
+pub fn check_spectrum(plan: &Plan, frames: &Frames, backend: &mut dyn DeviceArrays) -> Result<Option<Warning>> {
     let (sampling, signal) = (&plan.sampling, frames.signal());
     let Ok(band_hz) = sampling.band_hz(signal) else { return Ok(None) };
     let spectrum = periodogram(plan, frames, sampling.ignores_offset(signal, band_hz), backend)?;
@@ -67,7 +67,7 @@ fn periodogram(
     plan: &Plan,
     frames: &Frames,
     has_offset: bool,
-    backend: &mut dyn Backend,
+    backend: &mut dyn DeviceArrays,
 ) -> Result<Option<(Vec<f64>, usize)>> {
     let samples = frames.shape[0];
     let Some(length) = Some(samples.min(SEGMENT)).filter(|&length| length >= 32) else { return Ok(None) };

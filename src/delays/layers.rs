@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use super::units::{LEAST_REACH, ON_SURFACE_M, Units};
 use super::volume;
-use crate::backend::{Backend, Column, LEVELS, Layering, NODE_SPACING, Node, Scene};
+use crate::backend::{Column, Delays, LEVELS, Layering, NODE_SPACING, Node, Scene};
 use crate::error::Result;
 use crate::memory;
 use crate::model::{Bone, Grid, Scan, Skull};
@@ -202,15 +202,12 @@ impl<'a> Layers<'a> {
     }
 
     /// Gives the back end the surfaces that it lacks. Returns the layering for rays through them all.
-    pub fn send(&mut self, backend: &mut dyn Backend) -> Result<Layering> {
+    pub fn send(&mut self, backend: &mut dyn Delays) -> Result<Layering> {
         let same = |(ours, sent): &(&Vec<Node>, &Vec<Node>)| ours == sent;
         let held = self.nodes.iter().zip(&self.sent).take_while(same).count();
         self.sent.truncate(held);
         for (level, nodes) in self.nodes.iter().enumerate().skip(held) {
-            match &self.scene.volume {
-                Some(volume) => backend.lay_face(level, &volume::spline_values(&volume.knots, nodes))?,
-                None => backend.lay_surface(nodes, &self.layering(level))?,
-            }
+            backend.lay_surface(nodes, &self.layering(level))?;
             self.sent.push(nodes.clone());
         }
         if !self.delays.is_empty() {

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use num_complex::{Complex32, Complex64};
 
-use crate::backend::{Backend, Block, Projection, Resources};
+use crate::backend::{Block, Flow, Projection, Resources};
 use crate::beamform::output::overflow;
 use crate::error::Result;
 use crate::memory;
@@ -33,7 +33,7 @@ impl Designer {
         &mut self,
         block: Block,
         recorded: &[bool],
-        backend: &mut dyn Backend,
+        backend: &mut dyn Flow,
         resources: &Resources,
     ) -> Result<Option<Vec<f64>>> {
         let frames: Vec<usize> = (0..block.count).filter(|&frame| recorded[frame]).collect();
@@ -123,7 +123,7 @@ fn singular_pairs(
     count: usize,
     frames: &[usize],
     block: Block,
-    backend: &mut dyn Backend,
+    backend: &mut dyn Flow,
     resources: &Resources,
 ) -> Result<Vec<(f64, Vec<Complex64>)>> {
     if count == 0 {

@@ -23,8 +23,9 @@ use bytemuck::Zeroable;
 use num_complex::{Complex32, Complex64};
 
 use crate::backend::{
-    Backend, Batch, Block, Column, Correlations, Estimate, Footprint, Layering, Node, Projection, Ramp, Resources,
-    Scene, Stage, StageTimes, TableInputs, View, ViewId,
+    Aberration, Backend, Batch, Block, Column, Correlations, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering,
+    Loading, Node, Projection, Queue, Ramp, Resources, Scene, Stage, StageTimes, Summation, TableInputs, View, ViewId,
+    spline_values,
 };
 use crate::error::Result;
 use crate::memory;
@@ -167,7 +168,9 @@ impl Cpu {
     }
 }
 
-impl Backend for Cpu {
+impl Backend for Cpu {}
+
+impl Queue for Cpu {
     fn gpu_name(&self) -> Option<&str> {
         None
     }
@@ -204,7 +207,11 @@ impl Backend for Cpu {
         }
         Ok(())
     }
+}
 
+impl DeviceArrays for Cpu {}
+
+impl Loading for Cpu {
     fn reserve(&mut self, _: &Frames, Batch { frames: batch, .. }: Batch, images: usize) -> Result<()> {
         let [image, own @ ..] = self.scene.views.each_ref().map(|view| view.tiles.count() * view.kept);
         let (baseband, values) = (batch * sum::frame_length(&self.scene), images * self.image_view().frame_values());
@@ -220,19 +227,20 @@ impl Backend for Cpu {
         let (scene, baseband, simd) = (&self.scene, &mut self.baseband[..length], self.resources.tuning.simd);
         self.resources.workers.pool().install(|| demodulate::demodulate(scene, frames, range.start, baseband, simd))
     }
+}
 
+impl Delays for Cpu {
     fn lay_surface(&mut self, nodes: &[Node], layering: &Layering) -> Result<()> {
+        if let Some(volume) = &self.scene.volume {
+            self.faces[layering.surfaces as usize].copy_from_slice(&spline_values(&volume.knots, nodes));
+            return Ok(());
+        }
         let (surfaces, rest) = self.surfaces.split_at_mut(layering.surfaces as usize);
         let (above, simd) = (
             rays::Medium { scene: &self.scene, layering, surfaces, face_delays: &[], reader: self.reader },
             self.resources.tuning.simd,
         );
         self.resources.workers.pool().install(|| rest[0].lay(nodes, &above, simd));
-        Ok(())
-    }
-
-    fn lay_face(&mut self, level: usize, knots: &[f32]) -> Result<()> {
-        self.faces[level].copy_from_slice(knots);
         Ok(())
     }
 
@@ -285,7 +293,9 @@ impl Backend for Cpu {
         self.export(ViewId::Image, columns, layering);
         Ok(())
     }
+}
 
+impl Summation for Cpu {
     fn sum(&mut self, slots: Range<usize>, first_image: usize) -> Result<()> {
         self.sum_view(ViewId::Image, slots, first_image);
         Ok(())
@@ -296,6 +306,18 @@ impl Backend for Cpu {
         Ok(&self.own_image[..self.scene.view(id).frame_values()])
     }
 
+    fn clear(&mut self, image: usize) -> Result<()> {
+        let values = self.image_view().values_of(image..image + 1);
+        self.images[values].fill(0.0);
+        Ok(())
+    }
+
+    fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]> {
+        Ok(&self.images[self.image_view().values_of(images)])
+    }
+}
+
+impl Aberration for Cpu {
     fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()> {
         self.export(ViewId::Brain, columns, layering);
         self.crossings.find(self.scene.screen.as_ref().expect("the scene is refined"), &self.own_image, ramp);
@@ -307,21 +329,13 @@ impl Backend for Cpu {
         let screen = self.scene.screen.as_ref().expect("the scene is refined");
         Ok(self.resources.workers.pool().install(|| self.crossings.correlate(screen, &self.own_image, reach)))
     }
+}
 
-    fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]> {
-        Ok(&self.images[self.image_view().values_of(images)])
-    }
-
+impl Flow for Cpu {
     fn reserve_flow(&mut self, _: usize, vectors: usize, _: bool) -> Result<()> {
         let pixels = self.image_view().tiles.pixels();
         grow(&mut self.estimates, "Doppler images", Estimate::COUNT * pixels, &self.resources)?;
         grow(&mut self.parts, "the clutter filter", vectors * pixels.div_ceil(flow::RUN_PIXELS), &self.resources)
-    }
-
-    fn clear(&mut self, image: usize) -> Result<()> {
-        let values = self.image_view().values_of(image..image + 1);
-        self.images[values].fill(0.0);
-        Ok(())
     }
 
     fn mean_envelope(&mut self, block: Block) -> Result<()> {

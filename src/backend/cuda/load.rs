@@ -71,7 +71,7 @@ pub struct Parts<'a> {
 }
 
 /// A back end that has those parts. It lends them only between the steps, since a search takes all of it.
-pub trait Loading: Backend {
+pub trait HasParts: Backend {
     fn parts(&mut self) -> Parts<'_>;
 }
 
@@ -128,16 +128,16 @@ impl Parts<'_> {
     }
 }
 
-pub fn load(gpu: &mut impl Loading, frames: &Frames, range: Range<usize>) -> Result<()> {
+pub fn load(gpu: &mut impl HasParts, frames: &Frames, range: Range<usize>) -> Result<()> {
     gpu.mark(Stage::Upload)?;
     let uploaded = gpu.parts().upload(frames, range)?;
     gpu.mark(Stage::Demodulation)?;
     gpu.parts().demodulate(uploaded, None)
 }
 
-/// See [`Backend::load_and_search`].
+/// See [`Loading::load_and_search`](crate::backend::Loading::load_and_search).
 pub fn load_and_search(
-    gpu: &mut impl Loading,
+    gpu: &mut impl HasParts,
     frames: &Frames,
     search: &mut dyn FnMut(&mut dyn Backend) -> Result<()>,
 ) -> Result<bool> {
@@ -159,7 +159,7 @@ pub fn load_and_search(
 }
 
 fn search_head(
-    gpu: &mut impl Loading,
+    gpu: &mut impl HasParts,
     frames: &Frames,
     samples: usize,
     search: &mut dyn FnMut(&mut dyn Backend) -> Result<()>,

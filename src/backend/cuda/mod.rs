@@ -42,8 +42,8 @@ pub use devices::{Choice, Devices, GpuInfo, choose, devices};
 pub use foreign::{HostCopy, Place};
 
 use crate::backend::{
-    Backend, Batch, Block, Column, Correlations, Estimate, Footprint, Layering, Node, Projection, Ramp, Resident,
-    Resources, Scene, Stage, StageTimes, ViewId,
+    Aberration, Backend, Batch, Block, Column, Correlations, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering,
+    Loading, Node, Projection, Queue, Ramp, Resident, Resources, Scene, Stage, StageTimes, Summation, ViewId,
 };
 use crate::error::Result;
 use crate::model::{Frames, Product};
@@ -57,7 +57,7 @@ use times::Times;
 use volume::{slab_tiles, slabs};
 
 /// What makes the user's images.
-enum Summation {
+enum Reducer {
     Summed(sum::Summer),
     ByReceiver(receivers::Receivers),
     /// An image of times has none.
@@ -71,8 +71,8 @@ pub struct Gpu {
     loader: load::Loader,
     demodulator: demodulate::Demodulator,
     times: Times,
-    summation: Summation,
-    /// It sums in the place of `summation`, where the frames are interleaved.
+    reducer: Reducer,
+    /// It sums in the place of `reducer`, where the frames are interleaved.
     ensemble: Option<ensemble::EnsembleSummer>,
     grid_imager: search::GridImager,
     correlator: Option<screen::Correlator>,
@@ -92,12 +92,12 @@ impl Gpu {
         let device =
             Device { scene, resources, allocator, stream: Stream::new(&module.context)?, module: module.clone() };
         let view = device.scene.view(ViewId::Image);
-        let summation = match device.scene.plan.product {
-            Product::Times => Summation::None,
-            _ if view.needs_receivers() => Summation::ByReceiver(receivers::Receivers::new(&device, view)?),
-            _ => Summation::Summed(sum::Summer::new(&device, view)?),
+        let reducer = match device.scene.plan.product {
+            Product::Times => Reducer::None,
+            _ if view.needs_receivers() => Reducer::ByReceiver(receivers::Receivers::new(&device, view)?),
+            _ => Reducer::Summed(sum::Summer::new(&device, view)?),
         };
-        let is_for_ensembles = matches!(summation, Summation::Summed(_)) && demodulate::can_interleave(&device.scene);
+        let is_for_ensembles = matches!(reducer, Reducer::Summed(_)) && demodulate::can_interleave(&device.scene);
         Ok(Self {
             ensemble: is_for_ensembles.then(|| ensemble::EnsembleSummer::new(&device)).transpose()?,
             entered: None,
@@ -105,7 +105,7 @@ impl Gpu {
             times: Times::new(&device)?,
             loader: load::Loader::new(&device)?,
             demodulator: demodulate::Demodulator::new(&device)?,
-            summation,
+            reducer,
             grid_imager: search::GridImager::new(&device)?,
             correlator: device.scene.screen.as_ref().map(|own| screen::Correlator::new(&device, own)).transpose()?,
             flow: flow::Flow::new(&device),
@@ -118,21 +118,23 @@ impl Gpu {
 
     /// Shortens the first call, which brings these frames, where the driver has yet to compile the kernels.
     pub fn expect(&self, frames: &Frames) -> Result<()> {
-        match &self.summation {
-            Summation::Summed(summer) if frames.count == 1 => first_kernels::load(&self.device, &summer.groups, frames),
+        match &self.reducer {
+            Reducer::Summed(summer) if frames.count == 1 => first_kernels::load(&self.device, &summer.groups, frames),
             _ => Ok(()),
         }
     }
 }
 
-impl load::Loading for Gpu {
+impl load::HasParts for Gpu {
     fn parts(&mut self) -> load::Parts<'_> {
         let Self { device, loader, demodulator, interop, grid_imager, .. } = self;
         load::Parts { device, loader, demodulator, interop: interop.as_ref(), latest: &grid_imager.latest }
     }
 }
 
-impl Backend for Gpu {
+impl Backend for Gpu {}
+
+impl Queue for Gpu {
     fn gpu_name(&self) -> Option<&str> {
         Some(&self.device.module.context.properties.name)
     }
@@ -164,7 +166,20 @@ impl Backend for Gpu {
     fn mark(&mut self, stage: Stage) -> Result<()> {
         self.clock.mark(stage, &self.device.stream, &self.device.module.context)
     }
+}
 
+impl DeviceArrays for Gpu {
+    fn resident(&mut self) -> Result<Box<dyn Resident + '_>> {
+        let (device, side) = (&self.device, &self.loader.uploads);
+        let interop = match &mut self.interop {
+            Some(interop) => interop,
+            none => none.insert(resident::Interop::new(device)?),
+        };
+        Ok(Box::new(resident::AtWork { interop, device, side, images: &self.images, estimates: &self.flow.estimates }))
+    }
+}
+
+impl Loading for Gpu {
     fn interleaves_frames(&self) -> bool {
         self.ensemble.is_some()
     }
@@ -176,15 +191,15 @@ impl Backend for Gpu {
         device.allocator.grow(&mut self.images, "images", images * view.frame_values())?;
         self.loader.reserve(device, frames, batch)?;
         self.demodulator.reserve(device, batch)?;
-        match &mut self.summation {
+        match &mut self.reducer {
             _ if batch.interleaved => {
                 self.ensemble.as_mut().expect("it interleaves frames").reserve(device, batch.frames)?
             }
-            Summation::Summed(summer) => {
+            Reducer::Summed(summer) => {
                 summer.reserve(device, batch.frames * slab_tiles(&device.scene, ViewId::Image))?
             }
-            Summation::ByReceiver(receivers) => receivers.reserve(device, view, batch.frames)?,
-            Summation::None => {}
+            Reducer::ByReceiver(receivers) => receivers.reserve(device, view, batch.frames)?,
+            Reducer::None => {}
         }
         device.allocator.grow_pinned(&mut self.download, "images", fetched * view.frame_values() * size_of::<f32>())
     }
@@ -200,24 +215,11 @@ impl Backend for Gpu {
     ) -> Result<bool> {
         load::load_and_search(self, frames, search)
     }
+}
 
-    fn resident(&mut self) -> Result<Box<dyn Resident + '_>> {
-        let (device, side) = (&self.device, &self.loader.uploads);
-        let interop = match &mut self.interop {
-            Some(interop) => interop,
-            none => none.insert(resident::Interop::new(device)?),
-        };
-        Ok(Box::new(resident::AtWork { interop, device, side, images: &self.images, estimates: &self.flow.estimates }))
-    }
-
+impl Delays for Gpu {
     fn lay_surface(&mut self, nodes: &[Node], above: &Layering) -> Result<()> {
-        let Times::Plane(travel) = &self.times else { unreachable!("a volume has faces") };
-        travel.lay_surface(&self.device, nodes, above)
-    }
-
-    fn lay_face(&mut self, level: usize, knots: &[f32]) -> Result<()> {
-        let Times::Volume(slabs) = &mut self.times else { unreachable!("a plane has surfaces") };
-        slabs.lay_face(&self.device, level, knots)
+        self.times.lay_surface(&self.device, nodes, above)
     }
 
     fn set_face_delays(&mut self, periods: &[f32]) -> Result<()> {
@@ -242,7 +244,9 @@ impl Backend for Gpu {
     fn export_times(&mut self, columns: &[Column], layering: &Layering) -> Result<()> {
         self.times.export(&self.device, ViewId::Image, columns, layering, &self.images)
     }
+}
 
+impl Summation for Gpu {
     fn sum(&mut self, slots: Range<usize>, first_image: usize) -> Result<()> {
         let (device, is_volume) = (&self.device, self.device.scene.volume.is_some());
         let mut mark =
@@ -259,13 +263,13 @@ impl Backend for Gpu {
                 latest: None,
             };
             mark(Stage::Summation)?;
-            match &self.summation {
+            match &self.reducer {
                 _ if task.baseband.interleave > 0 => {
                     self.ensemble.as_ref().expect("it interleaves frames").sum(device, &task)?
                 }
-                Summation::Summed(summer) => summer.sum(device, &task)?,
-                Summation::ByReceiver(receivers) => receivers.sum(device, &task)?,
-                Summation::None => unreachable!("times are not summed"),
+                Reducer::Summed(summer) => summer.sum(device, &task)?,
+                Reducer::ByReceiver(receivers) => receivers.sum(device, &task)?,
+                Reducer::None => unreachable!("times are not summed"),
             }
         }
         Ok(())
@@ -276,6 +280,17 @@ impl Backend for Gpu {
         self.grid_imager.fetch(&self.device, self.device.scene.view(id))
     }
 
+    fn clear(&mut self, image: usize) -> Result<()> {
+        self.device.stream.zero_part(&self.images, self.device.scene.view(ViewId::Image).values_of(image..image + 1))
+    }
+
+    fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]> {
+        let values = self.device.scene.view(ViewId::Image).values_of(images);
+        self.device.stream.read(&self.images, values, &mut self.download)
+    }
+}
+
+impl Aberration for Gpu {
     fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()> {
         self.times.export(&self.device, ViewId::Brain, columns, layering, &self.grid_imager.image)?;
         self.correlator.as_ref().expect("the scene is refined").find_crossings(
@@ -289,18 +304,11 @@ impl Backend for Gpu {
         self.grid_imager.sum(&self.device, ViewId::Brain, &mut self.times, &self.demodulator.baseband, slot)?;
         self.correlator.as_mut().expect("the scene is refined").correlate(&self.device, &self.grid_imager.image, reach)
     }
+}
 
-    fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]> {
-        let values = self.device.scene.view(ViewId::Image).values_of(images);
-        self.device.stream.read(&self.images, values, &mut self.download)
-    }
-
+impl Flow for Gpu {
     fn reserve_flow(&mut self, count: usize, vectors: usize, covariance: bool) -> Result<()> {
         self.flow.reserve(&self.device, count, vectors, covariance)
-    }
-
-    fn clear(&mut self, image: usize) -> Result<()> {
-        self.device.stream.zero_part(&self.images, self.device.scene.view(ViewId::Image).values_of(image..image + 1))
     }
 
     fn mean_envelope(&mut self, block: Block) -> Result<()> {

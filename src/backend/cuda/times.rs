@@ -7,7 +7,7 @@ use super::device::Device;
 use super::table::{Sources, Tabled};
 use super::travel::Travel;
 use super::volume::Slabs;
-use crate::backend::{Column, Layering, TableInputs, ViewId};
+use crate::backend::{Column, Layering, Node, TableInputs, ViewId};
 use crate::error::Result;
 
 pub enum Times {
@@ -27,6 +27,13 @@ impl Times {
         match self {
             Self::Plane(travel) => &travel.sources,
             Self::Volume(slabs) => &slabs.sources,
+        }
+    }
+
+    pub fn lay_surface(&mut self, device: &Device, nodes: &[Node], above: &Layering) -> Result<()> {
+        match self {
+            Self::Plane(travel) => travel.lay_surface(device, nodes, above),
+            Self::Volume(slabs) => slabs.lay_surface(device, nodes, above.surfaces as usize),
         }
     }
 

@@ -11,8 +11,8 @@ use super::straight::{Straight, is_straight};
 use super::stream::Launch;
 use super::table::{Packing, Pixels, Scan, Sources, Table, Tabled};
 use crate::backend::{
-    Anchor, Aperture, Knots, LEVELS, Layering, Member, Outline, Patch, Scene, Stencil, TILE_PIXELS, TableInputs,
-    ViewId, Volume,
+    Anchor, Aperture, Knots, LEVELS, Layering, Member, Node, Outline, Patch, Scene, Stencil, TILE_PIXELS, TableInputs,
+    ViewId, Volume, spline_values,
 };
 use crate::error::Result;
 
@@ -156,9 +156,9 @@ impl Slabs {
         })
     }
 
-    pub fn lay_face(&mut self, device: &Device, level: usize, knots: &[f32]) -> Result<()> {
-        assert!(knots.len() == self.faces[level].len());
-        device.stream.write(&self.faces[level], knots)
+    pub fn lay_surface(&mut self, device: &Device, nodes: &[Node], level: usize) -> Result<()> {
+        assert!(nodes.len() == self.faces[level].len());
+        device.stream.write(&self.faces[level], &spline_values(&volume(&device.scene).knots, nodes))
     }
 
     pub fn prepare(&mut self, device: &Device, id: ViewId, inputs: TableInputs) -> Result<()> {

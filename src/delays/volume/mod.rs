@@ -70,16 +70,3 @@ pub fn roughness(knots: &Knots, depths: &[Node]) -> f64 {
     };
     [1, 3, width, 3 * width].map(over).into_iter().fold(0.0, f64::max)
 }
-
-/// The values of the B-spline that goes through depths at the knots. That is exact for a cubic.
-pub fn spline_values(knots: &Knots, depths: &[Node]) -> Vec<f32> {
-    let (mut values, width) = (Vec::from_iter(depths.iter().map(|node| node.z)), knots.counts[0] as usize);
-    for (stride, count) in [(1, width), (width, knots.counts[1] as usize)] {
-        let given = values.clone();
-        for (k, value) in values.iter_mut().enumerate().filter(|(k, _)| (1..count - 1).contains(&(k / stride % count)))
-        {
-            *value -= ((given[k - stride] - given[k]) + (given[k + stride] - given[k])) / 6.0;
-        }
-    }
-    values
-}

@@ -9,7 +9,7 @@ mod neighbours;
 use correction::{Coherence, correct};
 
 use super::grid::SearchGrid;
-use crate::backend::{Backend, Column, Correlations, Ramp, Screen, ViewId};
+use crate::backend::{Aberration, Column, Correlations, Ramp, Screen, ViewId};
 use crate::delays::layers::{Layers, Origin};
 use crate::error::Result;
 use crate::model::{Bone, Doubt, Grid, Plan, Skull};
@@ -53,7 +53,7 @@ struct Refinement<'a, 'l> {
     refiner: &'a Refiner,
     layers: &'a mut Layers<'l>,
     slot: usize,
-    backend: &'a mut dyn Backend,
+    backend: &'a mut dyn Aberration,
     /// Those of the brain's view.
     columns: Vec<Column>,
     /// A delay at each knot that is known beforehand.
@@ -95,7 +95,13 @@ impl Refiner {
     }
 
     /// Gives the skull of the frame in `slot` its delay, and an inner face if that is hidden.
-    pub fn refine(&self, skull: &mut Skull, layers: &mut Layers, slot: usize, backend: &mut dyn Backend) -> Result<()> {
+    pub fn refine(
+        &self,
+        skull: &mut Skull,
+        layers: &mut Layers,
+        slot: usize,
+        backend: &mut dyn Aberration,
+    ) -> Result<()> {
         if skull.placed().next() != Some(true) {
             return Ok(());
         }

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::ops::Range;
 
-use crate::backend::Backend;
+use crate::backend::DeviceArrays;
 use crate::channel::recorded;
 use crate::error::Result;
 use crate::model::{Frames, Plan, Skull, Transmits};
@@ -21,7 +21,7 @@ pub fn is_clipped(
     frames: &Frames,
     frame: usize,
     skull: &Skull,
-    backend: &mut dyn Backend,
+    backend: &mut dyn DeviceArrays,
 ) -> Result<bool> {
     let Some(bone) = &plan.medium.bone else { return Ok(false) };
     // Clipping may be why a face is missing or in doubt, and then the echo can be anywhere in the range.

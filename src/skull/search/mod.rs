@@ -28,7 +28,7 @@ use rim::Rim;
 use scalp::Scalp;
 
 use super::grid::SearchGrid;
-use crate::backend::{Backend, Layering, ViewId};
+use crate::backend::{Layering, Summation, ViewId};
 use crate::delays::layers::{Layers, Origin};
 use crate::error::Result;
 use crate::model::{Bone, Doubt, Plan, Skull, Wedge};
@@ -142,12 +142,12 @@ impl Search {
     }
 
     /// Makes the one table that does not depend on the frame.
-    pub fn prepare(&self, layers: &Layers, layering: &Layering, backend: &mut dyn Backend) -> Result<()> {
+    pub fn prepare(&self, layers: &Layers, layering: &Layering, backend: &mut dyn Summation) -> Result<()> {
         backend.make_table(ViewId::Outer, &layers.columns(&self.outer.grid.slice, Origin::Fixed)?, layering)
     }
 
     /// Searches the frame in `slot`. It puts an outer surface into `layers` to search for the inner one.
-    pub fn find(&self, layers: &mut Layers, slot: usize, backend: &mut dyn Backend) -> Result<Skull> {
+    pub fn find(&self, layers: &mut Layers, slot: usize, backend: &mut dyn Summation) -> Result<Skull> {
         let picture = Picture::new(&self.outer.grid, backend.image_search_grid(ViewId::Outer, slot)?)?;
         let above = Outer { band: &self.outer, scalp: &self.scalp, picture };
         let (ridges, rings) = above.ridges();
@@ -241,7 +241,7 @@ impl Search {
         outer: &'f Face,
         layers: &mut Layers,
         slot: usize,
-        backend: &mut dyn Backend,
+        backend: &mut dyn Summation,
     ) -> Result<Reading<'f>> {
         let outer_m = outer.modelled(self.bone.model, &above.picture, None);
         let Some(band) = &self.inner else {

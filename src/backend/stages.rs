@@ -1,0 +1,130 @@
+//! A trait for each stage. A stage's code takes the one that it needs, and only the session takes a whole [`Backend`].
+
+use std::ops::Range;
+
+use num_complex::Complex64;
+
+use super::flow::{Block, Estimate, Projection};
+use super::queue::Queue;
+use super::rays::{Layering, Node};
+use super::resident::Resident;
+use super::scene::ViewId;
+use super::screen::{Correlations, Ramp};
+use super::tiles::Column;
+use crate::error::Result;
+use crate::model::Frames;
+
+/// Every stage of imaging, for one scene.
+pub trait Backend: Queue + DeviceArrays + Loading + Delays + Summation + Aberration + Flow + Send {}
+
+/// Reaches the arrays that the caller keeps on the device.
+pub trait DeviceArrays {
+    fn resident(&mut self) -> Result<Box<dyn Resident + '_>> {
+        unreachable!("only a GPU is given such arrays")
+    }
+}
+
+/// The frames that are loaded at a time.
+#[derive(Clone, Copy, Debug)]
+pub struct Batch {
+    /// The most that there are.
+    pub frames: usize,
+    /// Whether their samples are interleaved, so that they are summed all at once. Only the first can be searched.
+    pub interleaved: bool,
+}
+
+/// Brings channel data to the device, and demodulates it.
+pub trait Loading {
+    /// Whether it is quicker to sum many frames through one medium with their samples interleaved.
+    fn interleaves_frames(&self) -> bool {
+        false
+    }
+
+    /// Makes room for a batch, and for what `images` frames give. Buffers only grow.
+    fn reserve(&mut self, frames: &Frames, batch: Batch, images: usize) -> Result<()>;
+
+    /// Demodulates some frames into the slots from 0 on.
+    fn load(&mut self, frames: &Frames, range: Range<usize>) -> Result<()>;
+
+    /// Loads the only frame, and may call `search` before all of it is there. False if that was not called, or what it saw
+    /// does not count.
+    fn load_and_search(
+        &mut self,
+        frames: &Frames,
+        _search: &mut dyn FnMut(&mut dyn Backend) -> Result<()>,
+    ) -> Result<bool> {
+        self.load(frames, 0..1).map(|()| false)
+    }
+}
+
+/// Traces rays through the surfaces, and keeps their delays in a table for each view.
+pub trait Delays {
+    /// Puts the surface under the layers `above` through `nodes`, which in a volume are its knots. The surfaces of
+    /// those layers must be in place.
+    fn lay_surface(&mut self, nodes: &[Node], above: &Layering) -> Result<()>;
+
+    /// Sets the delay at each node, for a layering that has a delayed layer.
+    fn set_face_delays(&mut self, periods: &[f32]) -> Result<()>;
+
+    /// Finds a view's times through the surfaces that are in place, and packs them into its table.
+    /// A list has no `columns`. A volume has one at most, whose offset all its voxels share. Its table is made in parts
+    /// as it is summed, through the faces that are in place then.
+    fn make_table(&mut self, view: ViewId, columns: &[Column], layering: &Layering) -> Result<()>;
+
+    /// The least and greatest delay that has weight in one tile of the image's table, for each source. The least is the
+    /// greater where none has.
+    fn delay_spans(&mut self, tile: usize) -> Result<Vec<[i32; 2]>>;
+
+    /// Finds the image's times as `make_table` does, and makes them image 0: for each element, seconds and weights.
+    fn export_times(&mut self, columns: &[Column], layering: &Layering) -> Result<()>;
+}
+
+/// Delays and sums loaded frames, by the tables that have been made.
+pub trait Summation: Delays {
+    /// Sums some loaded frames into the images from `first_image` on.
+    fn sum(&mut self, slots: Range<usize>, first_image: usize) -> Result<()>;
+
+    /// The envelope of one loaded frame on one of the search's views.
+    fn image_search_grid(&mut self, view: ViewId, slot: usize) -> Result<&[f32]>;
+
+    /// Sets an image to 0.
+    fn clear(&mut self, image: usize) -> Result<()>;
+
+    /// What some frames gave, a batch at most, as `[frame][kept][plane][pixel]`.
+    fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]>;
+}
+
+/// Measures the aberration that is left, from the correlations between receivers on the brain's view.
+pub trait Aberration: Delays {
+    /// Finds where the rays to the brain's view cross the face. It is called with no delay there, and then with a ramp
+    /// along each of the screen's axes.
+    fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()>;
+
+    /// Images one loaded frame on the brain's view, and correlates each receiver with those within `reach` bins of it.
+    fn correlate(&mut self, slot: usize, reach: [usize; 2]) -> Result<Correlations>;
+}
+
+/// Filters a block of summed frames, and estimates its flow.
+pub trait Flow {
+    /// Makes room to filter blocks of `count` frames with so many `vectors`, and for their covariance if that is wanted.
+    fn reserve_flow(&mut self, count: usize, vectors: usize, covariance: bool) -> Result<()>;
+
+    /// Estimates a block's envelope. This comes before all else that is done with the whole block.
+    fn mean_envelope(&mut self, block: Block) -> Result<()>;
+
+    /// May work on the covariance of a block's next `frames`, while later ones are yet to be loaded. `first` must be 0.
+    fn start_covariance(&mut self, _: Block, _frames: Range<usize>) -> Result<()> {
+        Ok(())
+    }
+
+    /// The sum over pixels of `frame[i] * conj(frame[j])`, at `i * count + j`.
+    fn covariance(&mut self, block: Block) -> Result<Vec<Complex64>>;
+
+    /// Makes a block's filtered frames.
+    fn filter(&mut self, block: Block, filter: &Projection) -> Result<()>;
+
+    /// Estimates their power and angle.
+    fn estimate_flow(&mut self, block: Block) -> Result<()>;
+
+    fn fetch_estimate(&mut self, estimate: Estimate) -> Result<&[f32]>;
+}
