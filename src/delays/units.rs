@@ -1,7 +1,7 @@
 //! The back ends' units: wavelengths in the water layer, from the middle of the array's face.
 
-use crate::backend::{KNOT_SPACING, Knots, Lattice, NODE_SPACING};
-use crate::model::Plan;
+use crate::backend::{Band, DelayScale, FRACTION_BITS, KNOT_SPACING, Knots, Lattice, NODE_SPACING};
+use crate::model::{Plan, Sampling};
 use crate::numerics::span;
 
 /// A ray may cross a surface this many wavelengths beyond its ends, even where the surface is flat.
@@ -55,10 +55,30 @@ impl Units {
         self.origin_m[1]
     }
 
+    /// A lattice with no nodes, as a volume has, and a plane with no surfaces.
+    pub fn empty_lattice(&self, plan: &Plan) -> Lattice {
+        Lattice {
+            elements: plan.probe.elements() as u32,
+            nodes: 0,
+            first_node_x: 0.0,
+            key_scale: 0.0,
+            key_shift: 0,
+            on_surface: (ON_SURFACE_M / self.wavelength_m) as f32,
+        }
+    }
+
     /// The x of every node.
     pub fn nodes_m(&self, lattice: &Lattice) -> impl Iterator<Item = f64> + Clone {
         let (first, origin_m, wavelength_m) = (f64::from(lattice.first_node_x), self.origin_m[0], self.wavelength_m);
         (0..lattice.nodes)
             .map(move |node| origin_m + (first + f64::from(node) * f64::from(NODE_SPACING)) * wavelength_m)
+    }
+}
+
+/// How a time in periods becomes a delay in the samples of a band's baseband.
+pub fn delay_scale(sampling: &Sampling, band: &Band) -> DelayScale {
+    DelayScale {
+        per_period: (band.rate_hz / sampling.center_hz * f64::from(1 << FRACTION_BITS)) as f32,
+        half_start: (sampling.start_s * sampling.center_hz / 2.0) as f32,
     }
 }

@@ -1,3 +1,4 @@
 //! The stages between the sum and a product of flow, which work on a block of summed frames.
 
 pub mod clutter;
+pub mod velocity;

@@ -1,8 +1,11 @@
 //! The order of the stages, written once for both back ends.
 //!
 //! ```text
-//! plan -> load -> [ surfaces ] -> [ refine ] -> times -> pack -> sum -> [ filter ] -> product
+//! load -> [ channel stages ] -> [ skull -> refine ] -> delays -> sum -> [ stages on summed frames -> clutter ] -> product
 //! ```
+//!
+//! This file makes a plan ready and opens and closes each call. `run.rs` has the stages of every frame, and `blocks.rs`
+//! those of flow.
 
 use std::sync::Arc;
 
@@ -114,7 +117,9 @@ impl Pipeline {
         let refiner = self.refiner.as_ref();
         let (findings, times) = while_running(&mut *self.backend, request.detailed, |backend| {
             let (findings, placing) = (Findings::default(), scene.plan.medium.bone.as_ref().map(|_| 0));
-            let mut run = Run { scene, units, search, refiner, resources, backend, request, findings, placing };
+            let is_searched = false;
+            let mut run =
+                Run { scene, units, search, refiner, resources, backend, request, findings, placing, is_searched };
             let has_resident = request.frames.resident.or(image.resident()).is_some();
             if has_resident {
                 run.backend.resident()?.open()?;

@@ -1,29 +1,27 @@
-//! One call's way through the stages: frames, surfaces and sums.
+//! One call's way through the stages, each of which is called from one place.
+//!
+//! | stage | where it is called |
+//! |---|---|
+//! | load, and the stages on channel data | [`Run::load`] |
+//! | skull and refine | [`Run::skull`] |
+//! | delays | [`Run::delays`] |
+//! | sum | [`Run::sum`] |
+//! | the stages on summed frames, and clutter | `blocks::make` |
+//! | product | [`Run::download`], and `blocks.rs` for flow |
 
 use std::ops::Range;
 
-use crate::backend::{Backend, Batch, Layering, Resources, Scene, Source, Stage, StageTimes, TILE_PIXELS, ViewId};
+use crate::backend::{Backend, Batch, Layering, Resources, Scene, Source, Stage, StageTimes, ViewId};
+use crate::beamform::batch::{self, batches};
 use crate::beamform::output::Target;
 use crate::delays::layers::Layers;
 use crate::delays::units::Units;
 use crate::error::{Result, Warning};
 use crate::memory;
-use crate::model::{Doubt, Ensemble, Frames, Skull, Weights};
+use crate::model::{Ensemble, Frames, Product, Skull, Weights};
 use crate::skull::aberration::Refiner;
-use crate::skull::quality::clipping;
+use crate::skull::quality::{clipping, roughness};
 use crate::skull::search::Search;
-
-/// A batch holds at most this many frames and about this many bytes: enough to fill a GPU, and few enough that
-/// one batch's upload hides behind the sums of the last.
-const BATCH_FRAMES: usize = 16;
-const BATCH_BYTES: usize = 48 << 20;
-/// A volume's table is made anew for each batch.
-const VOLUME_BATCH_BYTES: usize = 512 << 20;
-/// The same for frames that are summed side by side.
-const FEWEST_INTERLEAVED: usize = 16;
-const MOST_INTERLEAVED: usize = 64;
-const INTERLEAVED_BYTES: usize = 768 << 20;
-const VOLUME_INTERLEAVED_BYTES: usize = 1536 << 20;
 
 /// What a run found, besides its image.
 #[derive(Default)]
@@ -74,21 +72,20 @@ pub struct Run<'a> {
     pub findings: Findings,
     /// The block whose surfaces the next frame that is summed must place, if any.
     pub placing: Option<usize>,
+    /// Whether the only frame was searched, and its table made, as it was loaded.
+    pub is_searched: bool,
 }
 
-impl<'a> Run<'a> {
+/// The products that are made frame by frame.
+impl Run<'_> {
     /// An image for each frame, or for each of its kept transmits or receivers.
     pub fn frames(&mut self, image: &mut Target) -> Result<()> {
         let (frames, batch) = (self.request.frames, self.batch(self.request.frames.count));
         self.backend.reserve(frames, batch, batch.frames)?;
-        if frames.count == 1 && self.search.is_some() && self.refiner.is_none() && self.request.supplied.is_empty() {
-            self.sum_searched_frame()?;
-            return self.download(0..1, 0, image);
-        }
         let mut unfetched = None;
         for range in batches(frames.count, batch.frames) {
             // The device sums the last batch while the host stages this one.
-            self.backend.load(frames, range.clone())?;
+            self.load(range.clone())?;
             if let Some(earlier) = unfetched.replace(range.clone()) {
                 self.download(earlier, 0, image)?;
             }
@@ -97,88 +94,168 @@ impl<'a> Run<'a> {
         unfetched.map_or(Ok(()), |last| self.download(last, 0, image))
     }
 
-    /// Sums a frame alone, whose search may run beside its upload.
-    fn sum_searched_frame(&mut self) -> Result<()> {
-        let Self { scene, units, search, refiner, resources, request, .. } = *self;
-        let mut found = Findings::default();
-        let counts = self.backend.load_and_search(request.frames, &mut |backend| {
-            let findings = Findings::default();
-            let mut run = Run { scene, units, search, refiner, resources, backend, request, findings, placing: None };
-            run.make_table(0, 0, 0)?;
-            found = run.findings;
-            Ok(())
-        })?;
-        if counts {
-            self.findings = found;
-        } else {
-            self.make_table(0, 0, 0)?;
-        }
-        self.backend.mark(Stage::Summation)?;
-        self.backend.sum(0..1, 0)
-    }
-
     /// Each element's times through each frame's surfaces.
     pub fn times(&mut self, image: &mut Target) -> Result<()> {
         let (frames, plan) = (self.request.frames, &self.scene.plan);
-        let (pixels, elements) = (plan.scan.pixels(), plan.probe.elements());
-        let gain = if let Weights::Given { exponent, .. } = plan.weights { 2f64.powi(exponent) } else { 1.0 };
         if self.request.detailed {
-            self.findings.weights = Some(memory::reserved("weights", frames.count * elements * pixels)?);
+            let count = frames.count * plan.probe.elements() * plan.scan.pixels();
+            self.findings.weights = Some(memory::reserved("weights", count)?);
         }
         self.backend.reserve(frames, Batch { frames: 1, interleaved: false }, 1)?;
         for frame in 0..frames.count {
             if frame == 0 || self.bone_moves() {
-                if self.refiner.is_some() || self.search.is_some() && self.request.supplied.is_empty() {
-                    self.backend.load(frames, frame..frame + 1)?;
+                if self.refiner.is_some() || self.searches() {
+                    self.load(frame..frame + 1)?;
                 }
-                let (layers, layering) = self.place_layers(frame, 0, frame)?;
-                self.backend.export_times(&layers.image_columns()?, &layering)?;
-                self.note_clipping(frame)?;
+                self.delays(frame, 0, frame)?;
             }
-            self.backend.mark(Stage::Download)?;
-            if let Target::Device(array) = image {
-                self.backend.resident()?.deliver(Source::Images(0..1), array, frame * elements)?;
-                if self.findings.weights.is_none() {
-                    continue;
-                }
-            }
-            for (element, planes) in self.backend.fetch(0..1)?.chunks(2 * pixels).enumerate() {
-                let (seconds, weights) = planes.split_at(pixels);
-                if let Target::Host(image) = image {
-                    image.write(frame * elements + element, pixels, seconds, self.resources.tuning.simd)?;
-                }
-                if let Some(all) = &mut self.findings.weights {
-                    all.extend(weights.iter().map(|&weight| (f64::from(weight) * gain) as f32));
-                }
-            }
+            self.download_times(frame, image)?;
+        }
+        Ok(())
+    }
+}
+
+/// The stages, in their order.
+impl Run<'_> {
+    /// Loads some frames into the back end's slots from 0 on. Every product's frames come through here, so a stage on
+    /// channel data is called at the end. One that changes what the search sees must also rule out `searches_early`.
+    pub fn load(&mut self, range: Range<usize>) -> Result<()> {
+        if self.searches_early() {
+            self.load_and_search()?;
+        } else {
+            self.backend.load(self.request.frames, range)?;
         }
         Ok(())
     }
 
-    /// For runs of `count` frames. Interleaved frames round differently, so only the plan and that count choose them.
+    /// Loads the only frame. A GPU searches the start of its traces while the rest is on its way.
+    fn load_and_search(&mut self) -> Result<()> {
+        let mut found = Findings::default();
+        let Self { scene, units, search, refiner, resources, request, placing, is_searched, .. } = *self;
+        self.is_searched = self.backend.load_and_search(request.frames, &mut |backend| {
+            let findings = Findings::default();
+            let mut run =
+                Run { scene, units, search, refiner, resources, backend, request, findings, placing, is_searched };
+            run.delays(0, 0, 0)?;
+            found = run.findings;
+            Ok(())
+        })?;
+        if self.is_searched {
+            (self.findings.skulls, self.findings.skull_frames) = (found.skulls, found.skull_frames);
+        }
+        Ok(())
+    }
+
+    /// Takes the supplied skull of this `turn`, or finds that of the frame in `slot`, and refines it.
+    fn skull(&mut self, layers: &mut Layers, slot: usize, turn: usize) -> Result<Option<Skull>> {
+        let supplied = self.request.supplied;
+        let mut skull = match (supplied.get(turn).or(supplied.first()), self.search) {
+            (Some(skull), _) => skull.clone(),
+            (None, Some(search)) => {
+                self.backend.mark(Stage::Surfaces)?;
+                search.find(layers, slot, self.backend)?
+            }
+            (None, None) => return Ok(None),
+        };
+        if let Some(refiner) = self.refiner.filter(|_| !skull.has_delay()) {
+            self.backend.mark(Stage::Surfaces)?;
+            refiner.refine(&mut skull, layers, slot, self.backend)?;
+        }
+        Ok(Some(skull))
+    }
+
+    /// Makes the image's delays through the skull of a frame that is loaded in `slot`. `turn` is its place among those
+    /// that are supplied.
+    fn delays(&mut self, frame: usize, slot: usize, turn: usize) -> Result<()> {
+        let mut layers = Layers::of_new_frame(self.scene, self.units);
+        let skull = self.skull(&mut layers, slot, turn)?;
+        self.keep_skull(skull, frame)?;
+
+        self.backend.mark(Stage::TravelTimes)?;
+        let layering = self.send_last_bone(&mut layers)?;
+        match self.scene.plan.product {
+            Product::Times => self.backend.export_times(&layers.image_columns()?, &layering)?,
+            _ => self.backend.make_table(ViewId::Image, &layers.image_columns()?, &layering)?,
+        }
+        // No table waits for this, so it is done while a GPU makes one.
+        self.note_clipping(frame)
+    }
+
+    /// Sums the frames that are loaded into the back end's images from `first_image` on, with new delays for each that
+    /// has a skull of its own.
+    pub fn sum(&mut self, loaded: Range<usize>, first_image: usize) -> Result<()> {
+        let together = if self.bone_moves() { 1 } else { loaded.len() };
+        for slots in batches(loaded.len(), together) {
+            let frame = loaded.start + slots.start;
+            let turn = if self.bone_moves() { Some(frame) } else { self.placing.take() };
+            if let Some(turn) = turn.filter(|_| !self.is_searched) {
+                self.delays(frame, slots.start, turn)?;
+            }
+            self.backend.mark(Stage::Summation)?;
+            self.backend.sum(slots.clone(), first_image + slots.start)?;
+        }
+        Ok(())
+    }
+
+    /// Copies the back end's images from `first_image` on into some frames of the result.
+    pub fn download(&mut self, frames: Range<usize>, first_image: usize, image: &mut Target) -> Result<()> {
+        let view = self.scene.view(ViewId::Image);
+        self.backend.mark(Stage::Download)?;
+        let (images, first) = (first_image..first_image + frames.len(), frames.start * view.kept);
+        match image {
+            Target::Host(image) => {
+                let planes = self.backend.fetch(images)?;
+                self.findings.saturated +=
+                    image.write(first, view.tiles.pixels(), planes, self.resources.tuning.simd)?;
+            }
+            Target::Device(array) => self.backend.resident()?.deliver(Source::Images(images), array, first)?,
+        }
+        Ok(())
+    }
+
+    /// Copies the times that were made last into one frame of the result, and their weights into the findings.
+    fn download_times(&mut self, frame: usize, image: &mut Target) -> Result<()> {
+        let plan = &self.scene.plan;
+        let (pixels, elements) = (plan.scan.pixels(), plan.probe.elements());
+        let gain = if let Weights::Given { exponent, .. } = plan.weights { 2f64.powi(exponent) } else { 1.0 };
+        self.backend.mark(Stage::Download)?;
+        if let Target::Device(array) = image {
+            self.backend.resident()?.deliver(Source::Images(0..1), array, frame * elements)?;
+            if self.findings.weights.is_none() {
+                return Ok(());
+            }
+        }
+        for (element, planes) in self.backend.fetch(0..1)?.chunks(2 * pixels).enumerate() {
+            let (seconds, weights) = planes.split_at(pixels);
+            if let Target::Host(image) = image {
+                image.write(frame * elements + element, pixels, seconds, self.resources.tuning.simd)?;
+            }
+            if let Some(all) = &mut self.findings.weights {
+                all.extend(weights.iter().map(|&weight| (f64::from(weight) * gain) as f32));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What the call needs of the stages, and the skulls that it keeps.
+impl Run<'_> {
+    /// For runs of `count` frames.
     pub fn batch(&self, count: usize) -> Batch {
-        let (scene, view) = (self.scene, self.scene.view(ViewId::Image));
-        let [samples, receivers, transmits] = scene.plan.frame_shape();
-        let samples = samples.max(scene.band.rotor.len()) * receivers.max(scene.elements.len()) * transmits;
-        let sums = view.tiles.count() * TILE_PIXELS * transmits.div_ceil(16).max(view.kept);
-        let bytes = if scene.volume.is_some() { VOLUME_BATCH_BYTES } else { BATCH_BYTES };
-        // Side by side, a frame is held as it was recorded, as baseband and as images.
-        let interleaved_bytes = if scene.volume.is_some() { VOLUME_INTERLEAVED_BYTES } else { INTERLEAVED_BYTES };
-        let most = (interleaved_bytes / (8 * samples + 4 * view.frame_values()) / 8 * 8).min(count);
-        if most >= FEWEST_INTERLEAVED && self.backend.interleaves_frames() && !self.bone_moves() {
-            // Shorter batches hide a plane's upload. A few frames more are not worth one of their own.
-            let hides_upload =
-                scene.volume.is_none() && self.request.frames.resident.is_none() && count > MOST_INTERLEAVED / 2 + 8;
-            return Batch {
-                frames: most.min(if hides_upload { MOST_INTERLEAVED / 2 } else { MOST_INTERLEAVED }),
-                interleaved: true,
-            };
-        }
-        // The GPU sums frames in pairs.
-        Batch {
-            frames: (bytes / (4 * samples + 8 * sums) / 2 * 2).clamp(1, BATCH_FRAMES).min(count),
-            interleaved: false,
-        }
+        let may_interleave = self.backend.interleaves_frames() && !self.bone_moves();
+        batch::choose(self.scene, count, may_interleave, self.request.frames.resident.is_some())
+    }
+
+    fn searches(&self) -> bool {
+        self.search.is_some() && self.request.supplied.is_empty()
+    }
+
+    /// Whether the search may begin before the frame is loaded: it is alone, and nothing else reads it before its sum.
+    fn searches_early(&self) -> bool {
+        let is_one_image = self.request.frames.count == 1
+            && self.request.ensemble.is_none()
+            && self.scene.plan.product != Product::Times;
+        is_one_image && self.searches() && self.refiner.is_none()
     }
 
     /// Whether each frame has a bone of its own. Flow finds one for a whole block, so that its jitter cannot look like
@@ -197,72 +274,12 @@ impl<'a> Run<'a> {
         medium.bone.as_ref().is_some_and(|bone| supplied.len() > 1 || is_measured && !bone.searches_once)
     }
 
-    /// Sums the frames that are loaded into the back end's images from `first_image` on.
-    pub fn sum(&mut self, loaded: Range<usize>, first_image: usize) -> Result<()> {
-        let together = if self.bone_moves() { 1 } else { loaded.len() };
-        for slots in batches(loaded.len(), together) {
-            let frame = loaded.start + slots.start;
-            if let Some(turn) = if self.bone_moves() { Some(frame) } else { self.placing.take() } {
-                self.make_table(frame, slots.start, turn)?;
-            }
-            self.backend.mark(Stage::Summation)?;
-            self.backend.sum(slots.clone(), first_image + slots.start)?;
-        }
-        Ok(())
-    }
-
-    /// Makes the image's table, as `place_layers` finds it.
-    fn make_table(&mut self, frame: usize, slot: usize, turn: usize) -> Result<()> {
-        let (layers, layering) = self.place_layers(frame, slot, turn)?;
-        self.backend.make_table(ViewId::Image, &layers.image_columns()?, &layering)?;
-        self.note_clipping(frame)
-    }
-
-    /// Finds or takes the surfaces of a frame that is loaded in `slot`, and gives them to the back end. `turn` is its
-    /// place among those that are supplied.
-    fn place_layers(&mut self, frame: usize, slot: usize, turn: usize) -> Result<(Layers<'a>, Layering)> {
-        let mut layers = Layers::of_new_frame(self.scene, self.units);
-        let skull = self.skull(&mut layers, turn, slot)?;
+    fn keep_skull(&mut self, skull: Option<Skull>, frame: usize) -> Result<()> {
         // Every frame's surfaces are kept, and a spline takes eight times what its points do.
         memory::expect_room("surfaces", 8 * skull.as_ref().map_or(0, Skull::bytes))?;
-        if let Some(skull) = skull {
-            memory::push("surfaces", &mut self.findings.skulls, skull)?;
-            memory::push("surfaces", &mut self.findings.skull_frames, frame)?;
-        }
-        self.backend.mark(Stage::TravelTimes)?;
-        self.set_last_bone(&mut layers);
-        if let Some(skull) = self.findings.skulls.last_mut().filter(|_| layers.is_too_rough()) {
-            skull.add_doubt(Doubt::Rough);
-        }
-        let layering = layers.send(self.backend)?;
-        Ok((layers, layering))
-    }
-
-    fn skull(&mut self, layers: &mut Layers, turn: usize, slot: usize) -> Result<Option<Skull>> {
-        let supplied = self.request.supplied;
-        let mut skull = match (supplied.get(turn).or(supplied.first()), self.search) {
-            (Some(skull), _) => skull.clone(),
-            (None, Some(search)) => {
-                self.backend.mark(Stage::Surfaces)?;
-                search.find(layers, slot, self.backend)?
-            }
-            (None, None) => return Ok(None),
-        };
-        if let Some(refiner) = self.refiner.filter(|_| !skull.has_delay()) {
-            self.backend.mark(Stage::Surfaces)?;
-            refiner.refine(&mut skull, layers, slot, self.backend)?;
-        }
-        Ok(Some(skull))
-    }
-
-    /// Checks the frame that was searched last. No table waits for this, so it is done while a GPU makes one.
-    fn note_clipping(&mut self, frame: usize) -> Result<()> {
-        if let Some(skull) = self.findings.skulls.last_mut().filter(|_| self.request.supplied.is_empty())
-            && clipping::is_clipped(&self.scene.plan, self.request.frames, frame, skull, self.backend)?
-        {
-            skull.add_doubt(Doubt::Clipped);
-        }
-        Ok(())
+        let Some(skull) = skull else { return Ok(()) };
+        memory::push("surfaces", &mut self.findings.skulls, skull)?;
+        memory::push("surfaces", &mut self.findings.skull_frames, frame)
     }
 
     pub fn set_last_bone(&self, layers: &mut Layers) {
@@ -271,24 +288,24 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Copies the back end's images from `first_image` on into some frames of the result.
-    pub fn download(&mut self, frames: Range<usize>, first_image: usize, image: &mut Target) -> Result<()> {
-        let view = self.scene.view(ViewId::Image);
-        self.backend.mark(Stage::Download)?;
-        let (images, first) = (first_image..first_image + frames.len(), frames.start * view.kept);
-        match image {
-            Target::Host(image) => {
-                let planes = self.backend.fetch(images)?;
-                self.findings.saturated +=
-                    image.write(first, view.tiles.pixels(), planes, self.resources.tuning.simd)?;
-            }
-            Target::Device(array) => self.backend.resident()?.deliver(Source::Images(images), array, first)?,
+    /// Gives the back end the skull that was kept last, and notes if that is too rough for it.
+    fn send_last_bone(&mut self, layers: &mut Layers) -> Result<Layering> {
+        self.set_last_bone(layers);
+        if let Some(skull) = self.findings.skulls.last_mut()
+            && let Some(doubt) = roughness::doubt(layers)
+        {
+            skull.add_doubt(doubt);
+        }
+        layers.send(self.backend)
+    }
+
+    /// Checks the frame that was searched last.
+    fn note_clipping(&mut self, frame: usize) -> Result<()> {
+        if let Some(skull) = self.findings.skulls.last_mut().filter(|_| self.request.supplied.is_empty())
+            && let Some(doubt) = clipping::doubt(&self.scene.plan, self.request.frames, frame, skull, self.backend)?
+        {
+            skull.add_doubt(doubt);
         }
         Ok(())
     }
-}
-
-/// `0..count` in runs of `length`.
-pub fn batches(count: usize, length: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..count).step_by(length).map(move |first| first..count.min(first + length))
 }

@@ -1,6 +1,8 @@
 //! The skull in one frame: the search for its surfaces, the aberration that is left, and how far to trust them.
 
 pub mod aberration;
-pub mod grid;
+mod grid;
 pub mod quality;
 pub mod search;
+
+pub use grid::SearchGrid;

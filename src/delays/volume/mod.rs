@@ -1,22 +1,98 @@
-//! The parts of a scene that only a volume has.
+//! The geometry of a volume: faces are splines over x and y, and every view is a list of voxels.
 
 mod array;
 mod fronts;
 
+use bytemuck::Zeroable;
+
+use super::geometry::Geometry;
+use super::stack::{Boundary, Origin, Stack};
 use super::units::{LEAST_REACH, ON_SURFACE_M, Units};
-use crate::backend::{KNOT_SPACING, Knots, ListedPixel, Node, Tiles, Volume, WaveEdges};
+use crate::backend::{Column, KNOT_SPACING, Knots, Lattice, ListedPixel, Node, Scene, Tiles, Volume, Wave};
 use crate::error::Result;
-use crate::model::Plan;
-use crate::numerics::span;
+use crate::model::{Grid, Plan, Skull};
+use crate::numerics::{bilinear, pairs, span};
 use crate::{limits, memory};
 
-pub use array::is_flat;
+pub struct InVolume;
 
-/// `wave_delays` are in periods, as `[wave][element]`. It also gives the edges of each wave that comes from a line.
-pub fn build(plan: &Plan, units: &Units, levels: usize, wave_delays: &[f32]) -> Result<(Volume, Vec<WaveEdges>)> {
-    let mut volume = array::arrange(plan, units, knots(plan, units, levels)?);
-    let edges = fronts::describe(plan, &mut volume, wave_delays)?;
-    Ok((volume, edges))
+impl Geometry for InVolume {
+    /// Its knots take the place of a lattice.
+    fn lattice(&self, plan: &Plan, units: &Units, _: usize, _: Option<f64>) -> Result<Lattice> {
+        Ok(units.empty_lattice(plan))
+    }
+
+    fn image_tiles(&self, plan: &Plan, units: &Units, _: [[f32; 2]; 2]) -> Result<Tiles> {
+        tiles(plan.scan.pixels(), |index| units.place(plan.scan.voxel_m(index)))
+    }
+
+    fn grid_tiles(&self, units: &Units, slice: &Grid, y_m: &[f64], z: &dyn Fn(f64) -> f64) -> Result<Tiles> {
+        let (places_m, z_m) = (Vec::from_iter(pairs(&slice.x_m, y_m)), &slice.z_m);
+        tiles(places_m.len() * z_m.len(), |index| {
+            let [x_m, y_m] = places_m[index / z_m.len()];
+            [units.x(x_m), units.y(y_m), z(z_m[index % z_m.len()])]
+        })
+    }
+
+    fn volume(
+        &self,
+        plan: &Plan,
+        units: &Units,
+        levels: usize,
+        wave_delays: &[f32],
+        waves: &mut [Wave],
+    ) -> Result<Option<Volume>> {
+        let mut volume = array::arrange(plan, units, knots(plan, units, levels)?);
+        let edges = fronts::describe(plan, &mut volume, wave_delays)?;
+        waves.iter_mut().zip(edges).for_each(|(wave, edges)| wave.edges = edges);
+        Ok(Some(volume))
+    }
+
+    fn node_axes_m(&self, scene: &Scene, units: &Units) -> [Vec<f64>; 2] {
+        units.knots_m(knots_of(scene))
+    }
+
+    fn sample(&self, stack: &Stack, boundary: &Boundary) -> Vec<Node> {
+        let [x_m, y_m] = &stack.axes_m;
+        match boundary {
+            Boundary::Bone(sheet) => sheet.on(x_m, y_m).into_iter().map(|z_m| stack.node([z_m, 0.0])).collect(),
+            Boundary::Lens(_) => stack.along_x(|x_m| stack.depth(boundary, x_m)),
+        }
+    }
+
+    /// A dome has no line that serves as its face.
+    fn flat_face_m(&self, plan: &Plan, _: &Units) -> f64 {
+        span(&plan.probe.z_m)[0]
+    }
+
+    fn sample_delay(&self, stack: &Stack, skull: &Skull) -> Vec<f32> {
+        stack.periods(|place_m| bilinear(skull.axes_m(), |k| skull.delay_s[k], place_m))
+    }
+
+    /// Snell's law carries the angle through a flat lens, even where the skin under it has no thickness.
+    fn weighting_layer(&self, plan: &Plan) -> u32 {
+        (plan.medium.lens.is_some() && !array::is_flat(plan)).into()
+    }
+
+    fn roughness(&self, scene: &Scene, nodes: &[Node]) -> f64 {
+        roughness(knots_of(scene), nodes)
+    }
+
+    /// Voxels find their own layers and follow a face by themselves, so all that they can need is one offset.
+    fn columns(&self, stack: &Stack, _: &Grid, origin: Origin) -> Result<Vec<Column>> {
+        let Origin::Depth(z_m) = origin else { return Ok(Vec::new()) };
+        Ok(vec![Column { z_offset: stack.units.z(z_m) as f32, ..Column::zeroed() }])
+    }
+
+    fn layer_at(&self, stack: &Stack, [x_m, y_m, z_m]: [f64; 3]) -> usize {
+        let axes_m = stack.axes_m.each_ref().map(Vec::as_slice);
+        let depth = |nodes: &Vec<Node>| bilinear(axes_m, |k| nodes[k].z.into(), [x_m, y_m]);
+        stack.nodes.iter().filter(|nodes| stack.units.z(z_m - ON_SURFACE_M) > depth(nodes)).count()
+    }
+}
+
+fn knots_of(scene: &Scene) -> &Knots {
+    &scene.volume.as_ref().expect("the scene is a volume's").knots
 }
 
 /// Knots lie on one lattice whatever the voxels, so that a zoomed image traces the same rays.
@@ -48,7 +124,7 @@ fn knots(plan: &Plan, units: &Units, levels: usize) -> Result<Knots> {
 }
 
 /// Sorts voxels into tiles. `place` gives each in the back ends' units.
-pub fn tiles(count: usize, place: impl Fn(usize) -> [f64; 3]) -> Result<Tiles> {
+fn tiles(count: usize, place: impl Fn(usize) -> [f64; 3]) -> Result<Tiles> {
     let voxel = |index: usize| {
         let [x, y, z] = place(index).map(|part| part as f32);
         ListedPixel { x, y, z, index: index as u32 }
@@ -57,7 +133,7 @@ pub fn tiles(count: usize, place: impl Fn(usize) -> [f64; 3]) -> Result<Tiles> {
 }
 
 /// The rms of what a face has at periods of up to about four wavelengths, which the rays between two anchors miss.
-pub fn roughness(knots: &Knots, depths: &[Node]) -> f64 {
+fn roughness(knots: &Knots, depths: &[Node]) -> f64 {
     let ([width, height], margin) =
         (knots.counts.map(|count| count as usize), (LEAST_REACH / f64::from(KNOT_SPACING)) as usize - 2);
     let inside =

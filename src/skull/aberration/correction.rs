@@ -1,10 +1,10 @@
 //! From what the receivers had in common to a delay along the face.
 
-use std::f64::consts::{LN_2, TAU};
+use std::f64::consts::TAU;
 
 use num_complex::Complex64;
 
-use crate::backend::{Correlations, Screen};
+use crate::backend::Screen;
 use crate::numerics::{Polynomial, quantile};
 
 /// The standard deviation, in knots, over which the correlations are smoothed: along a line, and over an area, whose
@@ -15,25 +15,6 @@ const AREA_WIDTH: f64 = 0.9;
 const FAINT: f64 = 0.1;
 /// The share of a phase that one round takes as delay. The transmit's path takes the same delay, so all of it would overshoot.
 const STEP: f64 = 0.7;
-
-/// How much of the receivers' energy adds up. That is 1 for noise, at most the number of receivers, and 0 for silence.
-pub struct Coherence {
-    pub mean: f64,
-    /// From the median pixel. A few points and their side lobes give next to nothing.
-    pub of_speckle: f64,
-}
-
-impl Coherence {
-    pub fn of(screen: &Screen, Correlations { energies, coherent, .. }: &Correlations) -> Self {
-        let weights = screen.weights(energies);
-        let weighted = || (0..weights.len()).filter(|&pixel| weights[pixel] > 0.0);
-        let total = |parts: &[f64]| weighted().map(|pixel| weights[pixel] * parts[pixel]).sum::<f64>();
-        Self {
-            mean: total(coherent) / total(energies).max(f64::MIN_POSITIVE),
-            of_speckle: quantile(weighted().map(|pixel| coherent[pixel] / energies[pixel]), 0.5) / LN_2,
-        }
-    }
-}
 
 /// Adds a share of the correlations' phase to a delay at each knot, in periods.
 pub fn correct(screen: &Screen, mut products: Vec<Complex64>, periods: &mut [f64]) {

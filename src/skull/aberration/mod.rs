@@ -3,14 +3,18 @@
 //! Speckle that is in focus is alike in neighbouring receivers. Where one of them is late, so is the stretch of the face
 //! that its ray crosses, for every ray that crosses there.
 
+pub(super) mod coherence;
 mod correction;
 mod neighbours;
 
-use correction::{Coherence, correct};
+use coherence::Coherence;
+use correction::correct;
 
 use super::grid::SearchGrid;
+use super::quality::speckle;
 use crate::backend::{Aberration, Column, Correlations, Ramp, Screen, ViewId};
-use crate::delays::layers::{Layers, Origin};
+use crate::delays::Origin;
+use crate::delays::layers::Layers;
 use crate::error::Result;
 use crate::model::{Bone, Doubt, Grid, Plan, Skull};
 use crate::numerics::{Polyline, bilinear, pairs, quantile, span};
@@ -25,12 +29,6 @@ const ROUNDS: i32 = 14;
 /// receivers are alike even when the focus is poor, and far ones see the slow errors.
 const FIRST_REACH: f64 = 0.04;
 const GROWTH: f64 = 1.4;
-/// The coherence that speckle must have to start from, over that of chance: in the mean, where a single wave gives 2.4, and
-/// at the median pixel, where the side lobes of a few points give 1.6 at most.
-const LEAST_MEAN: f64 = 2.6;
-const LEAST_MEDIAN: f64 = 1.75;
-/// Or the median that it must reach. A delay that is fitted to noise or to side lobes gives 2.5 at most.
-const CONVINCING: f64 = 5.0;
 /// A delay that raises the coherence by less than this share is mostly noise, and is scaled down, to a tenth at most.
 const WORTHWHILE: f64 = 0.04;
 
@@ -110,8 +108,8 @@ impl Refiner {
         layers.set_skull(&self.bone, &whole);
         let columns = layers.columns(&self.grid.slice, Origin::Depth(self.top_m(&whole)))?;
         match (Refinement { refiner: self, layers, slot, backend, columns, wedge_s }).measure()? {
-            Some(delay_s) => whole.delay_s = pairs(&whole.x_m, &whole.y_m).map(self.between_knots(delay_s)).collect(),
-            None => whole.add_doubt(Doubt::NotRefined),
+            Ok(delay_s) => whole.delay_s = pairs(&whole.x_m, &whole.y_m).map(self.between_knots(delay_s)).collect(),
+            Err(doubt) => whole.add_doubt(doubt),
         }
         *skull = whole;
         Ok(())
@@ -224,8 +222,8 @@ impl Refinement<'_, '_> {
         periods.iter().zip(&self.wedge_s).map(|(periods, wedge_s)| periods / self.refiner.center_hz + wedge_s).collect()
     }
 
-    /// That delay, if the brain's echoes bear one out.
-    fn measure(&mut self) -> Result<Option<Vec<f64>>> {
+    /// That delay, or the doubt if the brain's echoes do not bear one out.
+    fn measure(&mut self) -> Result<std::result::Result<Vec<f64>, Doubt>> {
         self.find_crossings()?;
         let Refiner { knots, screen, .. } = self.refiner;
         let reach = |round: i32| (FIRST_REACH * GROWTH.powi(round)).min(1.0);
@@ -239,10 +237,6 @@ impl Refinement<'_, '_> {
         let after = Coherence::of(screen, &self.correlate(&periods, 0.0)?);
         let share = ((after.mean / before.mean - 1.0) / WORTHWHILE).clamp(0.1, 1.0);
         periods.iter_mut().for_each(|periods| *periods *= share);
-        // What chance and side lobes give along one direction of an array, they give along both.
-        let least = |along_a_line: f64| along_a_line.powi(if knots.is_area() { 2 } else { 1 });
-        let is_speckle = before.mean >= least(LEAST_MEAN) && before.of_speckle >= least(LEAST_MEDIAN)
-            || after.of_speckle >= least(CONVINCING);
-        Ok(is_speckle.then(|| self.delay_s(&periods)))
+        Ok(speckle::doubt(&before, &after, knots.is_area()).map_or_else(|| Ok(self.delay_s(&periods)), Err))
     }
 }

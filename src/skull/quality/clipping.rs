@@ -1,4 +1,6 @@
 //! Notices a skull's echo that has reached the digitiser's limit. It is by far the loudest in a record.
+//!
+//! Clipping that a scanner has filtered since is not seen.
 
 use std::f64::consts::TAU;
 use std::ops::Range;
@@ -6,7 +8,7 @@ use std::ops::Range;
 use crate::backend::DeviceArrays;
 use crate::channel::recorded;
 use crate::error::Result;
-use crate::model::{Frames, Plan, Skull, Transmits};
+use crate::model::{Doubt, Frames, Plan, Skull, Transmits};
 use crate::numerics::{bilinear, span};
 
 /// Traces that are checked, spread over the transmits and the array.
@@ -15,15 +17,22 @@ const TRACES: usize = 48;
 const REACH_PERIODS: f64 = 3.0;
 /// Whole numbers that swing by less than this repeat their extremes by chance.
 const LEAST_SWING: f64 = 200.0;
+/// So do those of a smooth crest that drops by fewer counts than this from one sample to the next.
+const LEAST_DROP: f64 = 2.0;
+/// An extreme is the digitiser's limit if this many samples of one echo, or this many echoes, reach it. Two samples can
+/// lie evenly about a crest.
+const REPEATS: usize = 3;
+/// Those echoes' energies must differ by this factor, since echoes that are alike have the same crest anyway.
+const UNLIKE: f64 = 1.15;
 
-pub fn is_clipped(
+pub fn doubt(
     plan: &Plan,
     frames: &Frames,
     frame: usize,
     skull: &Skull,
     backend: &mut dyn DeviceArrays,
-) -> Result<bool> {
-    let Some(bone) = &plan.medium.bone else { return Ok(false) };
+) -> Result<Option<Doubt>> {
+    let Some(bone) = &plan.medium.bone else { return Ok(None) };
     // Clipping may be why a face is missing or in doubt, and then the echo can be anywhere in the range.
     let reach_m = REACH_PERIODS / 2.0 * plan.wavelength_m();
     let is_sure = skull.found().all(|found| found) && skull.doubts.is_empty();
@@ -43,10 +52,10 @@ pub fn is_clipped(
     let drop_from_crest =
         (high - low) / 2.0 * (1.0 - (TAU * plan.sampling.center_hz / plan.sampling.rate_hz).min(1.0).cos());
     let are_counts = low.fract() == 0.0 && high.fract() == 0.0;
-    if low >= high || are_counts && (high - low < LEAST_SWING || drop_from_crest < 2.0) {
-        return Ok(false);
+    if low >= high || are_counts && (high - low < LEAST_SWING || drop_from_crest < LEAST_DROP) {
+        return Ok(None);
     }
-    Ok([low, high].into_iter().any(|rail| is_rail(&echoes, rail, (low + high) / 2.0)))
+    Ok([low, high].into_iter().any(|rail| is_rail(&echoes, rail, (low + high) / 2.0)).then_some(Doubt::Clipped))
 }
 
 /// Whether one echo stays at this extreme, or several of unlike strength all end at it.
@@ -58,7 +67,7 @@ fn is_rail(echoes: &[Vec<f64>], rail: f64, middle: f64) -> bool {
     // A record that is one-sided or silent rests at its extreme.
     let rests = |echo: &Vec<f64>| 4 * hits(echo) > 3 * echo.len();
     !echoes.iter().any(rests)
-        && (echoes.iter().any(|echo| hits(echo) >= 3) || energies.len() >= 3 && most > 1.15 * least)
+        && (echoes.iter().any(|echo| hits(echo) >= REPEATS) || energies.len() >= REPEATS && most > UNLIKE * least)
 }
 
 /// The values of the `k`th trace that is checked, while it records the echoes of the depths straight below its element.

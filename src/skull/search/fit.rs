@@ -20,7 +20,13 @@ const RUN_COLUMNS: usize = 14;
 const JUMP_ROWS: f64 = 2.0;
 /// How much a side piece may bend the fit for each column of full trust, as a sum of squared second differences in rows.
 const BEND_PER_COLUMN: f64 = 0.03;
-/// A search of fewer columns than this asks for more contrast.
+/// The thresholds at which a ridge counts as found. [`Evidence`] says what each sign tells a surface from.
+const LEAST_COVERAGE: f64 = 0.25;
+const MOST_SCATTER_ROWS: f64 = 0.4;
+const LEAST_CONTRAST: f64 = 3.5;
+const LEAST_LEVEL: f64 = 0.02;
+/// A search of fewer columns than this asks for more contrast. Even so, with 16 elements or fewer, noise alone passes
+/// for a surface in up to 1% of frames.
 const WIDE_COLUMNS: f64 = 32.0;
 
 /// A smooth surface along a ridge.
@@ -182,11 +188,11 @@ impl Evidence {
     /// That of the weakest sign. Each gives one half at its threshold.
     fn confidence(&self) -> f64 {
         let margins = [
-            self.coverage / 0.25,
+            self.coverage / LEAST_COVERAGE,
             self.continuity,
-            0.4 / self.roughness_rows,
-            self.contrast / 3.5 * (self.columns as f64 / WIDE_COLUMNS).sqrt().min(1.0),
-            self.level / 0.02,
+            MOST_SCATTER_ROWS / self.roughness_rows,
+            self.contrast / LEAST_CONTRAST * (self.columns as f64 / WIDE_COLUMNS).sqrt().min(1.0),
+            self.level / LEAST_LEVEL,
         ];
         margins.into_iter().map(confidence).fold(1.0, f64::min)
     }

@@ -1,33 +1,19 @@
-//! The inner face under one outer face, and whether to believe it.
+//! The inner face under one outer face, and the measures by which it is judged.
 
-use super::band::{Band, ROWS_PER_WAVELENGTH};
+use super::band::Band;
 use super::fit::Face;
 use super::hidden::faint_face;
 use super::outer::{Outer, RIDGE_ROWS};
 use super::picture::{Picture, brightest, greater};
 use super::ridge::Shares;
-use crate::model::{Bone, Doubt, Wedge};
+use crate::model::{Bone, Wedge};
 
 /// The share of its brightness that a peak keeps where a reverberation is due.
 const DECOY_GAIN: f32 = 0.15;
 /// Half the thickness of the skin's reverberation, in rows.
 const DECOY_ROWS: f64 = 3.5;
 /// That reverberation stays under this share of the outer echo.
-const OVER_DECOY: f64 = 0.07;
-/// A solid bone's inner echo has a grain of 0.06 at most, and pores give 0.15 or more. A short array's ends make
-/// both faces uneven. Over an area the two are 0.03 and 0.25.
-const GRAIN: f64 = 0.1;
-/// Where the outer face is seen in fewer columns, a steep wave's clutter is as grainy as pores are.
-const SQUARELY_LIT: f64 = 0.8;
-/// What lies just under an inner face has less than this share of its echo.
-const DARK: f64 = 0.2;
-/// The least `focusing` of an echo from the bone, and the most of it that the scalp's mirror image may explain.
-const FOCUSING: f64 = 0.75;
-const MIRRORED: f64 = 0.6;
-/// No soft layer reaches this `focusing`.
-const SURE_FOCUSING: f64 = 1.15;
-/// A ridge with this share of the best one's strength is its rival.
-const RIVAL: f64 = 0.6;
+pub const OVER_DECOY: f64 = 0.07;
 
 pub struct Inner<'a> {
     pub band: &'a Band,
@@ -78,12 +64,13 @@ impl Inner<'_> {
     }
 
     /// The usual share of a face's echo that the scalp's mirror image could be.
-    fn mirrored(&self, face: &Face) -> f64 {
+    pub fn mirrored(&self, face: &Face) -> f64 {
         let image = |k: usize| self.mirror(k).find(|&(row, _)| row == (face.ridge[k].row + 0.5) as usize);
         face.over_strength(|k| image(k).map_or(0.0, |(_, image)| image.into()))
     }
 
-    fn is_on_decoy(&self, face: &Face) -> bool {
+    /// Whether a face lies where the skin's reverberation is due.
+    pub fn is_on_decoy(&self, face: &Face) -> bool {
         face.typical(|k| (face.z_m[k] - self.decoy_m(k)).abs()) < DECOY_ROWS * self.picture.step_m()
     }
 
@@ -93,55 +80,23 @@ impl Inner<'_> {
         self.band.face(&self.picture, &deepest_m, &spread, true, self.own_shares(taken))
     }
 
-    /// The best ridge, found or not, and what speaks against it.
-    pub fn find(&self) -> (Face, Option<Doubt>) {
+    /// The best ridge, found or not.
+    pub fn find(&self) -> Face {
         let mut face = self.ridge(None);
-        let (thickness_m, level) = (face.depth_m(), face.strength() / self.outer.strength());
         if self.is_on_decoy(&face) {
-            face.require(level / OVER_DECOY);
+            face.require(self.level(&face) / OVER_DECOY);
         }
-        let (is_area, is_loud) = (self.band.grid.is_area(), level > OVER_DECOY);
-        let is_grainy = face.grain() > GRAIN.max(2.0 * self.outer.grain())
-            && self.outer.coverage() > SQUARELY_LIT.powi(if is_area { 2 } else { 1 });
-        // Over an area, grain tells the top of the pores from a thin bone.
-        let doubt = if thickness_m < self.least_resolved_m() && is_loud && !(is_area && is_grainy) {
-            // Overlapping echoes pull each other's peaks, even out of the range.
-            face.require(if thickness_m < self.band.range_m[0] { 0.0 } else { f64::INFINITY });
-            Some(Doubt::Unresolved { thickness_m })
-        } else if is_grainy && is_loud {
-            // Under an inner face it is dark. Under the top of a porous layer it is not.
-            face.require(DARK / face.over_strength(|k| face.ridge[k].background[1].into()));
-            // Such a ridge must also agree with the user's thickness, or else with where the scattering ends.
-            let expected_m = self.bone.assumed_thickness_m.or_else(|| Some(self.estimate()?.thickness_m));
-            face.require(0.15 / expected_m.map_or(f64::INFINITY, |expected_m| (thickness_m / expected_m - 1.0).abs()));
-            Some(Doubt::Porous)
-        } else if !face.is_found() {
-            None
-        } else {
-            self.doubt_of_clear(&face)
-        };
-        (face, doubt)
+        face
     }
 
-    /// The thickness under which the two faces' echoes disturb each other: a wavelength, or more for a long pulse, whose
-    /// side lobes and reverberations reach further too.
-    fn least_resolved_m(&self) -> f64 {
-        /// An echo's standard deviation in rows, at a bandwidth of 45%. The whole band gives 2.
-        const LONG_PULSE: f64 = 3.7;
-        let deviation = self.outer.typical(|k| self.outer.ridge[k].variance.into()).sqrt();
-        self.picture.step_m() * if deviation > LONG_PULSE { 4.2 * deviation } else { ROWS_PER_WAVELENGTH }
+    /// A face's echo over the outer one's.
+    pub fn level(&self, face: &Face) -> f64 {
+        face.strength() / self.outer.strength()
     }
 
-    /// What else a clear ridge could be.
-    fn doubt_of_clear(&self, face: &Face) -> Option<Doubt> {
-        let (thickness_m, focusing) = (face.depth_m(), self.focusing(face));
-        if !(SURE_FOCUSING..f64::INFINITY).contains(&focusing) && !self.above.casts_shadow(self.outer) {
-            Some(Doubt::NoShadow { depth_m: self.outer.depth_m() })
-        } else if focusing < FOCUSING || self.brightest_above(face) > 1.0 || self.mirrored(face) > MIRRORED {
-            Some(Doubt::Reverberation { thickness_m })
-        } else {
-            self.rival_m(face).map(|rival_m| Doubt::RivalInner { thickness_m, rival_m })
-        }
+    /// The standard deviation of the outer echo's envelope, in rows.
+    pub fn pulse_rows(&self) -> f64 {
+        self.outer.typical(|k| self.outer.ridge[k].variance.into()).sqrt()
     }
 
     /// Where the inner face seems to be, if no ridge shows it.
@@ -152,7 +107,7 @@ impl Inner<'_> {
 
     /// How much better an echo focuses through bone than through skin, over what a face in the bone gains by its depth
     /// alone. The echo of such a face gives 1 from one angle and up to 2 from many. One that stayed in the scalp gives less.
-    fn focusing(&self, face: &Face) -> f64 {
+    pub fn focusing(&self, face: &Face) -> f64 {
         let Outer { picture, scalp, .. } = self.above;
         face.typical(|k| {
             let (spread, in_skin_m) = (scalp.spread_at(k, self.outer_m[k]), self.in_skin_m(face.z_m[k]));
@@ -162,19 +117,13 @@ impl Inner<'_> {
     }
 
     /// The brightest echo between the two faces, in or out of the range, over the inner one's.
-    fn brightest_above(&self, face: &Face) -> f64 {
+    pub fn brightest_above(&self, face: &Face) -> f64 {
         let first = self.picture.row_at(0.0) + 2.0 * RIDGE_ROWS;
         face.over_strength(|k| brightest(self.picture.between(k, first..f64::from(face.ridge[k].row) - RIDGE_ROWS)))
     }
 
-    /// The thickness at which another clear ridge lies, that no reverberation accounts for.
-    fn rival_m(&self, face: &Face) -> Option<f64> {
-        let least = RIVAL * face.strength();
-        if !self.band.has_peaks(&self.picture, least, self.own_shares(Some(face))) {
-            return None;
-        }
-        let rival = self.ridge(Some(face));
-        let own = (1.0 - self.mirrored(&rival)) * rival.strength();
-        (rival.is_found() && own >= least && !self.is_on_decoy(&rival)).then(|| rival.depth_m())
+    /// The best ridge away from a face, if enough columns have a peak of the `least` strength to make one.
+    pub fn next_ridge(&self, face: &Face, least: f64) -> Option<Face> {
+        self.band.has_peaks(&self.picture, least, self.own_shares(Some(face))).then(|| self.ridge(Some(face)))
     }
 }

@@ -1,5 +1,8 @@
 //! The grating lobes of a sequence's waves. One that meets the bone squarely comes back as loudly as the wave itself,
 //! at a time that shows as another face.
+//!
+//! A lobe's sine differs from its wave's by a wavelength at the centre frequency over the pitch, so a pitch of half a
+//! wavelength has none. Harmonic imaging transmits at half that frequency, so there this doubt comes sooner than it need.
 
 use nalgebra::Vector3;
 use rayon::prelude::*;
@@ -8,7 +11,7 @@ use crate::model::{Doubt, Plan, Transmits};
 use crate::numerics::quantile;
 use crate::skull::grid::SearchGrid;
 
-/// A lobe within this angle of the outer face's normal spoils the search.
+/// A lobe within this angle of the outer face's normal, 11.5 degrees, or past that normal, spoils the search.
 const SQUARE_RAD: f64 = 0.2;
 /// The pitch is this quantile of the gaps to the next element, so a thinned array has that of its grid.
 const PITCH_QUANTILE: f64 = 0.05;

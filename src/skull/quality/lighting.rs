@@ -6,13 +6,14 @@ use crate::skull::grid::SearchGrid;
 
 /// A face that is seen in a smaller share of the columns is mostly a guess.
 const WELL_LIT: f64 = 0.55;
+/// The same over an area, of which nine plane waves of +-7 degrees light about 70% of the inner face.
 const WELL_LIT_AREA: f64 = 0.45;
 /// So is one that goes unseen for this share at a stretch. A parabola strays sooner.
 const LONGEST_GAP: f64 = 1.0 / 3.0;
 const LONGEST_GAP_IN_PARABOLA: f64 = 0.2;
-/// Waves that all meet the bone at a greater sine leave one end of its inner face unseen.
+/// Waves that all meet the bone at a greater sine, that of 4.6 degrees, leave one end of its inner face unseen.
 const SQUARE: f64 = 0.08;
-/// And from both sides, its middle.
+/// Waves from both sides leave its middle unseen beyond this sine, that of 15 degrees.
 const STEEP: f64 = 0.26;
 
 pub struct Lighting {

@@ -5,14 +5,15 @@
 
 use rayon::prelude::*;
 
-use super::scalp::Scalp;
 use crate::model::{Doubt, Plan, Skull, Transmits};
 use crate::numerics::Polynomial;
 use crate::skull::grid::SearchGrid;
+use crate::skull::search::scalp::Scalp;
 
-/// A column is sure if a ray by way of it starts and ends so many Fresnel lengths inside the rim.
+/// A column is sure if a ray by way of it starts and ends so many Fresnel lengths inside the rim. That length is
+/// the root of the sum of thickness times speed, over the centre frequency. The rim is the rectangle about the elements.
 const INSIDE: f64 = 0.25;
-/// The least share of the columns that must be sure.
+/// The least share of the columns that must be sure. In the sample `volume_a` it is 0.47.
 const SURE: f64 = 0.15;
 /// And the least, if the others tilt the bone's thickness by more than `TILT`.
 const SURE_IF_TILTED: f64 = 1.0 / 3.0;

@@ -1,0 +1,48 @@
+//! One way to read a frame: a ridge as the outer face, and what then lies under it.
+
+use super::fit::Face;
+use crate::model::{Doubt, Skull, Wedge};
+
+/// The share of its own echo that a ridge's second face must have, to overrule a brighter ridge.
+const CLEAR: f64 = 0.15;
+
+pub struct Reading<'a> {
+    pub outer: &'a Face,
+    pub outer_m: Vec<f64>,
+    /// With its depths.
+    pub inner: Option<(Face, Vec<f64>)>,
+    /// What speaks against the inner face.
+    pub doubt: Option<Doubt>,
+    pub estimate: Option<Wedge>,
+}
+
+impl Reading<'_> {
+    /// The inner face and its depths, if it was found.
+    pub fn second_face(&self) -> Option<&(Face, Vec<f64>)> {
+        self.inner.as_ref().filter(|(face, _)| face.is_found())
+    }
+
+    pub fn has_second_face(&self) -> bool {
+        self.second_face().is_some()
+    }
+
+    /// Whether it is good enough to overrule a brighter ridge.
+    pub fn is_clear(&self) -> bool {
+        let is_strong = |(face, _): &(Face, _)| face.strength() > CLEAR * self.outer.strength();
+        self.doubt.is_none() && self.second_face().is_some_and(is_strong)
+    }
+
+    /// Writes what was found into a skull that has nothing yet.
+    pub fn record(&self, skull: &mut Skull) {
+        let Self { outer, outer_m, inner, estimate, .. } = self;
+        skull.estimate = *estimate;
+        let inner = inner.as_ref().map(|(face, z_m)| (face, z_m));
+        for (surface, (face, z_m)) in [(*outer, outer_m)].into_iter().chain(inner).enumerate() {
+            skull.confidence[surface] = face.confidence;
+            if face.is_found() {
+                skull.z_m[surface].clone_from(z_m);
+                face.seen().for_each(|column| skull.measured[surface][column] = true);
+            }
+        }
+    }
+}
