@@ -1,5 +1,7 @@
 //! Turns the list of `Setup`'s fields, which the toolbox reads too, into Rust.
 //!
+//! Lists the kernels in `kernels/ptx`, which the library embeds.
+//!
 //! With the `mex` feature: binds the host's own `mex.h`, and sets the flags that a MEX file is linked with.
 //!
 //! `TUI_MEX_INCLUDE` is the folder of `mex.h`. `TUI_MEX_LIB` is the folder of MATLAB's libmx; Octave needs none.
@@ -28,8 +30,40 @@ fn list_fields() {
     fs::write(output("fields.rs"), format!("fields![\n{entries}];\n")).expect("cannot write the list of fields");
 }
 
+/// Writes the constants of `Ptx` that `src/backend/cuda/module.rs` includes: one for each folder of `kernels/ptx`.
+fn list_kernels() {
+    println!("cargo::rerun-if-changed=kernels/ptx");
+    let names_in = |folder: &str| {
+        let entries = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.expect("cannot list the PTX"));
+        let mut names = Vec::from_iter(entries.filter_map(|entry| entry.file_name().into_string().ok()));
+        names.sort();
+        names
+    };
+    let (mut code, mut constants) = (String::new(), Vec::new());
+    for source in names_in("kernels/ptx") {
+        let mut kernels = String::new();
+        let files = names_in(&format!("kernels/ptx/{source}"));
+        for kernel in files.iter().filter_map(|file| file.strip_suffix(".75.ptx.gz")) {
+            let [oldest, newest] = [75, 80].map(|capability| {
+                let path = format!("/kernels/ptx/{source}/{kernel}.{capability}.ptx.gz");
+                format!("include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), {path:?}))")
+            });
+            kernels += &format!("({kernel:?}, [{oldest}, {newest}]),\n");
+        }
+        if !kernels.is_empty() {
+            let name = source.to_uppercase();
+            // A constant alone could be copied into the library once for each use.
+            code += &format!("pub const {name}: Self = {{ static FILES: &[Files] = &[\n{kernels}]; Self(FILES) }};\n");
+            constants.push(format!("Self::{name}"));
+        }
+    }
+    code += &format!("#[cfg(test)]\nconst ALL: &[Self] = &[{}];\n", constants.join(", "));
+    fs::write(output("ptx.rs"), format!("impl Ptx {{\n{code}}}\n")).expect("cannot write the list of kernels");
+}
+
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    list_kernels();
     println!("cargo::rustc-check-cfg=cfg(octave)");
     list_fields();
     #[cfg(feature = "mex")]

@@ -1,54 +1,52 @@
 //! The kernels, each loaded when a session on its GPU first wants it.
 //!
-//! The driver compiles all the PTX that it is given, which takes seconds for a whole file. So it gets one kernel at a time.
+//! The driver compiles all the PTX that it is given, which takes seconds for a whole `.cu` file. So `scripts/make-ptx`
+//! gives each kernel a file of its own.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::ffi::{CStr, CString, c_void};
+use std::io::Read;
 use std::panic::resume_unwind;
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread;
 
 use cudarc::driver::{result, sys};
+use flate2::bufread::GzDecoder;
 
 use super::context::{Context, Owned};
 use super::errors::Checked;
-use crate::error::Result;
+use crate::error::{Result, fail};
 use crate::memory;
 
 /// As much as a program's main thread has on Linux.
 const COMPILER_STACK_BYTES: usize = 8 << 20;
 
-/// What one `.cu` file compiles to, for compute capability 7.5 and for 8.0.
+/// A kernel's name, and its gzipped PTX for compute capability 7.5 and for 8.0.
+type Files = (&'static str, [&'static [u8]; 2]);
+
+/// The kernels of one `.cu` file. `build.rs` makes a constant for each, such as `Ptx::SUM` for `sum.cu`.
 #[derive(Clone, Copy)]
-pub struct Ptx(&'static [&'static str; 2]);
+pub struct Ptx(&'static [Files]);
 
-macro_rules! ptx {
-    ($($constant:ident = $name:literal),*) => {
-        impl Ptx {
-            $(pub const $constant: Self = {
-                static TEXTS: [&str; 2] = [
-                    include_str!(concat!("../../../kernels/ptx/", $name, "_75.ptx")),
-                    include_str!(concat!("../../../kernels/ptx/", $name, "_80.ptx")),
-                ];
-                Self(&TEXTS)
-            };)*
+include!(concat!(env!("OUT_DIR"), "/ptx.rs"));
+
+impl Ptx {
+    /// The text of one kernel, as the driver takes it.
+    fn unpack(self, name: &str, is_oldest: bool) -> Result<CString> {
+        let Some((_, files)) = self.0.iter().find(|(kernel, _)| *kernel == name) else {
+            fail!(Internal, "The kernel {name} is not in this build.")
+        };
+        let file = files[usize::from(!is_oldest)];
+        // A gzip file ends in the length of its text. With room for the zero too, the vector never grows.
+        let bytes = file.last_chunk().map_or(0, |&length| u32::from_le_bytes(length) as usize);
+        let mut text = memory::reserved("a kernel's code", bytes + 1)?;
+        match GzDecoder::new(file).read_to_end(&mut text).map(|_| CString::new(text)) {
+            Ok(Ok(text)) => Ok(text),
+            _ => fail!(Internal, "The kernel {name} is damaged in this build."),
         }
-    };
-}
-
-ptx! {
-    DEMODULATE = "demodulate",
-    ENSEMBLE = "ensemble",
-    EXPORT = "export",
-    FLOW = "flow",
-    RECEIVERS = "receivers",
-    RESIDENT = "resident",
-    SCREEN = "screen",
-    SUM = "sum",
-    TRAVEL = "travel",
-    VOLUME = "volume"
+    }
 }
 
 /// By ordinal and `oldest_ptx`. Sessions share them, since loading a kernel takes longer than the rest of an upload.
@@ -96,8 +94,9 @@ impl Module {
         if let Some(&(kernel, _)) = kernels.get(name) {
             return Ok(kernel);
         }
+        let code = ptx.unpack(name, self.is_oldest)?;
         // SAFETY: the text ends in a zero.
-        let (kernel, module) = unsafe { self.load(self.code(ptx, name).as_ptr().cast(), name) }?;
+        let (kernel, module) = unsafe { self.load(code.as_ptr().cast(), name) }?;
         if shared_bytes > 0 {
             let most = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
             // SAFETY: the kernel was just loaded.
@@ -117,7 +116,8 @@ impl Module {
             return Ok(());
         }
         let missing = small.iter().filter(|(_, name)| !self.kernels().contains_key(*name));
-        let codes = Vec::from_iter(missing.map(|&(ptx, name)| (name, self.code(ptx, name))));
+        let codes: Vec<_> =
+            missing.map(|&(ptx, name)| Ok((name, ptx.unpack(name, self.is_oldest)?))).collect::<Result<_>>()?;
         let link_all = || -> Result<Vec<Linked>> {
             let _entered = self.context.enter()?;
             codes.iter().map(|(_, code)| Linked::new(&self.context, code)).collect()
@@ -141,10 +141,6 @@ impl Module {
 
     fn kernels(&self) -> MutexGuard<'_, BTreeMap<String, Loaded>> {
         self.kernels.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn code(&self, ptx: Ptx, name: &str) -> CString {
-        CString::new(with_one_kernel(ptx.0[usize::from(!self.is_oldest)], name)).expect("PTX has no zero")
     }
 
     /// # Safety
@@ -188,48 +184,34 @@ impl Linked {
     }
 }
 
-/// PTX without its other kernels. Each ends with a brace on a line of its own.
-fn with_one_kernel(ptx: &str, name: &str) -> String {
-    const BEGIN: &str = ".visible .entry ";
-    let mut parts = ptx.split(BEGIN);
-    let mut kept = String::from(parts.next().unwrap_or_default());
-    for part in parts {
-        if part.strip_prefix(name).is_some_and(|rest| rest.starts_with('(')) {
-            kept.extend([BEGIN, part]);
-        } else {
-            kept += part.rsplit_once("\n}\n").map_or("", |(_, after)| after);
-        }
-    }
-    kept
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::error::Kind;
 
     #[test]
     fn a_kernel_is_loaded_whole_and_alone() {
-        let files = [
-            Ptx::DEMODULATE,
-            Ptx::ENSEMBLE,
-            Ptx::EXPORT,
-            Ptx::FLOW,
-            Ptx::RECEIVERS,
-            Ptx::RESIDENT,
-            Ptx::SCREEN,
-            Ptx::SUM,
-            Ptx::TRAVEL,
-            Ptx::VOLUME,
-        ];
-        for ptx in files.into_iter().flat_map(|file| *file.0) {
-            // A function that is not inlined would lie between the kernels, and be cut out with one.
-            assert!(!ptx.contains(".func"));
-            for name in ptx.split(".entry ").skip(1).map(|part| part.split_once('(').unwrap().0) {
-                let alone = with_one_kernel(ptx, name);
-                assert!(alone.contains(".target sm_") && alone.contains(&format!(".entry {name}(")));
-                assert_eq!(alone.matches(".entry").count(), 1);
-                assert_eq!(alone.matches('{').count(), alone.matches('}').count(), "{name}");
+        let mut names = std::collections::BTreeSet::new();
+        for (ptx, name) in Ptx::ALL.iter().flat_map(|ptx| ptx.0.iter().map(move |(name, _)| (ptx, name))) {
+            assert!(names.insert(name), "a module keeps its kernels by name, and two are called {name}");
+            for (is_oldest, target) in [(true, ".target sm_75"), (false, ".target sm_80")] {
+                let text = ptx.unpack(name, is_oldest).unwrap().into_string().unwrap();
+                assert!(text.contains(target) && text.contains(&format!(".entry {name}(")), "{name}");
+                assert_eq!(text.matches(".entry").count(), 1, "{name}");
+                assert_eq!(text.matches('{').count(), text.matches('}').count(), "{name}");
+                // The driver would compile a function that is not inlined with every kernel of its `.cu` file.
+                assert!(!text.contains(".func"), "{name}");
             }
+        }
+    }
+
+    #[test]
+    fn a_missing_or_damaged_kernel_is_an_error() {
+        let damaged = Ptx(&[("finish", [b"", b"no gzip\x09\0\0\0"])]);
+        for outcome in
+            [Ptx::SUM.unpack("find_peak", true), damaged.unpack("finish", true), damaged.unpack("finish", false)]
+        {
+            assert_eq!(outcome.unwrap_err().kind, Kind::Internal);
         }
     }
 }
