@@ -1,5 +1,8 @@
 //! Least-squares polynomials over scattered points of a plane, such as the elements of a matrix array.
 
+use faer::linalg::solvers::Solve;
+use faer::{Col, Mat, Side};
+
 use super::statistics::span;
 
 /// A term that adds less than this share of its own energy to the terms before it is one that the points cannot tell.
@@ -37,21 +40,20 @@ impl Polynomial {
                 row.iter_mut().zip(&values).for_each(|(entry, other)| *entry += weight * own * other);
             }
         }
-        let (energies, total) = (Vec::from_iter((0..count).map(|k| rows[k][k])), rows[0][0]);
-        let mut kept = Vec::new();
-        for pivot in 0..count {
-            let own = rows[pivot].clone();
-            if own[pivot] > REDUNDANT * energies[pivot].max(REDUNDANT * total) {
-                for row in &mut rows[pivot + 1..] {
-                    let factor = row[pivot] / own[pivot];
-                    row.iter_mut().zip(&own).for_each(|(entry, own)| *entry -= factor * own);
-                }
-                kept.push(pivot);
+        // Terms are tried from the lowest, as a pivoted solver might keep a high one in place of a low one. The last
+        // pivot of Cholesky's factor is the energy that the newest term adds.
+        let (total, mut kept, mut factor) = (rows[0][0], Vec::new(), None);
+        for term in 0..count {
+            let (last, least) = (kept.len(), REDUNDANT * rows[term][term].max(REDUNDANT * total));
+            kept.push(term);
+            match Mat::from_fn(kept.len(), kept.len(), |i, j| rows[kept[i]][kept[j]]).llt(Side::Lower) {
+                Ok(next) if next.L()[(last, last)].powi(2) > least => factor = Some(next),
+                _ => kept.truncate(last),
             }
         }
-        for &pivot in kept.iter().rev() {
-            let known: f64 = (pivot + 1..count).map(|k| rows[pivot][k] * fit.terms[k].1).sum();
-            fit.terms[pivot].1 = (rows[pivot][count] - known) / rows[pivot][pivot];
+        if let Some(factor) = factor {
+            let solved = factor.solve(Col::from_fn(kept.len(), |k| rows[kept[k]][count]));
+            kept.iter().zip(solved.iter()).for_each(|(&term, &value)| fit.terms[term].1 = value);
         }
         let squared = |&[x, y, value, weight]: &[f64; 4]| weight * (value - fit.at([x, y])).powi(2);
         Self { misfit: points.iter().map(squared).sum::<f64>() / total, ..fit }
@@ -134,6 +136,13 @@ mod tests {
             let [x, y] = fit.gradient([4.0, 0.0]);
             assert!((x - 8.0).hypot(y - slope) < 1e-6, "{x} {y}");
         }
+    }
+
+    #[test]
+    fn one_place_gives_a_level_and_no_weight_gives_zero() {
+        let level = Polynomial::fit(&[[3.0, 4.0, 1.0, 1.0], [3.0, 4.0, 5.0, 3.0]], 2);
+        assert_eq!((level.at([3.0, 4.0]), level.gradient([3.0, 4.0])), (4.0, [0.0; 2]));
+        assert_eq!(Polynomial::fit(&[[3.0, 4.0, 1.0, 0.0], [5.0, 4.0, 2.0, 0.0]], 1).at([4.0, 4.0]), 0.0);
     }
 
     #[test]
