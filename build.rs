@@ -1,5 +1,3 @@
-//! Turns the list of `Setup`'s fields, which the toolbox reads too, into Rust.
-//!
 //! Lists the kernels in `kernels/ptx`, which the library embeds.
 //!
 //! With the `mex` feature: binds the host's own `mex.h`, and sets the flags that a MEX file is linked with.
@@ -9,25 +7,8 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-const FIELDS: &str = "matlab/+tui/+internal/setupFields.txt";
-
 fn output(name: &str) -> PathBuf {
     PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it")).join(name)
-}
-
-/// Writes the call of `fields!` that `src/call/fields.rs` includes.
-fn list_fields() {
-    println!("cargo::rerun-if-changed={FIELDS}");
-    let entry = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
-        [name, spelling, part] => {
-            let spelling = if spelling == "-" { String::new() } else { format!("= {spelling:?}") };
-            format!("{name} {spelling} : {},\n", if part == "-" { "None" } else { part })
-        }
-        _ => panic!("{FIELDS} has a line that is not three words: {line}"),
-    };
-    let list = fs::read_to_string(FIELDS).expect("cannot read the list of fields");
-    let entries: String = list.lines().filter(|line| !line.starts_with('#')).map(entry).collect();
-    fs::write(output("fields.rs"), format!("fields![\n{entries}];\n")).expect("cannot write the list of fields");
 }
 
 /// Writes the constants of `Ptx` that `src/backend/cuda/module.rs` includes: one for each folder of `kernels/ptx`.
@@ -65,7 +46,6 @@ fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     list_kernels();
     println!("cargo::rustc-check-cfg=cfg(octave)");
-    list_fields();
     #[cfg(feature = "mex")]
     {
         mex::bind();

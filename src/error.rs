@@ -1,4 +1,8 @@
 //! Errors and warnings, with the identifiers that the host shows.
+//!
+//! A message puts each name that a user would type between backticks, in the core's spelling, and counts from 0:
+//! `` `element_x[2]` ``, `` `surfaces.z` ``, or `` `.z` `` for a member of what was named before. An index that stands
+//! alone is an [`Index`], and a backtick that is only text is doubled. Each front end respells them for its language.
 
 use std::fmt;
 
@@ -15,7 +19,7 @@ pub enum Kind {
     Size,
     /// A value that cannot be meant.
     Value,
-    /// A required `Setup` field is absent.
+    /// A required setting is absent.
     MissingField,
     /// Nothing has been uploaded.
     NoSession,
@@ -53,13 +57,20 @@ impl Kind {
 pub struct Error {
     /// Its identifier.
     pub kind: Kind,
-    /// The input or field, what it was, what was expected, and the likely mend.
+    /// The setting, what it was, what was expected, and the likely fix. Names stand between backticks.
     pub message: String,
 }
 
 impl Error {
     pub(crate) fn new(kind: Kind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
+    }
+
+    /// The first setting or input that the message names, which is the one at fault.
+    pub fn setting(&self) -> Option<&str> {
+        let names = self.message.split('`').skip(1).step_by(2);
+        let mut heads = names.filter_map(|name| name.trim_start_matches('.').split(['.', '[']).next());
+        heads.find(|head| head.starts_with(char::is_alphabetic) && *head != "settings")
     }
 }
 
@@ -91,6 +102,26 @@ macro_rules! fail {
 }
 pub(crate) use fail;
 
+/// An index from 0 in a message, such as a frame's, which a front end shows as its language counts.
+#[derive(Clone, Copy)]
+pub(crate) struct Index(pub usize);
+
+impl fmt::Display for Index {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "`#{}`", self.0)
+    }
+}
+
+/// Text from a user or a file, as it goes into a message.
+pub(crate) fn verbatim(text: &str) -> String {
+    text.replace('`', "``")
+}
+
+/// The same, cut to a length that a message can hold.
+pub(crate) fn shortened(text: &str) -> String {
+    verbatim(&text.chars().take(64).collect::<String>())
+}
+
 /// Shows a number with six significant digits at most, much as `%g` does.
 pub(crate) struct G(pub f64);
 
@@ -110,7 +141,19 @@ impl fmt::Display for G {
 
 #[cfg(test)]
 mod tests {
-    use super::G;
+    use super::{Error, G, Kind};
+
+    #[test]
+    fn an_error_carries_its_setting() {
+        for (message, setting) in [
+            ("`surfaces[1].z[0, 1]` is above `element_z`.", Some("surfaces")),
+            ("In frame `#2`, 'a``b' is no `window`.", Some("window")),
+            ("`settings` lacks `.bone_sound_speed`.", Some("bone_sound_speed")),
+            ("The GPU failed.", None),
+        ] {
+            assert_eq!(Error::new(Kind::Value, message).setting(), setting);
+        }
+    }
 
     #[test]
     fn numbers_read_as_users_typed_them() {

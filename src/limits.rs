@@ -45,7 +45,7 @@ pub const PEAKS: usize = 1 << 14;
 pub const RIVALS: usize = 1024;
 
 /// Refuses a `count` of `what` that is past `limit`.
-pub(crate) fn check(what: &str, count: usize, limit: usize, mend: &str) -> Result<()> {
+pub(crate) fn check(what: impl std::fmt::Display, count: usize, limit: usize, mend: &str) -> Result<()> {
     if count > limit {
         fail!(TooLarge, "There are {count} {what}; the limit is {limit}. {mend}");
     }

@@ -10,9 +10,9 @@ use syn::{ItemMod, ItemUse, UseTree, Visibility};
 
 /// From the top. A module may import those on later lines.
 const MAP: [&[&str]; 14] = [
-    &["mex", "typed"],
-    &["gateway"],
-    &["call"],
+    &["mex"],
+    &["api"],
+    &["calibration"],
     &["session"],
     &["skull", "flow", "ulm", "io"],
     &["beamform"],

@@ -133,7 +133,7 @@ fn times_through_a_skull_go_out_and_come_back_on_a_list() {
     };
     let (times, report) = through_skull(Product::Times);
     assert_eq!(report.dims, [10, 15, ELEMENTS, 1]);
-    let given = plan_on(list.clone()).travel_times(values(times)).weights(report.weights.unwrap());
+    let given = plan_on(list.clone()).travel_times(values(times)).weights(report.info.weights.unwrap());
     let again = values(Session::new(given).image(rf(&inputs)).unwrap().0);
     let expected = values(through_skull(Product::Envelope).0);
     let peak = expected.iter().copied().fold(0.0, f32::max);
@@ -195,9 +195,9 @@ fn a_volume_and_its_faces() {
         .domed()
         .with("MediumY", doubles(&[1, 2], y_m.clone()))
         .with("ElementY", doubles(&[1, ELEMENTS], element_y_m.clone()));
-    let (expected, report) = Gateway::default().image_and_report(inputs.0[..].try_into().unwrap()).unwrap();
-    let (skull, volume) = (&report.info.surfaces.unwrap()[0], Scan::Volume { grid: grid(), y_m });
-    assert_eq!((report.dims, skull.y_m.len()), (vec![30, 5, 2, 1], 2));
+    let (expected, dims, info) = Gateway::default().image(inputs.0[..].try_into().unwrap()).unwrap();
+    let (skull, volume) = (&info.surfaces.unwrap()[0], Scan::Volume { grid: grid(), y_m });
+    assert_eq!((dims, skull.y_m.len()), ([30, 5, 2], 2));
 
     let along = |axis: usize| (0..volume.pixels()).map(|voxel| volume.voxel_m(voxel)[axis]).collect();
     let listed = Scan::Voxels { shape: [30, 5, 2], x_m: along(0), y_m: along(1), z_m: along(2) };

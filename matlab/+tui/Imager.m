@@ -84,8 +84,8 @@ classdef Imager < handle
     % A copy that is saved, or sent to a worker, must not share the session.
     properties (Hidden, Transient)
         SessionId = []
-        % The Setup of a call that does not upload; empty when an upload is due.
-        Reference = []
+        % The settings that have changed since the upload, as name-value pairs.
+        Changes = {}
         Deleted = false
     end
 
@@ -109,27 +109,16 @@ classdef Imager < handle
             expectAlive(self);
             % Asking for Info costs a little time on a GPU.
             outputs = cell(1, 1 + 2 * (nargout > 1));
-            reference = self.Reference;
-            if ~isempty(reference)
-                try
-                    [outputs{:}] = TUI_Main(0, reference, [], [], [], rf, [], [], [], []);
-                catch problem
-                    % An upload takes traces of another length, and refuses any other wrong size again.
-                    if ~any(strcmp(problem.identifier, {'TUI:noSession', 'TUI:size'}))
-                        rethrow(problem);
-                    end
-                    reference = [];
-                end
+            if isempty(self.SessionId)
+                self.SessionId = tui.internal.setup.newSession();
+            else
+                [outputs{:}] = TUI_Main('reconstruct', self.SessionId, rf, self.Changes{:});
             end
-            if isempty(reference)
-                if isempty(self.SessionId)
-                    self.SessionId = tui.internal.setup.newSession();
-                end
-                [setup, g] = callInputs(self);
-                setup.SessionId = self.SessionId;
-                [outputs{:}] = TUI_Main(1, setup, g.MediumX, g.MediumZ, g.LensIndex, rf, g.Dir, g.LensArrivalTime, ...
-                                        g.ElementX, g.ElementZ);
-                self.Reference = struct('SessionId', self.SessionId);
+            % The module gives no image when an upload is due.
+            if isempty(outputs{1})
+                pairs = tui.internal.setup.asPairs(self.Inputs);
+                [outputs{:}] = TUI_Main('upload', self.SessionId, rf, hasProbesLens(self), pairs{:});
+                self.Changes = {};
             end
             image = outputs{1};
             info = outputs{end};
@@ -147,12 +136,13 @@ classdef Imager < handle
                 form = {[2, 3], 2, '[x z] or [x y z]'};
             end
             points = tui.internal.points('imager.travelTimes', 'points', points, form);
-            [setup, g] = callInputs(self);
             % With no bone, Info.Surfaces has no depths.
-            if nargin > 2 && ~isempty(surfaces) && ~(isfield(surfaces, 'Z') && isempty([surfaces.Z]))
-                setup.Surfaces = surfaces;
+            if nargin < 3 || (isfield(surfaces, 'Z') && isempty([surfaces.Z]))
+                surfaces = [];
             end
-            [times, weights] = tui.internal.setup.timesAt(setup, g, points);
+            pairs = tui.internal.setup.asPairs(self.Inputs);
+            [times, weights] = TUI_Main('times', points, surfaces, hasProbesLens(self), pairs{:});
+            [times, weights] = deal(double(times), double(weights));
         end
 
         function report = calibrate(self, rf, varargin)
@@ -162,22 +152,10 @@ classdef Imager < handle
             end
             expectAlive(self);
             options = tui.internal.options('imager.calibrate', struct('Anisotropy', []), varargin);
-            if ~isempty(options.Anisotropy)
-                unit = {1 / 1.5, 1.5, 'times the speed across', 'Give the speed along the bone over that across it.'};
-                options.Anisotropy = tui.internal.numbers('imager.calibrate', 'Anisotropy', options.Anisotropy, unit);
-            end
-            expectLayers(self, 'imager.calibrate');
-            % To calibrate is to ask for a bone, whatever a struct has brought.
-            changes = {'ProcessingType', 2, 'NumberOfSurfaces', []};
-            changes = changes(repelem([isequal(tui.internal.field(self.Inputs, 'ProcessingType', []), 1), ...
-                                       isequal(tui.internal.field(self.Inputs, 'NumberOfSurfaces', []), 0)], 2));
-            inputs = tui.internal.setup.settings('imager.calibrate', self.Inputs, changes);
-            [report, reason] = tui.internal.bone.calibrate(inputs, rf, options.Anisotropy);
-            if isempty(reason)
-                self.set(changes{:}, 'BoneSoundSpeed', report.BoneSoundSpeed);
-            else
-                warning('TUI:boneSpeed', 'The bone''s speed is unknown, and the imager is as it was. %s', reason);
-            end
+            pairs = tui.internal.setup.asPairs(self.Inputs);
+            [report, changes] = TUI_Main('calibrate', rf, options.Anisotropy, pairs{:});
+            changes = tui.internal.setup.asPairs(changes);
+            self.set(changes{:});
         end
 
         function report = check(self, rf)
@@ -186,16 +164,8 @@ classdef Imager < handle
                 error('TUI:nrhs', 'imager.check was given no data; expected rf.');
             end
             expectAlive(self);
-            expectLayers(self, 'imager.check');
-            setup = self.Setup;
-            if ~isequal(setup.ProcessingType, 2) || isequal(tui.internal.field(setup, 'NumberOfSurfaces', 2), 0)
-                error('TUI:missingField', ['imager.check: this imager corrects for no bone; expected type 2 ', ...
-                                           'with a BoneSoundSpeed. Call imager.calibrate first.']);
-            end
-            [report, reason] = tui.internal.bone.check(self.Inputs, rf);
-            if ~report.Trusted
-                warning('TUI:untrusted', 'The correction is not to be trusted. %s', reason);
-            end
+            pairs = tui.internal.setup.asPairs(self.Inputs);
+            report = TUI_Main('check', rf, pairs{:});
         end
 
         function set(self, varargin)
@@ -203,13 +173,7 @@ classdef Imager < handle
             expectAlive(self);
             before = self.Inputs;
             self.Inputs = tui.internal.setup.settings('tui.Imager', before, varargin);
-            if isempty(self.Reference) || ~isequaln(uploaded(before), uploaded(self.Inputs))
-                self.Reference = [];
-            else
-                for name = readInEveryCall(self.Inputs)
-                    self.Reference.(name{1}) = tui.internal.field(self.Inputs, name{1}, []);
-                end
-            end
+            self.Changes = withChanges(self.Changes, before, self.Inputs);
         end
 
         function delete(self)
@@ -247,31 +211,22 @@ function expectAlive(imager)
     end
 end
 
-function expectLayers(imager, caller)
-    if isequal(imager.Setup.ProcessingType, 3)
-        error('TUI:value', '%s: this imager has TravelTimes or a SoundSpeedMap; expected layers. Remove that.', caller);
-    end
+function yes = hasProbesLens(imager)
+    % Whether all that the imager knows of a lens came with its probe.
+    names = intersect(fieldnames(imager.Inputs), tui.internal.setup.namesOf('Lens'));
+    isProbes = @(name) isfield(imager.ProbeLens, name) && isequal(imager.Inputs.(name), imager.ProbeLens.(name));
+    yes = all(cellfun(isProbes, names));
 end
 
-function [setup, geometry] = callInputs(imager)
-    % Nobody chose the lens that a probe brings, so it is no cause for a warning where the type has no use for one.
-    [setup, geometry] = tui.internal.setup.split(imager.Inputs);
-    if isequal(setup.ProcessingType, 1) || (isequal(setup.ProcessingType, 3) && isfield(setup, 'TravelTimes'))
-        names = intersect(fieldnames(imager.ProbeLens), fieldnames(setup));
-        setup = rmfield(setup, names(cellfun(@(name) isequal(setup.(name), imager.ProbeLens.(name)), names)));
+function pairs = withChanges(pairs, before, after)
+    % Adds each setting whose value differs. One that was removed is [].
+    changes = cell2struct(reshape(pairs(2:2:end), [], 1), pairs(1:2:end), 1);
+    for name = reshape(union(fieldnames(before), fieldnames(after)), 1, [])
+        if ~isfield(after, name{1})
+            changes.(name{1}) = [];
+        elseif ~isfield(before, name{1}) || ~isequaln(before.(name{1}), after.(name{1}))
+            changes.(name{1}) = after.(name{1});
+        end
     end
-end
-
-function parts = uploaded(inputs)
-    % All that takes an upload to change.
-    [setup, geometry] = tui.internal.setup.split(inputs);
-    parts = {rmfield(setup, intersect(readInEveryCall(inputs), fieldnames(setup))), geometry};
-end
-
-function names = readInEveryCall(inputs)
-    names = {'Surfaces', 'OutputDevice'};
-    output = tui.internal.field(inputs, 'OutputType', '');
-    if tui.internal.isText(output) && any(strcmpi(output, {'power', 'velocity', 'filtered'}))
-        names = [names, tui.internal.setup.namesOf('Filter'), {'FrameRate', 'PulseRepetitionFrequency', 'BurstLength'}];
-    end
+    pairs = tui.internal.setup.asPairs(changes);
 end

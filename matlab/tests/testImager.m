@@ -86,7 +86,8 @@ function testTheTypeFollowsFromWhatIsGiven(testCase)
                                Setup.WaterSoundSpeed}, {row{3}, row{4}, 1540});
     end
     imager = tui.Imager('P4-1', 0, 0, 'Fs', 1e7, 'OuterDepthRange', [3, 9] * 1e-3);
-    support.refuses(testCase, @() imager.reconstruct(zeros(2, 96, 96)), 'TUI:missingField', 'BoneSoundSpeed');
+    support.refuses(testCase, @() imager.reconstruct(zeros(2, 96, 96)), 'TUI:missingField', 'BoneSoundSpeed', ...
+                    'imager.calibrate');
 end
 
 function testImagersLeaveEachOtherAndSessionZeroAlone(testCase)

@@ -39,28 +39,48 @@ pub struct Band {
 }
 
 impl Band {
-    /// Designs the filter for one kind of signal.
+    /// Designs the filter of an image for one kind of signal.
     pub fn design(sampling: &Sampling, signal: Signal) -> Result<Self> {
-        let Sampling { samples, rate_hz: fs, center_hz: fc, .. } = *sampling;
+        let Sampling { rate_hz: fs, center_hz: fc, .. } = *sampling;
         let width_hz = sampling.band_hz(signal)?;
         let up = (4.0 * width_hz / fs - 1e-9).ceil().max(1.0) as usize;
         let down = (fs / (4.0 * width_hz.max(fc)) + 1e-9).floor().max(1.0) as usize;
+        // Linear interpolation droops as sinc^2 on average. Lifting the band's edges by the inverse of that
+        // halves the error against exact interpolation, and costs nothing.
+        Self::of_shape(sampling, signal, width_hz, [up, down], |lag_s, rate_hz| {
+            let at = |step: f64| low_pass((lag_s + step / rate_hz) * width_hz);
+            at(0.0) * (7.0 / 6.0) - (at(-1.0) + at(1.0)) / 12.0
+        })
+    }
+
+    /// Designs the filter for reading an echo's time of arrival, at 8 samples a period or more. Its gain falls as a
+    /// squared cosine, to 0 at B from the centre. That rings little, so a loud echo does not leak ahead of a faint one.
+    pub fn for_arrivals(sampling: &Sampling, signal: Signal) -> Result<Self> {
+        let Sampling { rate_hz: fs, center_hz: fc, .. } = *sampling;
+        // This refuses a band that overlaps its alias.
+        sampling.band_hz(signal)?;
+        let width_hz = fc.min(sampling.clearance_hz(signal) / 2.0);
+        let (up, down) = ((8.0 * fc / fs - 1e-9).ceil().max(1.0) as usize, (fs / (16.0 * fc)).max(1.0) as usize);
+        Self::of_shape(sampling, signal, width_hz, [up, down], |lag_s, _| raised_cosine(lag_s * width_hz))
+    }
+
+    /// `shape` is the low-pass filter at a lag, for a rate of the baseband. It must be 0 from a lag of 4 / B on.
+    fn of_shape(
+        sampling: &Sampling,
+        signal: Signal,
+        width_hz: f64,
+        [up, down]: [usize; 2],
+        shape: impl Fn(f64, f64) -> f64,
+    ) -> Result<Self> {
+        let Sampling { samples, rate_hz: fs, .. } = *sampling;
         let rate_hz = fs * up as f64 / down as f64;
         let count = ((samples - 1) * up).div_ceil(down) + 1;
         limits::check("baseband samples in a trace", count, limits::SAMPLES, "Shorten the record.")?;
 
         let lead = ((4.0 / width_hz * fs - 1e-9).ceil() as usize).saturating_sub(1).max(1);
         let length = (2 * lead + 2).div_ceil(down).next_multiple_of(4);
-        let (gain, mixer_hz) = match signal {
-            Signal::Rf => (2.0, fc),
-            Signal::Iq => (1.0, fc - sampling.demodulation_hz),
-        };
-        // Linear interpolation droops as sinc^2 on average. Lifting the band's edges by the inverse of that
-        // halves the error against exact interpolation, and costs nothing.
-        let shape = |lag_s: f64| {
-            let at = |step: f64| low_pass((lag_s + step / rate_hz) * width_hz);
-            at(0.0) * (7.0 / 6.0) - (at(-1.0) + at(1.0)) / 12.0
-        };
+        let (gain, mixer_hz) = (if signal == Signal::Rf { 2.0 } else { 1.0 }, sampling.mixer_hz(signal));
+        let shape = |lag_s: f64| shape(lag_s, rate_hz);
         let mut taps = memory::reserved("filter taps", up * signal.planes() * down * length)?;
         for phase in 0..up {
             let lag_s = |input: usize| (phase as f64 / up as f64 + lead as f64 - input as f64) / fs;
@@ -94,6 +114,12 @@ impl Band {
 /// The baseband filter at `u` = B t.
 fn low_pass(u: f64) -> f64 {
     if u == 0.0 { 1.0 } else { (PI * u).sin() / (PI * u) * window(u) }
+}
+
+/// The filter at `u` = B t whose gain is `cos(pi f / 2B)^2` up to B: a sinc, and half of each of its neighbours.
+fn raised_cosine(u: f64) -> f64 {
+    let sinc = |v: f64| if v == 0.0 { 1.0 } else { (PI * v).sin() / (PI * v) };
+    if u.abs() < 4.0 { sinc(2.0 * u) + (sinc(2.0 * u - 1.0) + sinc(2.0 * u + 1.0)) / 2.0 } else { 0.0 }
 }
 
 fn window(u: f64) -> f64 {

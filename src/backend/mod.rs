@@ -27,7 +27,7 @@ pub use queue::{Footprint, Queue, Stage, StageTimes};
 pub use rays::*;
 pub use reduction::{Reduction, Rule};
 pub use resident::{Delivered, Resident, Source};
-pub use resources::{Resources, Tuning, Workers};
+pub use resources::{Resources, SharedResources, Tuning};
 pub use scene::*;
 pub use screen::{Binned, Correlations, Ramp, Screen};
 pub use simd::Simd;

@@ -1,7 +1,7 @@
 //! What sessions share: worker threads, the count of allocations, and the switches for testing.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::thread::JoinHandle;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -103,5 +103,36 @@ pub struct Resources {
 impl Resources {
     pub fn count_allocation(&self) {
         self.allocations.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+/// Lends the same resources to several sessions. The threads live for as long as one of those holds them.
+#[derive(Clone, Default)]
+pub struct SharedResources {
+    /// `None` to read the environment at each loan.
+    tuning: Option<Tuning>,
+    workers: Arc<Mutex<Weak<Workers>>>,
+    allocations: Arc<AtomicU64>,
+}
+
+impl SharedResources {
+    pub fn with_tuning(tuning: Tuning) -> Self {
+        Self { tuning: Some(tuning), ..Self::default() }
+    }
+
+    pub fn lend(&self) -> Result<Resources> {
+        let tuning = self.tuning.unwrap_or_else(Tuning::from_environment);
+        let mut latest = self.workers.lock().unwrap_or_else(PoisonError::into_inner);
+        let workers = match latest.upgrade().filter(|workers| workers.pool().current_num_threads() == tuning.threads) {
+            Some(workers) => workers,
+            None => Arc::new(Workers::start(tuning.threads)?),
+        };
+        *latest = Arc::downgrade(&workers);
+        Ok(Resources { tuning, workers, allocations: self.allocations.clone() })
+    }
+
+    /// The buffers that the back ends have allocated.
+    pub fn allocations(&self) -> u64 {
+        self.allocations.load(Ordering::Relaxed)
     }
 }

@@ -50,7 +50,7 @@ pub struct View {
     pub kept: usize,
     /// Planes in each: the envelope, or the real and imaginary parts, or times and weights.
     pub planes: usize,
-    /// The power of two that undoes the scaling of `Dir` and `TransmitGain`.
+    /// The power of two that undoes the scaling of the given weights and the gains.
     pub gain_exponent: i32,
 }
 
@@ -89,7 +89,7 @@ pub struct Scene {
     /// `[wave][element]`, infinite for an element that is off.
     pub wave_delays: Vec<f32>,
     pub waves: Vec<Wave>,
-    /// `[element][node]`: what `LensArrivalTime` adds to the straight ray's time and its slope. May be empty.
+    /// `[element][node]`: what a given arrival time adds to the straight ray's time and its slope. May be empty.
     pub lens_delays: Vec<[f32; 2]>,
     /// The image's times, if they do not come from rays.
     pub given_times: Option<Arc<GivenTimes>>,
@@ -138,7 +138,7 @@ impl Scene {
         self.plan.sampling.ignores_offset(self.band.signal, self.band.width_hz)
     }
 
-    /// `Dir`, if the view uses it.
+    /// The given weights, if the view uses them.
     pub fn given_weights(&self, view: ViewId) -> Option<&[f32]> {
         match &self.plan.weights {
             Weights::Given { values, .. } if view == ViewId::Image => Some(values),

@@ -207,7 +207,10 @@ pub(crate) fn check_finite(values: &[f32]) -> Result<()> {
 }
 
 pub(crate) fn overflow() -> Error {
-    Error::new(Kind::Value, "The image of RfData is over 3e38, the most that a single holds. Scale RfData or Dir down.")
+    Error::new(
+        Kind::Value,
+        "The image of `rf` is over 3e38, the most that a single holds. Scale `rf` or `weights` down.",
+    )
 }
 
 #[cfg(test)]

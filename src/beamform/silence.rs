@@ -27,8 +27,8 @@ pub fn check_record(scene: &Scene, backend: &mut dyn Delays) -> Result<Option<Wa
     };
     let message = match trips {
         Some([first, last]) => format!(
-            "The image is 0: its pixels' echoes arrive from {} to {} s, and the record runs from {} to {} s. Check MediumZ, \
-             Setup.StartTime and Setup.SamplingFrequency.",
+            "The image is 0: its pixels' echoes arrive from {} to {} s, and the record runs from {} to {} s. Check `medium_z`, \
+             `start_time` and `sampling_frequency`.",
             seconds(first),
             seconds(last),
             G(sampling.start_s),
@@ -36,7 +36,7 @@ pub fn check_record(scene: &Scene, backend: &mut dyn Delays) -> Result<Option<Wa
         ),
         None => {
             "The image is 0: no pixel is both reached by a transmit and heard by an element. Check that the pixels \
-                 lie in front of the array, and Setup.AcceptanceAngle or Dir."
+                 lie in front of the array, and `acceptance_angle` or `weights`."
                 .into()
         }
     };

@@ -2,7 +2,7 @@
 //! empty head, and no clutter filter could take such a gap out.
 
 use crate::backend::DeviceArrays;
-use crate::error::{Result, Warning};
+use crate::error::{Index, Result, Warning};
 use crate::memory;
 use crate::model::Frames;
 
@@ -31,13 +31,13 @@ pub fn recorded(frames: &Frames, backend: &mut dyn DeviceArrays) -> Result<Vec<b
 /// Names the frames that were not recorded. `effect` is a sentence on what becomes of them.
 pub fn warning(recorded: &[bool], effect: &str) -> Option<Warning> {
     const NAMED: usize = 8;
-    let dropped = || (1..).zip(recorded).filter(|&(_, &recorded)| !recorded).map(|(frame, _): (usize, _)| frame);
-    let names: Vec<String> = dropped().take(NAMED).map(|frame| frame.to_string()).collect();
+    let dropped = || (0..).zip(recorded).filter(|&(_, &recorded)| !recorded).map(|(frame, _): (usize, _)| frame);
+    let names: Vec<String> = dropped().take(NAMED).map(|frame| Index(frame).to_string()).collect();
     let (count, all) = (dropped().count(), recorded.len());
     (count > 0).then(|| Warning {
         id: "TUI:droppedFrame",
         message: format!(
-            "In {count} of the {all} frames of RfData a transmit is all zeros: {}{}. {effect} Check the \
+            "In {count} of the {all} frames of `rf` a transmit is all zeros: {}{}. {effect} Check the \
              scanner's transfers, and that the recording was written whole.",
             names.join(", "),
             if count > NAMED { " and more" } else { "" }

@@ -1,4 +1,4 @@
-//! The few recorded samples that the host's checks read, from wherever `RfData` lies.
+//! The few recorded samples that the host's checks read, from wherever the channel data lies.
 
 use std::ops::Range;
 

@@ -48,10 +48,9 @@ fn judge(sampling: &Sampling, signal: Signal, half_band_hz: f64, power: &[f64], 
         return None;
     }
     let peak = (0..bins).max_by(|&a, &b| power[a].total_cmp(&power[b]))?;
-    let mend =
-        if signal == Signal::Iq { "Setup.DemodulationFrequency, the sign of Q" } else { "Setup.SamplingFrequency" };
+    let mend = if signal == Signal::Iq { "`demodulation_frequency`, the sign of Q" } else { "`sampling_frequency`" };
     let message = format!(
-        "Only {:.0}% of the echoes in RfData lie in the band from {} to {} Hz; they peak near {} Hz. Check Setup.CenterFrequency, {mend} and Setup.Bandwidth.",
+        "Only {:.0}% of the echoes in `rf` lie in the band from {} to {} Hz; they peak near {} Hz. Check `center_frequency`, {mend} and `bandwidth`.",
         100.0 * inside / echoes,
         G((sampling.center_hz - half_band_hz).round()),
         G((sampling.center_hz + half_band_hz).round()),

@@ -22,7 +22,7 @@ pub fn elements(plan: &Plan, units: &Units) -> Vec<Element> {
 /// What the given arrivals add to each element's straight ray at each node: a time and its slope.
 pub fn lens_delays(plan: &Plan, units: &Units, lattice: &Lattice) -> Result<Vec<[f32; 2]>> {
     let lines = plan.medium.lens.as_ref().map_or(&[][..], |lens| &lens.extra_delays_s);
-    let mut delays = memory::reserved("LensArrivalTime", lines.len() * lattice.nodes as usize)?;
+    let mut delays = memory::reserved("`lens_arrival_time`", lines.len() * lattice.nodes as usize)?;
     for line in lines {
         delays.extend(units.nodes_m(lattice).map(|x| {
             let [late, slope] = line.with_slope(x, f64::from(NODE_SPACING) * units.wavelength_m);

@@ -20,7 +20,7 @@ pub fn waves(plan: &Plan, signal: Signal, shots: &[Vec<usize>], order: &[usize])
         Transmits::Single(_) => f64::NAN,
         Transmits::Delayed(waves) => waves[transmit][element],
     };
-    let mut delays = memory::reserved("Setup.TransmitDelays", shots.len() * elements)?;
+    let mut delays = memory::reserved("`transmit_delays`", shots.len() * elements)?;
     for shot in shots {
         let periods =
             (0..elements).map(|element| (delay_s(shot[0], element) - sequence.late_s(shot[0])) * sampling.center_hz);

@@ -74,7 +74,7 @@ impl<'a> Layers<'a> {
         }
     }
 
-    /// Puts in a frame's skull. Found ones take the same road as supplied ones, so `Info.Surfaces` gives the same bits.
+    /// Puts in a frame's skull. Found ones take the same road as supplied ones, so handing them back gives the same bits.
     pub fn set_skull(&mut self, bone: &Bone, skull: &Skull) {
         let outer = skull.face(0);
         let is_delayed = outer.is_some() && skull.has_delay();

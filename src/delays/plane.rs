@@ -22,7 +22,7 @@ impl Geometry for InPlane {
         let [across_m, down_m] = plan.scan.bounds_m();
         let depth = units.z(searched_m.into_iter().chain(lens_m).fold(down_m[1], f64::max)) - units.top;
         let [left, right] = span(&[span(&plan.probe.x_m), across_m].concat()).map(|x| units.x(x));
-        let mend = "Check the units of the grid and of Setup.CenterFrequency, or image a smaller region.";
+        let mend = "Check the units of the grid and of `center_frequency`, or image a smaller region.";
         limits::check(
             "wavelengths across or down the image and the array",
             (right - left).max(depth) as usize,
@@ -67,7 +67,7 @@ impl Geometry for InPlane {
     }
 
     fn grid_tiles(&self, _: &Units, slice: &Grid, _: &[f64], z: &dyn Fn(f64) -> f64) -> Result<Tiles> {
-        let row_z = memory::collected("MediumZ", slice.z_m.iter().map(|&z_m| z(z_m) as f32))?;
+        let row_z = memory::collected("`medium_z`", slice.z_m.iter().map(|&z_m| z(z_m) as f32))?;
         Ok(Tiles::Grid { columns: slice.x_m.len(), row_z })
     }
 
@@ -127,7 +127,7 @@ impl Geometry for InPlane {
                 first_row,
             }
         };
-        memory::collected("MediumX", grid.x_m.iter().map(column))
+        memory::collected("`medium_x`", grid.x_m.iter().map(column))
     }
 
     fn layer_at(&self, stack: &Stack, [x_m, _, z_m]: [f64; 3]) -> usize {

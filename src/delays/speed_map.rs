@@ -36,20 +36,15 @@ impl Extent {
         let origin_m = [first(left - margin_m, elements_x_m[0]), first(top, elements_z_m[0])];
         let count = |axis: usize, most_m: f64| ((most_m + margin_m - origin_m[axis]) / step_m).ceil() as usize + 1;
         let counts = [count(0, right), count(1, bottom)];
-        let (nodes, mend) = (counts[0].saturating_mul(counts[1]), "Image a smaller region, or give Setup.TravelTimes.");
+        let (nodes, mend) = (counts[0].saturating_mul(counts[1]), "Image a smaller region, or give `travel_times`.");
         limits::check(
-            "nodes, four to a wavelength, in the mesh for Setup.SoundSpeedMap",
+            "nodes, four to a wavelength, in the mesh for `sound_speed_map`",
             nodes,
             limits::MESH_NODES,
             mend,
         )?;
         let arrivals = nodes * plan.probe.elements();
-        limits::check(
-            "nodes times elements in the mesh for Setup.SoundSpeedMap",
-            arrivals,
-            limits::MESH_ARRIVALS,
-            mend,
-        )?;
+        limits::check("nodes times elements in the mesh for `sound_speed_map`", arrivals, limits::MESH_ARRIVALS, mend)?;
         Ok(Self { origin_m, step_m, counts })
     }
 

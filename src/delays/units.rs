@@ -6,7 +6,7 @@ use crate::numerics::span;
 
 /// A ray may cross a surface this many wavelengths beyond its ends, even where the surface is flat.
 pub const LEAST_REACH: f64 = 8.0;
-/// A pixel this close under a surface is on it, and so in the layer above: `MediumZ` may have been single.
+/// A pixel this close under a surface is on it, and so in the layer above: its depth may have come in single precision.
 pub const ON_SURFACE_M: f64 = 1e-8;
 
 pub struct Units {

@@ -1,4 +1,4 @@
-//! The groups and numbers of an HDF5 file. What they mean in UFF, zea or PICMUS is for `tui.read` to say.
+//! The groups and numbers of an HDF5 file. What they mean in UFF, zea or PICMUS is for their readers to say.
 
 use std::collections::HashSet;
 use std::path::PathBuf;

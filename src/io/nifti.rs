@@ -51,7 +51,11 @@ impl Series {
     fn begin<T: DataElement + Pod>(&self, file: &Path) -> Result<()> {
         // The library would write to another name.
         if file.with_extension("").with_extension("nii") != file {
-            fail!(Value, "The file is {}; expected a name whose only dot is that of .nii.", file.display());
+            fail!(
+                Value,
+                "The file is {}; expected a name whose only dot is that of .nii.",
+                crate::error::verbatim(&file.to_string_lossy())
+            );
         }
         let voxel = ndarray::arr1(&[T::zeroed()]);
         WriterOptions::new(file).reference_header(&self.header()).write_nifti(&voxel).map_err(disk::unwritten)?;

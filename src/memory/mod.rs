@@ -36,7 +36,7 @@ pub fn wanted_bytes(error: &Error) -> Option<usize> {
 /// Adds the mend to such an error, where no plan is at hand to say what else is large.
 pub fn with_mend(mut error: Error) -> Error {
     if wanted_bytes(&error).is_some() {
-        error.message += " Make that smaller, or free other sessions with TUI_Main('release').";
+        error.message += " Make that smaller, or free other sessions with `release`.";
     }
     error
 }

@@ -3,6 +3,9 @@
 use std::ops::Range;
 
 use super::product::Product;
+use super::unit::Unit;
+use crate::error::{G, Index, Result, fail};
+use crate::limits;
 
 /// What is taken out of a block of frames before flow is estimated.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +37,131 @@ pub struct Ensemble {
     pub frame_rate_hz: Option<f64>,
 }
 
+impl Default for Ensemble {
+    fn default() -> Self {
+        Self { filter: Filter::Polynomial(Self::ORDER), length: None, step: None, burst: None, frame_rate_hz: None }
+    }
+}
+
 impl Ensemble {
+    /// The default order of a filter.
+    pub const ORDER: usize = 1;
+    /// No order, length or step is larger.
+    pub const LONGEST: usize = 1 << 30;
+
+    /// The same blocks with another filter. A band with no end keeps all that the removed vectors leave.
+    pub fn with_filter(self, filter: Filter) -> Self {
+        Self { filter: if let Filter::SvdBand(low, usize::MAX) = filter { Filter::Svd(low) } else { filter }, ..self }
+    }
+
+    pub fn needs_rate(&self, product: Product) -> bool {
+        product == Product::Velocity || matches!(self.filter, Filter::HighPass(_))
+    }
+
+    /// Refuses a filter or blocks that no call could use.
+    pub fn check(&self, product: Product) -> Result<()> {
+        const CUTOFF: Unit = Unit { least: 1e-3, most: 1e7, name: "Hz", mend: "Give a positive frequency." };
+        let order = match self.filter {
+            Filter::None => None,
+            Filter::Polynomial(order) | Filter::Svd(order) => Some(order),
+            Filter::SvdBand(low, high) if low < high => Some(low),
+            Filter::SvdBand(low, high) => fail!(Value, "`clutter_order` is [{low} {high}]; expected low < high."),
+            Filter::HighPass(cutoff_hz) => CUTOFF.check("clutter_cutoff", cutoff_hz).map(|_| None)?,
+        };
+        for (name, count, least) in
+            [("clutter_order", order, 0), ("ensemble_length", self.length, 2), ("ensemble_step", self.step, 1)]
+        {
+            if let Some(count) = count.filter(|count| !(least..=Self::LONGEST).contains(count)) {
+                fail!(Value, "`{name}` is {count}; expected a whole number from {least} to {}.", Self::LONGEST);
+            }
+        }
+        if self.needs_rate(product) {
+            let Some(rate_hz) = self.frame_rate_hz else {
+                fail!(
+                    MissingField,
+                    "`settings` lacks `.frame_rate` (or `.pulse_repetition_frequency`), which 'velocity' and 'highpass' need. Add it, per second."
+                );
+            };
+            Unit::RATE.check("frame_rate", rate_hz)?;
+        }
+        if let (Product::Filtered, Some(length), Some(step)) = (product, self.length.or(self.burst), self.step)
+            && step > length
+        {
+            fail!(
+                Value,
+                "`ensemble_step` is {step}, so blocks of {length} frames leave gaps, but 'filtered' gives every frame; expected {length} at most. Lower it, or pass only the frames that you want."
+            );
+        }
+        Ok(())
+    }
+
+    /// Refuses a call whose frames the filter or the blocks cannot use.
+    pub fn check_frames(&self, product: Product, frames: usize) -> Result<()> {
+        if frames < 2 {
+            fail!(
+                Size,
+                "`rf` holds 1 frame; Doppler needs at least 2. Put the ensemble's frames along dimension {} ({} in a scanner's buffer).",
+                Index(3),
+                Index(2)
+            );
+        }
+        let blocks = self.blocks(frames);
+        let length = blocks.length;
+        if length > frames {
+            fail!(
+                Size,
+                "`rf` holds {frames} frames; expected at least `ensemble_length`, {length}. Pass more, or lower that."
+            );
+        }
+        if let Some(burst) = self.burst
+            && let Some(block) = (0..blocks.count_for(product))
+                .map(|block| blocks.frames_of(block))
+                .find(|block| block.start % burst + length > burst)
+        {
+            fail!(
+                Value,
+                "A block would have frames {} to {}, but by `burst_length` there is a pause after every {burst}; expected evenly spaced frames. Pass whole bursts, with an `.ensemble_length` and `.ensemble_step` that keep within them.",
+                Index(block.start),
+                Index(block.end - 1)
+            );
+        }
+        let more = if self.length.is_some() { "raise `ensemble_length`" } else { "pass more frames" };
+        let (vectors, rate_hz) = (self.vectors(length), self.frame_rate_hz.unwrap_or_default());
+        match self.filter {
+            Filter::Polynomial(order) | Filter::Svd(order) if vectors >= length => fail!(
+                Value,
+                "`clutter_order` is {order}, which removes all {length} frames; it needs at least {}. Lower it, {more}, or set `clutter_filter` to 'none'.",
+                vectors + 1
+            ),
+            Filter::SvdBand(low, high) if high > length => fail!(
+                Value,
+                "`clutter_order` is [{low} {high}], but {length} frames have {length} singular vectors. Lower it, give Inf to keep all the rest, or {more}."
+            ),
+            Filter::HighPass(cutoff_hz) if vectors >= length => fail!(
+                Value,
+                "`clutter_cutoff` is {} Hz, which leaves nothing of {length} frames at {} a second; expected well under half that rate. Lower it.",
+                G(cutoff_hz),
+                G(rate_hz)
+            ),
+            // Taking out the mean, which is the least that it can do, already reaches twice as high.
+            Filter::HighPass(cutoff_hz) if 4.0 * cutoff_hz * (length as f64) < rate_hz => fail!(
+                Value,
+                "`clutter_cutoff` is {} Hz, but {length} frames at {} a second resolve nothing under {} Hz. Give it in Hz and not as a share of the rate, raise it, or {more}.",
+                G(cutoff_hz),
+                G(rate_hz),
+                G(rate_hz / (4.0 * length as f64))
+            ),
+            _ => {}
+        }
+        // The host's work grows with the frames times the square of the vectors.
+        let limit = match self.filter {
+            Filter::Svd(_) | Filter::SvdBand(..) => limits::SVD_ENSEMBLE,
+            Filter::Polynomial(_) if vectors > 64 => limits::SVD_ENSEMBLE,
+            _ => limits::ENSEMBLE.min(limits::SVD_ENSEMBLE.pow(3) / vectors.max(1).pow(2)),
+        };
+        limits::check("frames in the Doppler ensemble", length, limit, "Cut it into blocks with `ensemble_length`.")
+    }
+
     pub fn blocks(&self, frames: usize) -> Blocks {
         let length = self.length.unwrap_or(self.burst.map_or(frames, |burst| burst.min(frames)));
         Blocks { length, step: self.step.unwrap_or(length), frames }

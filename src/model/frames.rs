@@ -3,9 +3,9 @@
 use super::numbers::Numbers;
 use super::resident::DeviceArray;
 use super::sampling::Signal;
-use crate::error::{Error, G, Kind};
+use crate::error::{Error, G, Index, Kind};
 
-/// Where the traces of a frame lie in `RfData`.
+/// Where the traces of a frame lie in the channel data.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Layout {
     /// `[samples, receivers, transmits, frames]`.
@@ -19,7 +19,7 @@ pub enum Layout {
     },
 }
 
-/// A view of `RfData` whose shape has been checked against a plan.
+/// A view of channel data whose shape has been checked against a plan.
 #[derive(Clone, Copy, Debug)]
 pub struct Frames<'a> {
     /// The RF, or the in-phase part of IQ.
@@ -49,6 +49,13 @@ impl<'a> Frames<'a> {
         self.resident.map_or(self.real.count(), DeviceArray::count)
     }
 
+    /// The first frame alone, of frames that are on the host.
+    pub(crate) fn first(&self) -> Self {
+        let values = self.values() / self.count;
+        let cut = |numbers: Numbers<'a>| numbers.first(values);
+        Self { real: cut(self.real), imaginary: self.imaginary.map(cut), count: 1, ..*self }
+    }
+
     /// Traces in a frame.
     pub(crate) fn traces(&self) -> usize {
         self.shape[1] * self.shape[2]
@@ -68,7 +75,7 @@ impl<'a> Frames<'a> {
         }
     }
 
-    /// The real part (0) or the imaginary part (1). Octave drops an imaginary part that is all zero.
+    /// The real part (0) or the imaginary part (1). A host may drop an imaginary part that is all zero.
     #[inline]
     pub(crate) fn plane(&self, plane: usize) -> Option<Numbers<'a>> {
         if plane == 0 { Some(self.real) } else { self.imaginary }
@@ -101,17 +108,17 @@ impl<'a> Frames<'a> {
         let Some((trace, sample, value)) = (0..self.traces() * self.count).find_map(bad_sample) else {
             return Error::new(
                 Kind::Value,
-                "RfData changed during the call. Pass a frame that the scanner has finished.",
+                "`rf` changed during the call. Pass a frame that the scanner has finished.",
             );
         };
         let message = format!(
-            "RfData holds {} at sample {} of receiver {}, transmit {}, frame {}; expected finite values below 3e38. \
+            "`rf` holds {} at sample {} of receiver {}, transmit {}, frame {}; expected finite values below 3e38. \
              Set such samples to 0.",
             G(value),
-            sample + 1,
-            trace % receivers + 1,
-            trace / receivers % transmits + 1,
-            trace / self.traces() + 1
+            Index(sample),
+            Index(trace % receivers),
+            Index(trace / receivers % transmits),
+            Index(trace / self.traces())
         );
         Error::new(Kind::Value, message)
     }

@@ -3,7 +3,12 @@
 use std::sync::Arc;
 
 use super::bone::Bone;
+use super::numbers::Numbers;
+use super::scan::Grid;
+use super::unit::{Unit, check_axis, check_count};
+use crate::error::Result;
 use crate::numerics::{Curve, Polyline, between};
+use crate::{limits, memory};
 
 #[derive(Clone, Debug)]
 pub struct Medium {
@@ -56,6 +61,24 @@ pub struct SpeedMap {
 }
 
 impl SpeedMap {
+    /// From the speeds at a grid's points, `[column][row]`.
+    pub fn new(grid: Grid, speeds_m_s: Numbers) -> Result<Self> {
+        const NAME: &str = "sound_speed_map.speed";
+        const SPEED: Unit = Unit {
+            mend: "If it is in mm/us, multiply by 1e3; if it is in Hounsfield units, use `speed_from_ct`.",
+            ..Unit::SPEED
+        };
+        check_axis("sound_speed_map.x", &grid.x_m)?;
+        check_axis("sound_speed_map.z", &grid.z_m)?;
+        check_count(NAME, speeds_m_s.count(), grid.pixels(), "point of the map")?;
+        limits::check(format_args!("values in `{NAME}`"), grid.pixels(), limits::PIXELS, "Crop it.")?;
+        let mut slowness_s_m = memory::reserved("`sound_speed_map`", grid.pixels())?;
+        for (index, speed_m_s) in speeds_m_s.iter().enumerate() {
+            slowness_s_m.push(SPEED.check(format_args!("{NAME}[{index}]"), speed_m_s)?.recip() as f32);
+        }
+        Ok(Self { x_m: grid.x_m, z_m: grid.z_m, slowness_s_m })
+    }
+
     pub fn slowness_s_m(&self, [x_m, z_m]: [f64; 2]) -> f64 {
         let rows = between(&self.z_m, z_m);
         let down = |column: usize| {
@@ -103,8 +126,23 @@ impl Medium {
 #[derive(Clone, Debug)]
 pub struct Lens {
     pub speed_m_s: f64,
+    /// Along the array's normals. If there is one, the plan's check lays the surface from it.
+    pub thickness_m: Option<f64>,
     pub surface: Polyline,
-    /// For each element, how much later than the straight ray `LensArrivalTime` arrives along the surface.
+    /// The setting that gave the surface, for messages.
+    pub setting: &'static str,
+    /// For each element, how much later than the straight ray its given time arrives along the surface.
     /// Empty when the times are computed.
     pub extra_delays_s: Vec<Polyline>,
+}
+
+impl Lens {
+    pub fn of_thickness(thickness_m: f64, speed_m_s: f64) -> Self {
+        Self { thickness_m: Some(thickness_m), ..Self::under("lens_thickness", Polyline::flat(0.0), speed_m_s) }
+    }
+
+    /// A lens that ends at a surface.
+    pub fn under(setting: &'static str, surface: Polyline, speed_m_s: f64) -> Self {
+        Self { speed_m_s, thickness_m: None, surface, setting, extra_delays_s: Vec::new() }
+    }
 }

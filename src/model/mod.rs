@@ -1,8 +1,13 @@
-//! The nouns that every other module shares. Lengths are metres and times seconds.
+//! The nouns: a plan and its parts. Lengths are metres and times seconds.
 
 mod bone;
+mod builder;
+mod channel_data;
+mod check;
 mod ensemble;
+mod focus;
 mod frames;
+mod lens;
 mod medium;
 mod numbers;
 mod plan;
@@ -12,14 +17,17 @@ mod resident;
 mod sampling;
 mod scan;
 mod sequence;
+pub(crate) mod shape;
 mod skull;
+mod supplied;
+pub(crate) mod unit;
 mod weights;
 
 pub use crate::error::{Error, Kind, Result, Warning};
 pub use bone::SurfaceModel;
 pub use ensemble::Filter;
 pub use numbers::Numbers;
-pub use plan::{Placement, Processor};
+pub use plan::{Placement, Plan, Processor};
 pub use probe::{Probe, Transmits};
 pub use product::{Beamformer, Keep, Product};
 pub use resident::{Class, DeviceArray};
@@ -28,14 +36,16 @@ pub use scan::{Grid, Scan};
 pub use skull::Skull;
 pub use weights::Window;
 
-pub(crate) use bone::Bone;
+pub(crate) use bone::{Bone, MOST_ANISOTROPY};
+pub(crate) use channel_data::ChannelData;
+pub(crate) use check::refuse_in_volume;
 pub(crate) use ensemble::{Blocks, Ensemble};
 pub(crate) use frames::{Frames, Layout};
 pub(crate) use medium::{GivenTimes, Lens, Medium, Paths, SpeedMap};
-pub(crate) use plan::Plan;
 pub(crate) use probe::ROUNDING_PERIODS;
 pub(crate) use product::EnvelopeClass;
 pub(crate) use sampling::Signal;
 pub(crate) use sequence::{Sequence, Wiring};
 pub(crate) use skull::{Doubt, FOUND, Wedge};
+pub(crate) use unit::Unit;
 pub(crate) use weights::Weights;

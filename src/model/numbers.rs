@@ -72,6 +72,14 @@ impl<'a> Numbers<'a> {
         (0..self.count()).map(move |index| self.at(index))
     }
 
+    /// The first `count` values.
+    pub(crate) fn first(self, count: usize) -> Self {
+        macro_rules! cut {
+            ($($class:ident),+) => { match self { $(Self::$class(values) => Self::$class(&values[..count])),+ } };
+        }
+        cut!(Double, Single, Int8, Uint8, Int16, Uint16, Int32, Uint32, Int64, Uint64, Logical)
+    }
+
     /// The memory of some values.
     #[inline(always)]
     pub(crate) fn bytes(self, range: Range<usize>) -> &'a [u8] {

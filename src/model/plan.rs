@@ -1,6 +1,7 @@
-//! A checked description of an acquisition and the image wanted from it.
+//! The description of an acquisition and the image wanted from it.
 
 use super::bone::Bone;
+use super::ensemble::Ensemble;
 use super::frames::Layout;
 use super::medium::{Lens, Medium};
 use super::probe::{Probe, Transmits};
@@ -9,7 +10,7 @@ use super::sampling::Sampling;
 use super::scan::Scan;
 use super::sequence::Sequence;
 use super::weights::Weights;
-use crate::error::{G, Result, fail};
+use crate::error::{Error, G, Result, fail};
 use crate::numerics::span;
 
 /// The back end that was asked for.
@@ -32,33 +33,48 @@ pub struct Placement {
     pub device: Option<usize>,
 }
 
-/// All that an upload says. It owns its copy of the geometry.
+/// An acquisition, and the image that is wanted from it. Its [`Session`](crate::Session) checks it, and gives any error
+/// with the first image.
+///
+/// Unless its methods say otherwise, each element fires in turn, the medium has one speed, and the image is the
+/// envelope of a plain sum.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Plan {
-    pub probe: Probe,
-    /// Each element's y in a volume; empty in a plane.
-    pub element_y_m: Vec<f64>,
-    pub transmits: Transmits,
-    pub sequence: Sequence,
-    /// Its start is the earliest of any record.
-    pub sampling: Sampling,
-    pub layout: Layout,
-    pub scan: Scan,
-    pub medium: Medium,
+    pub(crate) probe: Probe,
+    /// Each element's y. Once the plan is checked, it has these in a volume, and none in a plane.
+    pub(crate) element_y_m: Vec<f64>,
+    pub(crate) transmits: Transmits,
+    pub(crate) sequence: Sequence,
+    /// Once the plan is checked, its start is the earliest of any record.
+    pub(crate) sampling: Sampling,
+    pub(crate) layout: Layout,
+    pub(crate) scan: Scan,
+    pub(crate) medium: Medium,
     /// Whether every call must supply the bone's surfaces, because its frames hold no echoes.
-    pub needs_surfaces: bool,
-    pub weights: Weights,
-    pub keep: Keep,
-    pub beamformer: Beamformer,
-    pub product: Product,
-    pub envelope_class: EnvelopeClass,
-    pub placement: Placement,
+    pub(crate) needs_surfaces: bool,
+    pub(crate) weights: Weights,
+    pub(crate) keep: Keep,
+    pub(crate) beamformer: Beamformer,
+    pub(crate) product: Product,
+    pub(crate) envelope_class: EnvelopeClass,
+    /// What a session starts with. Each call may bring another.
+    pub(crate) ensemble: Ensemble,
+    pub(crate) placement: Placement,
+    /// The first value that a method refused, or what the check found.
+    pub(crate) fault: Option<Error>,
 }
 
 impl Plan {
     /// Whether the rays run in three dimensions.
-    pub fn is_volume(&self) -> bool {
+    pub(crate) fn is_volume(&self) -> bool {
         !self.element_y_m.is_empty()
+    }
+
+    /// Whether the elements lie at more than one y.
+    pub(crate) fn is_matrix(&self) -> bool {
+        let [front, back] = span(&self.element_y_m);
+        front < back
     }
 
     /// The least and the greatest of the elements' x, and of their y.
@@ -67,12 +83,12 @@ impl Plan {
     }
 
     /// An element's `[x, y, z]`.
-    pub fn element_m(&self, element: usize) -> [f64; 3] {
+    pub(crate) fn element_m(&self, element: usize) -> [f64; 3] {
         [self.probe.x_m[element], self.element_y_m.get(element).copied().unwrap_or(0.0), self.probe.z_m[element]]
     }
 
     /// Whether the array has one depth at each x, as a row, a flat array and a cylinder along y do.
-    pub fn is_even_along_y(&self) -> bool {
+    pub(crate) fn is_even_along_y(&self) -> bool {
         let Probe { x_m, z_m } = &self.probe;
         let mut by_x = Vec::from_iter(0..x_m.len());
         by_x.sort_by(|&a, &b| x_m[a].total_cmp(&x_m[b]));
@@ -83,12 +99,12 @@ impl Plan {
     }
 
     /// The wavelength in the water layer, which is the back ends' unit of length.
-    pub fn wavelength_m(&self) -> f64 {
+    pub(crate) fn wavelength_m(&self) -> f64 {
         self.medium.water_speed_m_s / self.sampling.center_hz
     }
 
     /// The greatest depth at which the skin starts.
-    pub fn deepest_skin_m(&self) -> f64 {
+    pub(crate) fn deepest_skin_m(&self) -> f64 {
         self.medium.lens.as_ref().map_or(self.probe.face_m(), |lens| span(&lens.surface.z)[1])
     }
 
@@ -109,8 +125,8 @@ impl Plan {
     /// Refuses ranges that leave nothing to search.
     pub(crate) fn expect_search_ranges(&self, bone: &Bone) -> Result<()> {
         let searches = [
-            ("outer surface would run from a depth", "Setup.OuterDepthRange and Setup.Perio_ZEnd"),
-            ("inner surface would run from a thickness", "Setup.BoneThicknessRange and Setup.Endo_ZEnd"),
+            ("outer surface would run from a depth", "`outer_depth_range` and `outer_end_row`"),
+            ("inner surface would run from a thickness", "`bone_thickness_range` and `inner_end_row`"),
         ];
         let mut ranges = self.search_ranges_m(bone).into_iter().zip(searches).take(bone.surfaces);
         if let Some(([least, most], (search, settings))) = ranges.find(|([least, most], _)| least >= most) {
@@ -125,7 +141,7 @@ impl Plan {
     }
 
     /// The greatest depth whose echo could be in the record, if there were no bone.
-    pub fn deepest_heard_m(&self) -> f64 {
+    pub(crate) fn deepest_recorded_m(&self) -> f64 {
         let lens_s = |lens: &Lens| (span(&lens.surface.z)[0] - self.probe.face_m()).max(0.0) / lens.speed_m_s;
         let in_skin_s = self.one_way_s() - self.medium.lens.as_ref().map_or(0.0, lens_s);
         self.deepest_skin_m() + in_skin_s * self.medium.water_speed_m_s
@@ -142,13 +158,13 @@ impl Plan {
     }
 
     /// The samples, channels and transmits of a frame.
-    pub fn frame_shape(&self) -> [usize; 3] {
+    pub(crate) fn frame_shape(&self) -> [usize; 3] {
         let channels = self.sequence.wiring.as_ref().map_or(self.probe.elements(), |wiring| wiring.channels);
         [self.sampling.samples, channels, self.transmits.count()]
     }
 
     /// The transmits that are summed as one. Those of a plain sequence, and those that are kept, each stand alone.
-    pub fn shots(&self) -> Vec<Vec<usize>> {
+    pub(crate) fn shots(&self) -> Vec<Vec<usize>> {
         if self.sequence.is_plain() || self.keep == Keep::Transmits {
             (0..self.transmits.count()).map(|transmit| vec![transmit]).collect()
         } else {
@@ -157,7 +173,7 @@ impl Plan {
     }
 
     /// How many images a frame gives, if they have a dimension of their own.
-    pub fn kept(&self) -> Option<usize> {
+    pub(crate) fn kept(&self) -> Option<usize> {
         match (self.product, self.keep) {
             (Product::Times, _) | (_, Keep::Receivers) => Some(self.probe.elements()),
             (_, Keep::Transmits) => Some(self.transmits.count()),
@@ -166,7 +182,7 @@ impl Plan {
     }
 
     /// Roughly the host memory that the geometry takes.
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         let points: usize = self.scan.coordinates_m().map(size_of_val).iter().sum();
         let points = points + size_of_val(self.scan.y_m()) + size_of_val(&self.element_y_m[..]);
         self.weights.bytes() + self.medium.bytes() + points + 2 * size_of_val(&self.probe.x_m[..])

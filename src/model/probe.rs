@@ -2,6 +2,9 @@
 
 use num_complex::Complex64;
 
+use super::unit::{Unit, check_count, check_positions};
+use crate::error::{Index, Result, Warning, fail};
+use crate::limits;
 use crate::numerics::span;
 
 /// Delays that stray by less than this many periods may only have been rounded: a clock at 4 Fc does so by a quarter.
@@ -25,6 +28,29 @@ impl Probe {
     /// The depth of the deepest element, which is that of a flat array's face.
     pub fn face_m(&self) -> f64 {
         span(&self.z_m)[1]
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        check_positions("element_x", &self.x_m)?;
+        check_positions("element_z", &self.z_m)?;
+        check_count("element_z", self.z_m.len(), self.x_m.len(), "element of `element_x`")?;
+        limits::check("elements in `element_x`", self.elements(), limits::ELEMENTS, "Use fewer.")
+    }
+
+    /// The warning for a matrix array whose elements were given no y.
+    pub(crate) fn unplaced_rows(&self) -> Option<Warning> {
+        /// So many elements at one place are a matrix array, and not the rows of a linear one.
+        const MATRIX_ROWS: usize = 8;
+        let mut places: Vec<[f64; 2]> = self.x_m.iter().zip(&self.z_m).map(|(&x_m, &z_m)| [x_m, z_m]).collect();
+        places.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
+        let rows = places.chunk_by(|a, b| a == b).map(<[_]>::len).max()?;
+        (rows >= MATRIX_ROWS).then(|| Warning {
+            id: "TUI:noElementY",
+            message: format!(
+                "{rows} elements have the same `element_x` and `element_z`, as in a matrix array, and are taken to be at \
+                 one place. Give `element_y`."
+            ),
+        })
     }
 
     fn is_flat(&self) -> bool {
@@ -114,6 +140,32 @@ impl Transmits {
             Self::Single(elements) => elements.len(),
             Self::Delayed(delays) => delays.len(),
         }
+    }
+
+    pub(crate) fn check(&self, elements: usize) -> Result<()> {
+        if self.count() == 0 {
+            fail!(Size, "There are no transmits; expected one or more.");
+        }
+        limits::check("transmits", self.count(), limits::TRANSMITS, "Split them over several sessions.")?;
+        let waves = match self {
+            Self::Delayed(waves) => waves,
+            Self::Single(firing) => {
+                let Some(k) = firing.iter().position(|&element| element >= elements) else { return Ok(()) };
+                let [element, last] = [firing[k], elements - 1].map(Index);
+                fail!(Value, "`transmit_element[{k}]` is {element}; expected an element up to {last}.");
+            }
+        };
+        for (transmit, delays) in waves.iter().enumerate() {
+            let row = format_args!("transmit_delays[{transmit}, :]");
+            check_count(row, delays.len(), elements, "element, with NaN for those that are off")?;
+            for (element, &delay) in delays.iter().enumerate().filter(|(_, delay)| !delay.is_nan()) {
+                Unit::TIME.check(format_args!("transmit_delays[{transmit}, {element}]"), delay)?;
+            }
+            if delays.iter().all(|delay| delay.is_nan()) {
+                fail!(Value, "`{row}` is all NaN; expected at least one element to fire. Remove that transmit.");
+            }
+        }
+        Ok(())
     }
 }
 

@@ -1,5 +1,9 @@
 //! What is made of the delayed traces.
 
+use super::unit::Unit;
+use crate::error::{Result, fail};
+use crate::limits;
+
 /// What a call returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -65,4 +69,38 @@ pub enum Beamformer {
         /// What is added to the covariance's diagonal, as a share of its mean eigenvalue.
         loading: f64,
     },
+}
+
+impl Beamformer {
+    /// For an array of so many `elements` along a line.
+    pub(crate) fn check(self, elements: usize) -> Result<()> {
+        const SHARE: Unit =
+            Unit { least: 1e-4, most: 1.0, name: "of the receivers", mend: "Give a share, not a count or per cent." };
+        // With less loading than this, a GPU's single precision would decide the result.
+        const LOADING: Unit =
+            Unit { least: 1e-4, most: 1e6, name: "times the mean eigenvalue", mend: "Give a share, such as 0.01." };
+        let Self::MinimumVariance { subarray, loading } = self else { return Ok(()) };
+        let length = (SHARE.check("subarray_length", subarray)? * elements as f64).round() as usize;
+        LOADING.check("diagonal_loading", loading)?;
+        limits::check("elements in a subarray of 'mv'", length, limits::SUBARRAY, "Lower `subarray_length`.")
+    }
+}
+
+impl Keep {
+    /// Refuses to keep what the product or the beamformer must sum.
+    pub(crate) fn check(self, product: Product, beamformer: Beamformer) -> Result<()> {
+        let (rival, mend) = match (self, product) {
+            (Self::Nothing, _) | (_, Product::Times) => return Ok(()),
+            _ if product.is_flow() => ("Doppler in `output_type` takes one image of each frame", "ask for 'complex'"),
+            (Self::Receivers, Product::Coherence) => {
+                ("`output_type` 'coherence' sums the receivers", "ask for 'complex'")
+            }
+            (Self::Receivers, _) if beamformer != Beamformer::DelayAndSum => {
+                ("`beamformer` makes one value of the receivers", "use 'das'")
+            }
+            _ => return Ok(()),
+        };
+        let kept = if self == Self::Transmits { "transmits" } else { "receivers" };
+        fail!(Value, "`keep` is '{kept}', but {rival}; expected one of the two. Remove `keep`, or {mend}.")
+    }
 }

@@ -1,5 +1,8 @@
 //! The points that are imaged.
 
+use super::unit::{Unit, check_axis, check_count};
+use crate::error::{Result, fail};
+use crate::limits;
 use crate::numerics::span;
 
 /// The pixels of an image. Both axes increase strictly.
@@ -77,7 +80,35 @@ impl Scan {
 
     /// How many pixels there are.
     pub fn pixels(&self) -> usize {
-        self.shape().iter().product()
+        let [rows, columns] = self.shape();
+        rows.saturating_mul(columns)
+    }
+
+    /// Whether its points have a y.
+    pub(crate) fn has_y(&self) -> bool {
+        matches!(self, Self::Volume { .. } | Self::Voxels { .. })
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let [x_m, z_m] = self.coordinates_m();
+        let y_m = self.has_y().then(|| ("medium_y", self.y_m()));
+        for (name, values_m) in [("medium_x", x_m), ("medium_z", z_m)].into_iter().chain(y_m) {
+            if self.grid().is_some() {
+                check_axis(name, values_m)?;
+            } else {
+                check_count(name, values_m.len(), self.pixels(), "pixel of the list's shape")?;
+                Unit::POSITION.check_each(name, values_m)?;
+            }
+        }
+        if self.pixels() == 0 {
+            fail!(Size, "`medium_x` is empty; expected one pixel or more.");
+        }
+        let what = if self.has_y() {
+            "voxels in `medium_x` by `medium_y` by `medium_z`"
+        } else {
+            "pixels in `medium_x` by `medium_z`"
+        };
+        limits::check(what, self.pixels(), limits::PIXELS, "Use a coarser or smaller grid.")
     }
 
     /// The `[x, z]` of a pixel, counted with rows fastest.

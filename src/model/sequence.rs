@@ -3,6 +3,10 @@
 use std::collections::HashMap;
 
 use super::probe::Transmits;
+use super::unit::{Unit, check_count};
+use crate::error::{Index, Result, fail};
+use crate::numerics::span;
+use crate::{limits, memory};
 
 /// The default is a plain sequence: every element hears every transmit, alike and from the same time on.
 #[derive(Clone, Debug, Default)]
@@ -11,7 +15,7 @@ pub struct Sequence {
     pub wiring: Option<Wiring>,
     /// Each transmit's factor. Empty if all are 1.
     pub gains: Vec<f64>,
-    /// How long after the earliest each transmit's record starts. Empty if they start together.
+    /// How long after the sampling's start each transmit's record starts. Empty if they start together.
     pub late_s: Vec<f64>,
     /// Whether any transmit converges.
     pub is_focused: bool,
@@ -25,7 +29,80 @@ pub struct Wiring {
     pub rows: Vec<Vec<Option<u16>>>,
 }
 
+impl Wiring {
+    /// From the `element` on each channel of each row, or `None` for a channel that is off.
+    pub fn new(
+        [rows, channels]: [usize; 2],
+        elements: usize,
+        element: impl Fn(usize, usize) -> Result<Option<usize>>,
+    ) -> Result<Self> {
+        limits::check("channels in `receive_elements`", channels, limits::ELEMENTS, "Use fewer.")?;
+        // The transmits are compared by their delays too.
+        memory::expect_room("`receive_elements`", 16usize.saturating_mul(rows).saturating_mul(elements))?;
+        let row = |row: usize| {
+            let mut channel_of = vec![None; elements];
+            for channel in 0..channels {
+                let Some(element) = element(row, channel)? else { continue };
+                let Some(own) = channel_of.get_mut(element) else {
+                    fail!(
+                        Value,
+                        "`receive_elements[{row}, {channel}]` is {}, which is past the last element.",
+                        Index(element)
+                    );
+                };
+                if own.replace(channel as u16).is_some() {
+                    fail!(
+                        Value,
+                        "`receive_elements[{row}, :]` has element {} twice; expected one channel for it. Set the other to `no_element`.",
+                        Index(element)
+                    );
+                }
+            }
+            Ok(channel_of)
+        };
+        let rows: Vec<_> = (0..rows).map(row).collect::<Result<_>>()?;
+        if rows.iter().flatten().all(Option::is_none) {
+            fail!(
+                Value,
+                "`receive_elements` is all `no_element`; expected the element on each column of `rf`, counted from {}.",
+                Index(0)
+            );
+        }
+        Ok(Self { channels, rows })
+    }
+}
+
 impl Sequence {
+    /// Checks it, and leaves out what is plain. Returns how late the earliest record starts, which the others then count from.
+    pub fn settle(&mut self, transmits: usize) -> Result<f64> {
+        const GAIN: Unit =
+            Unit { least: -1e6, most: 1e6, name: "times the echo", mend: "Give a factor, such as 1 or -1." };
+        for (name, values, unit) in
+            [("transmit_gain", &mut self.gains, GAIN), ("start_time", &mut self.late_s, Unit::TIME)]
+        {
+            if let [value] = values[..] {
+                *values = vec![unit.check(name, value)?; transmits];
+            } else if !values.is_empty() {
+                check_count(name, values.len(), transmits, "transmit, or one for all")?;
+                unit.check_each(name, values)?;
+            }
+        }
+        if let Some(wiring) = self.wiring.as_ref().filter(|wiring| wiring.rows.len() > 1) {
+            check_count("receive_elements[:, 0]", wiring.rows.len(), transmits, "transmit, or one row for all")?;
+        }
+        if self.gains.iter().all(|&gain| gain == 1.0) {
+            self.gains.clear();
+        } else if self.gains.iter().all(|gain| gain.abs() < 1e-12) {
+            fail!(Value, "`transmit_gain` is 0 for every transmit, or nearly; expected factors such as 1 and -1.");
+        }
+        let [first_s, last_s] = if self.late_s.is_empty() { [0.0; 2] } else { span(&self.late_s) };
+        self.late_s.iter_mut().for_each(|late_s| *late_s -= first_s);
+        if first_s == last_s {
+            self.late_s.clear();
+        }
+        Ok(first_s)
+    }
+
     pub fn is_plain(&self) -> bool {
         self.wiring.is_none() && self.gains.is_empty() && self.late_s.is_empty()
     }

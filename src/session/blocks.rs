@@ -54,10 +54,10 @@ impl<'a> Schedule<'a> {
         run.backend.reserve(frames, batch, if shares_sums { 2 * length } else { length })?;
         run.backend.reserve_flow(length, ensemble.vectors(length), ensemble.singular_values().is_some())?;
         let planes = |wanted: bool, what| wanted.then(|| memory::reserved(what, count * pixels)).transpose();
-        // Where the image stays on the device, its power comes to the host only for Info.
+        // Where the image stays on the device, its power comes to the host only for a detailed report.
         let stays = image.resident().is_some() && !run.request.detailed;
         run.findings.power = planes(plan.product != Product::Filtered && !stays, "the power image")?;
-        run.findings.b_mode = planes(run.request.detailed, "Info.BMode")?;
+        run.findings.b_mode = planes(run.request.detailed, "`info.b_mode`")?;
 
         let recorded = dropped::recorded(frames, run.backend)?;
         run.findings.dropped = dropped::warning(

@@ -1,192 +1,216 @@
-//! One upload: its plan, its back end, and what it has warned of.
+//! A plan that images frames, and the one loop over the stages.
 
 mod blocks;
 mod needs;
 mod pipeline;
+mod report;
 mod run;
 mod scene;
+mod upload;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::backend::cpu::Cpu;
-use crate::backend::cuda::{self, Gpu, HostCopy, Place};
-use crate::backend::{Backend, Footprint, Resources, Scene};
-use crate::beamform::output::Target;
-use crate::error::{Result, Warning, fail};
-use crate::model::{DeviceArray, Frames, Plan, Processor, Signal};
-use crate::skull::quality::verdict::Verdict;
 pub use needs::explain;
-use pipeline::Pipeline;
-pub use run::{Findings, Request};
+pub use report::{Info, Report};
+pub use run::Request;
 
-/// `TUI:noGpu` warns once in a process, however often the module is cleared.
-static WARNED_OF_CPU: AtomicBool = AtomicBool::new(false);
+use crate::backend::cuda::Place;
+use crate::backend::{Footprint, SharedResources};
+use crate::beamform::output::{ImageShape, OwnedImage, Target};
+use crate::error::{Error, Result, Warning, fail};
+use crate::memory;
+use crate::model::{ChannelData, DeviceArray, Ensemble, Filter, Numbers, Plan, Processor, Skull};
+use upload::Upload;
 
+/// A plan on its back end. The first image uploads the geometry, and dropping the session frees it.
 pub struct Session {
     plan: Arc<Plan>,
-    resources: Resources,
-    /// The GPU's ordinal, or `None` for the CPU.
-    device: Option<usize>,
-    /// Why `'auto'` took the CPU, until that has been said.
-    no_gpu: Option<String>,
-    /// One for each kind of signal seen: RF and IQ need different filters, and so different tables.
-    pipelines: Vec<Pipeline>,
-    /// Whether the device was reset, and the user has yet to hear of it.
-    was_reset: bool,
-    verdict: Verdict,
+    /// What the plan's check warns of, until an image has said so.
+    warnings: Vec<Warning>,
+    ensemble: Ensemble,
+    /// None to search each frame.
+    surfaces: Result<Arc<[Skull]>>,
+    shared: SharedResources,
+    upload: Option<Upload>,
 }
 
 impl Session {
-    /// Picks the back end: by default, the GPU that `holds` the call's arrays. The geometry goes up with the first frame.
-    pub fn new(plan: Arc<Plan>, resources: Resources, holds: Option<usize>) -> Result<Self> {
-        let placement = plan.placement;
-        let choice =
-            (placement.processor != Processor::Cpu).then(|| cuda::choose(placement.device, holds)).transpose()?;
-        let (device, no_gpu) = match choice {
-            None => (None, None),
-            Some(cuda::Choice::Device(ordinal)) => (Some(ordinal), None),
-            Some(cuda::Choice::NoneUsable(reason)) if placement.processor == Processor::Auto => (None, Some(reason)),
-            Some(cuda::Choice::NoneUsable(reason)) => {
-                fail!(Gpu, "Setup.Backend is 'gpu', but {reason}, or set Setup.Backend to 'cpu'.")
-            }
-        };
-        Ok(Self {
-            plan,
-            resources,
-            device,
-            no_gpu,
-            pipelines: Vec::new(),
-            was_reset: false,
-            verdict: Verdict::default(),
+    /// It takes no GPU and no threads until the first image, which gives the error if the plan has one.
+    pub fn new(mut plan: Plan) -> Self {
+        let mut warnings = Vec::new();
+        plan.fault = plan.settle(&mut warnings).map_err(memory::with_mend).err();
+        Self { warnings, ..Self::of_checked(Arc::new(plan), SharedResources::default()) }
+    }
+
+    pub(crate) fn of_checked(plan: Arc<Plan>, shared: SharedResources) -> Self {
+        Self { ensemble: plan.ensemble, plan, warnings: Vec::new(), surfaces: Ok(Arc::default()), shared, upload: None }
+    }
+
+    /// Uses this clutter filter from now on. That needs no upload.
+    pub fn set_filter(&mut self, filter: Filter) {
+        self.ensemble = self.ensemble.with_filter(filter);
+    }
+
+    /// Uses these surfaces from now on, with their delay, or with `None` searches each frame for them.
+    pub fn set_surfaces(&mut self, surfaces: Option<&Skull>) {
+        let surfaces = surfaces.filter(|_| self.plan.fault.is_none() && self.plan.medium.bone.is_some());
+        self.surfaces = surfaces.into_iter().map(|skull| skull.clone().supplied(&self.plan, "surfaces")).collect();
+    }
+
+    /// Images whole frames of RF, `[frame][transmit][receiver][sample]`.
+    pub fn image(&mut self, rf: Numbers) -> Result<(OwnedImage, Report)> {
+        self.image_data(ChannelData::on_host(&[rf.count(), 1], rf, None)?)
+    }
+
+    /// Images whole frames of IQ.
+    pub fn image_iq(&mut self, in_phase: Numbers, quadrature: Numbers) -> Result<(OwnedImage, Report)> {
+        self.image_data(ChannelData::on_host(&[in_phase.count(), 1], in_phase, Some(quadrature))?)
+    }
+
+    /// Images whole frames of RF or IQ that are on a GPU. Their size is one count, or
+    /// `[samples, receivers, transmits, frames]`.
+    pub fn image_from_device(&mut self, frames: &DeviceArray) -> Result<(OwnedImage, Report)> {
+        self.image_data(ChannelData::on_device(frames)?)
+    }
+
+    /// The same into `image`, which is on the session's GPU: singles, one for each pixel of each image, and complex where
+    /// the product is. The report leaves out what takes time to give: stage times, weights, `b_mode` and the copy of an
+    /// image of power.
+    pub fn image_on_device(&mut self, frames: &DeviceArray, image: &mut DeviceArray) -> Result<Report> {
+        self.with_request(ChannelData::on_device(frames)?, false, |session, request| {
+            session.run(request, Target::Device(image))
         })
     }
 
-    pub fn plan(&self) -> &Arc<Plan> {
-        &self.plan
+    fn image_data(&mut self, data: ChannelData) -> Result<(OwnedImage, Report)> {
+        self.with_request(data, true, Self::image_request)
     }
 
-    /// The GPU's name, or `None` on the CPU.
-    pub fn gpu_name(&self) -> Option<&str> {
-        self.pipelines.first()?.gpu_name()
+    /// Does some work on channel data, with the session's own surfaces and filter.
+    pub(crate) fn with_request<T>(
+        &mut self,
+        data: ChannelData,
+        detailed: bool,
+        work: impl FnOnce(&mut Self, Request) -> Result<T>,
+    ) -> Result<T> {
+        let (plan, ensemble) = (self.plan.clone(), self.ensemble);
+        plan.fault.clone().map_or(Ok(()), Err)?;
+        let (frames, supplied) = (data.frames(&plan)?, self.surfaces.clone()?);
+        let ensemble = plan.product.is_flow().then_some(&ensemble);
+        work(self, Request { frames: &frames, supplied: &supplied, ensemble, detailed })
     }
 
-    pub fn footprint(&self) -> Footprint {
-        let geometry = Footprint { device_bytes: 0, host_bytes: self.plan.bytes() };
-        self.pipelines.iter().map(Pipeline::footprint).fold(geometry, |sum, part| Footprint {
-            device_bytes: sum.device_bytes + part.device_bytes,
-            host_bytes: sum.host_bytes + part.host_bytes,
-        })
+    /// Runs a request into memory of its own.
+    pub(crate) fn image_request(&mut self, request: Request) -> Result<(OwnedImage, Report)> {
+        let shape = shape_of(&self.plan, request)?;
+        let mut image = OwnedImage::zeros(&shape).map_err(|error| self.explain(error, request, &shape))?;
+        let report = self.run(request, Target::Host(image.memory()))?;
+        Ok((image, report))
     }
 
-    /// Images the frames of one call.
-    pub fn run(&mut self, request: Request, image: &mut Target, warnings: &mut Vec<Warning>) -> Result<Findings> {
-        if let Some(array) = request.frames.resident
-            && !self.reads_in_place(array)?
-        {
-            let copy = HostCopy::of(array)?;
-            return self.run(Request { frames: &copy.frames(request.frames), ..request }, image, warnings);
-        }
-        image.resident().map_or(Ok(()), |array| self.expect_to_reach(array))?;
-        let signal = self.signal_of(request.frames);
-        if self.pipelines.first().map_or(Ok(false), Pipeline::is_lost)? {
-            self.pipelines.clear();
-            self.was_reset = true;
-        }
-        // Programs upload with one blank frame before they have any echoes.
-        let is_trial = request.frames.count == 1 && self.pipelines.is_empty() && !self.was_reset;
-        // The search's tables are made by the first call that needs them.
-        let searches = self.plan.medium.bone.is_some() && request.supplied.is_empty();
-        let serves = |pipeline: &&mut Pipeline| pipeline.signal() == signal && (pipeline.searches() || !searches);
-        let findings = match self.pipelines.iter_mut().find(serves) {
-            Some(pipeline) => pipeline.run(request, image)?,
+    fn run(&mut self, request: Request, image: Target) -> Result<Report> {
+        let shape = shape_of(&self.plan, request)?;
+        self.run_checked(request, &shape, image).map_err(|error| self.explain(error, request, &shape))
+    }
+
+    fn explain(&self, error: Error, request: Request, shape: &ImageShape) -> Error {
+        explain(error, &self.plan, shape, request.ensemble, request.frames.count, 0)
+    }
+
+    /// Images a request whose [shape](shape_of) is known. The first that succeeds keeps its upload.
+    pub(crate) fn run_checked(&mut self, request: Request, shape: &ImageShape, mut image: Target) -> Result<Report> {
+        self.check_target(request, shape, &mut image)?;
+        let mut fresh = None;
+        let upload = match &mut self.upload {
+            Some(upload) => upload,
             None => {
-                let backend = |scene| self.backend(scene, request.frames);
-                let mut pipeline = Pipeline::new(&self.plan, signal, searches, self.resources.clone(), backend)?;
-                let findings = pipeline.run(request, image)?;
-                if !self.was_reset && self.pipelines.iter().all(|earlier| earlier.signal() != signal) {
-                    warnings.extend(pipeline.check_record(image, &findings)?);
-                    warnings.extend(pipeline.check_spectrum(request.frames)?);
-                }
-                self.pipelines.retain(|earlier| earlier.signal() != signal);
-                self.pipelines.push(pipeline);
-                findings
+                let arrays = [("The image", image.resident()), ("`rf`", request.frames.resident)];
+                let place = arrays.into_iter().find_map(|(name, array)| Some(Place::of(name, array?))).transpose()?;
+                fresh.insert(Upload::new(self.plan.clone(), self.shared.lend()?, place.map(|place| place.ordinal))?)
             }
         };
-        self.warn_of_device(warnings);
-        warnings.extend(findings.dropped.clone().filter(|_| !is_trial));
-        self.verdict.warn(&self.plan, findings.skull_frames.iter().copied().zip(&findings.skulls), warnings);
-        if findings.saturated > 0 {
-            let message = format!(
-                "{} pixels are over 2147483647, the most that int32 holds. Set Setup.OutputType to 'single'.",
-                findings.saturated
-            );
-            warnings.push(Warning { id: "TUI:saturated", message });
-        }
-        Ok(findings)
+        let (dims, mut warnings) = (dims_of(&self.plan, shape), self.warnings.clone());
+        let findings = upload.run(request, &mut image, &mut warnings)?;
+        let mut info = Info::new(&self.plan, findings, dims[dims.len() - 1], warnings)?;
+        (info.gpu_name, info.uploaded) = (upload.gpu_name().map(String::from), fresh.is_some());
+        self.upload = fresh.or(self.upload.take());
+        self.warnings.clear();
+        Ok(Report { dims, info })
     }
 
-    /// Whether frames on a GPU can stay there. The host must see real ones that may be blank IQ.
-    fn reads_in_place(&self, frames: &DeviceArray) -> Result<bool> {
-        let place = Place::of("RfData", frames)?;
-        Ok(self.device == Some(place.ordinal) && place.is_shared()? && (frames.is_complex || !self.expects_iq()))
-    }
-
-    /// Refuses memory for the image that the back end cannot write.
-    fn expect_to_reach(&self, image: &DeviceArray) -> Result<()> {
-        const WANTED: &str = "Setup.OutputDevice is 'gpu', but";
-        let Some(own) = self.device else {
-            let reason = self.no_gpu.as_deref().unwrap_or("no GPU was usable at its upload. Check TUI_Main('devices')");
-            fail!(Gpu, "{WANTED} the session runs on the CPU, because {reason}, or remove Setup.OutputDevice.");
+    /// Refuses memory that the image does not fit.
+    fn check_target(&self, request: Request, shape: &ImageShape, image: &mut Target) -> Result<()> {
+        let fits = match image {
+            Target::Host(image) => image.fits(shape),
+            Target::Device(array) => {
+                expect_device(&self.plan)?;
+                (array.class, array.is_complex) == shape.class.on_device() && array.count() == shape.count()
+            }
         };
-        let place = Place::of("The image", image)?;
-        let (own, other) = (own + 1, place.ordinal + 1);
-        if own != other {
-            fail!(
-                Gpu,
-                "{WANTED} the session is on GPU {own}, and the image's memory on GPU {other}. Upload with Setup.Device = {other}, or select gpuDevice({own})."
-            );
+        if !fits {
+            fail!(Size, "The memory for the image does not match {shape:?}. Allocate it from the job's shape.");
         }
-        if !place.is_shared()? {
-            fail!(
-                Gpu,
-                "{WANTED} the image's memory belongs to a CUDA context of its own; expected the GPU's primary context. Allocate it there."
-            );
+        match image {
+            Target::Host(image) if shape.bytes() >= memory::LARGE_BYTES => image.occupy(),
+            Target::Device(array) if request.frames.resident.is_some_and(|frames| frames.overlaps(array)) => {
+                fail!(Value, "The image's memory overlaps `rf` on the GPU; expected two arrays. Give it its own.")
+            }
+            _ => {}
         }
         Ok(())
     }
 
-    fn expects_iq(&self) -> bool {
-        let has = |signal| self.pipelines.iter().any(|pipeline| pipeline.signal() == signal);
-        !has(Signal::Rf) && (has(Signal::Iq) || self.plan.sampling.band_hz(Signal::Rf).is_err())
+    pub(crate) fn plan(&self) -> &Arc<Plan> {
+        &self.plan
     }
 
-    /// Octave hands over all-zero IQ as real, so a blank frame takes whichever pipeline there is or can be.
-    fn signal_of(&self, frames: &Frames) -> Signal {
-        if frames.signal() == Signal::Rf && self.expects_iq() && frames.is_blank() {
-            Signal::Iq
-        } else {
-            frames.signal()
-        }
+    /// What the session's own side work runs on.
+    pub(crate) fn shared(&self) -> &SharedResources {
+        &self.shared
     }
 
-    fn backend(&self, scene: Arc<Scene>, first_frames: &Frames) -> Result<Box<dyn Backend>> {
-        let Some(ordinal) = self.device else { return Ok(Box::new(Cpu::new(scene, self.resources.clone())?)) };
-        let gpu = Gpu::new(ordinal, scene, self.resources.clone())?;
-        gpu.expect(first_frames)?;
-        Ok(Box::new(gpu))
+    pub(crate) fn footprint(&self) -> Footprint {
+        self.upload.as_ref().map_or_else(Footprint::default, Upload::footprint)
     }
+}
 
-    fn warn_of_device(&mut self, warnings: &mut Vec<Warning>) {
-        if let Some(reason) = self.no_gpu.take().filter(|_| !WARNED_OF_CPU.swap(true, Ordering::Relaxed)) {
-            let message =
-                format!("Running on the CPU, because {reason}, or set Setup.Backend to 'cpu' to silence this.");
-            warnings.insert(0, Warning { id: "TUI:noGpu", message });
-        }
-        if std::mem::take(&mut self.was_reset) {
-            let message =
-                "The GPU was reset since the last call, so the session was uploaded again from the host's copy.".into();
-            warnings.push(Warning { id: "TUI:deviceReset", message });
-        }
+/// Refuses a request that a plan cannot image, and gives the memory that any other takes.
+pub fn shape_of(plan: &Plan, Request { frames, supplied, ensemble, .. }: Request) -> Result<ImageShape> {
+    if let Some(ensemble) = ensemble {
+        ensemble.check(plan.product)?;
+        ensemble.check_frames(plan.product, frames.count)?;
     }
+    let blocks = ensemble.map(|ensemble| ensemble.blocks(frames.count).count_for(plan.product));
+    if supplied.len() > 1 && supplied.len() != frames.count && Some(supplied.len()) != blocks {
+        fail!(
+            Size,
+            "`surfaces` has {} structs for {} frames; expected one, or one for each frame or block. Pass the matching ones.",
+            supplied.len(),
+            frames.count
+        );
+    }
+    if plan.needs_surfaces && supplied.is_empty() {
+        fail!(
+            MissingField,
+            "`.surfaces` is absent, and times through a bone need it where there is no frame to search. Pass `info.surfaces`."
+        );
+    }
+    Ok(ImageShape::of(plan, frames, ensemble))
+}
+
+/// An image's size, as [`Report::dims`] gives it.
+pub fn dims_of(plan: &Plan, shape: &ImageShape) -> Vec<usize> {
+    let (kept, images) = (plan.kept(), shape.dims[2]);
+    plan.scan.dims().into_iter().chain(kept).chain([images / kept.unwrap_or(1)]).collect()
+}
+
+/// Refuses to leave the image on a GPU where the plan asks for the CPU.
+pub fn expect_device(plan: &Plan) -> Result<()> {
+    if plan.placement.processor == Processor::Cpu {
+        fail!(
+            Value,
+            "`output_device` is 'gpu', but `backend` is 'cpu', which makes the image on the host. Remove one."
+        );
+    }
+    Ok(())
 }

@@ -37,19 +37,15 @@ pub fn explain(
         (
             product(&[ENTRY_BYTES, searched, entries]),
             "the surface search",
-            "narrow Setup.OuterDepthRange and Setup.BoneThicknessRange",
+            "narrow `outer_depth_range` and `bone_thickness_range`",
         ),
         (product(&[SAMPLE_BYTES, product(&plan.frame_shape())]), "one frame's baseband", "shorten the record"),
-        (
-            product(&[8, pixels, held_images]),
-            "the Doppler ensemble",
-            "use fewer pixels, or a short Setup.EnsembleLength",
-        ),
-        (product(&[64, svd_frames, svd_frames]), "the SVD", "use a short Setup.EnsembleLength"),
+        (product(&[8, pixels, held_images]), "the Doppler ensemble", "use fewer pixels, or a short `ensemble_length`"),
+        (product(&[64, svd_frames, svd_frames]), "the SVD", "use a short `ensemble_length`"),
         (
             held_bytes,
             "the sessions so far",
-            "free them with TUI_Main('release'), since an upload keeps the old one until it is done",
+            "free them with `release`, since an upload keeps the old one until it is done",
         ),
     ];
     needs.sort_by_key(|&(bytes, ..)| std::cmp::Reverse(bytes));

@@ -22,7 +22,7 @@ pub fn check_size(what: &str, wavelengths: f64, limit: usize) -> Result<()> {
         what,
         wavelengths as usize,
         limit,
-        "Check the units of ElementX and of Setup's ranges and frequencies.",
+        "Check the units of `element_x` and of the settings' ranges and frequencies.",
     )
 }
 
@@ -36,8 +36,8 @@ impl SearchGrid {
         if is_wide(along) && !is_wide(across) {
             fail!(
                 Value,
-                "The array is long in Setup.ElementY and under {NARROW} wavelengths wide in ElementX; a search or Refine \
-                 expects a row to lie along x. Turn the axes so that it does, or supply Setup.Surfaces without Refine."
+                "The array is long in `element_y` and under {NARROW} wavelengths wide in `element_x`; a search or `.refine` \
+                 expects a row to lie along x. Turn the axes so that it does, or supply `surfaces` without `.refine`."
             );
         }
         let (density, limit) =

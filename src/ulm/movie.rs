@@ -1,6 +1,6 @@
 //! The frames in which bubbles are sought, as magnitudes.
 
-use crate::error::{Result, fail};
+use crate::error::{Index, Result, fail};
 use crate::model::Numbers;
 
 /// A voxel's row, column and slice.
@@ -52,7 +52,7 @@ impl Movie<'_> {
             fail!(
                 Value,
                 "Frame {} has NaN, Inf or a value over 3e38; expected finite values. Set those to 0.",
-                self.before + frame + 1
+                Index(self.before + frame)
             );
         }
         Ok(())

@@ -150,7 +150,7 @@ impl<'a> Inputs<'a> {
     }
 
     /// The call, with any `frames` on a GPU in place of its `RfData`.
-    pub fn read<'v>(&'v self, frames: Option<&'v DeviceArray>) -> Result<Call<'v, 'v>> {
+    pub fn read<'v>(&'v self, frames: Option<&'v DeviceArray>) -> Result<Call<'v>> {
         let Command::Image(call) = Command::read(&self.0, 3)? else { panic!("ten inputs make an image") };
         Ok(frames.into_iter().fold(call, Call::with_device_frames))
     }

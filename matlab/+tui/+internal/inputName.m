@@ -1,17 +1,16 @@
-function [name, names, parts] = inputName(spelling)
+function [name, names, parts, rivals] = inputName(spelling)
     % INPUTNAME  The manual's name for a field of Setup or an input of the geometry, in any spelling; '' for others.
-    %   NAMES lists them all. PARTS says what each describes: 'Lens', 'Bone', 'Times', 'Filter', 'Geometry' or '-'.
+    %   NAMES lists them all. PARTS says what each describes, such as 'Lens', 'Bone', 'Times', 'Filter' or 'Geometry'.
+    %   RIVALS has a row for each two that say one thing in two ways. The module's table of settings gives all this.
 
-    persistent list
-    if isempty(list)
-        text = fileread(fullfile(fileparts(mfilename('fullpath')), 'setupFields.txt'));
-        rows = regexp(text, '^(\w+) +(\S+) +(\S+)', 'tokens', 'lineanchors');
-        geometry = {'MediumX'; 'MediumZ'; 'LensIndex'; 'Dir'; 'LensArrivalTime'; 'ElementX'; 'ElementZ'};
-        list = [vertcat(rows{:}); geometry, repmat({'-', 'Geometry'}, size(geometry))];
-        % A name with no other spelling must not answer to the dash.
-        alone = strcmp(list(:, 2), '-');
-        list(alone, 2) = list(alone, 1);
+    persistent table
+    if isempty(table)
+        settings = TUI_Main('settings');
+        table = [{settings.Name}; {settings.Spelling}; {settings.Part}; {settings.Rival}];
     end
-    [names, parts] = deal(list(:, 1)', list(:, 3)');
-    name = ['', names{any(strcmpi(spelling, list(:, 1:2)), 2)}];
+    [names, parts] = deal(table(1, :), table(3, :));
+    name = ['', names{any(strcmpi(spelling, table(1:2, :)), 1)}];
+    if nargout > 3
+        rivals = table([1, 4], ~cellfun('isempty', table(4, :)))';
+    end
 end

@@ -20,7 +20,44 @@ pub fn demodulate(
     baseband: &mut [Complex32],
     simd: Simd,
 ) -> Result<()> {
-    let (band, acquisitions, holds_ends) = (&scene.band, &scene.traces.acquisitions, scene.holds_ends());
+    demodulate_traces(&scene.band, &scene.traces.acquisitions, scene.holds_ends(), frames, first_frame, baseband, simd)
+}
+
+/// Some traces of one frame in baseband, for the host's own measurements.
+pub struct Baseband {
+    values: Vec<Complex32>,
+    samples: usize,
+}
+
+impl Baseband {
+    /// From the first of the frames, with a trace for each of the `acquisitions`.
+    pub fn new(
+        band: &Band,
+        acquisitions: &[Acquisitions],
+        holds_ends: bool,
+        frames: &Frames,
+        simd: Simd,
+    ) -> Result<Self> {
+        let samples = band.rotor.len();
+        let mut values = memory::filled("baseband", acquisitions.len() * (samples + 2 * PAD), Complex32::ZERO)?;
+        demodulate_traces(band, acquisitions, holds_ends, frames, 0, &mut values, simd)?;
+        Ok(Self { values, samples })
+    }
+
+    pub fn trace(&self, index: usize) -> &[Complex32] {
+        &self.values[index * (self.samples + 2 * PAD) + PAD..][..self.samples]
+    }
+}
+
+fn demodulate_traces(
+    band: &Band,
+    acquisitions: &[Acquisitions],
+    holds_ends: bool,
+    frames: &Frames,
+    first_frame: usize,
+    baseband: &mut [Complex32],
+    simd: Simd,
+) -> Result<()> {
     let count = band.rotor.len();
     let stream_length = count.div_ceil(band.up).next_multiple_of(OUTPUTS) + band.length;
     let buffer = |streams: usize| memory::filled("a trace's samples", streams * stream_length, 0.0);

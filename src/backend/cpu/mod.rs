@@ -30,6 +30,7 @@ use crate::backend::{
 use crate::error::Result;
 use crate::memory;
 use crate::model::Frames;
+pub use demodulate::Baseband;
 use fetch::Reader;
 use lanes::{LANES, TileValues};
 use pack::SourceTile;

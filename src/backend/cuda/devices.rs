@@ -6,7 +6,7 @@ use cudarc::driver::result::{self, DriverError};
 use cudarc::driver::sys::{self, CUdevice_attribute::*, CUresult};
 
 use super::errors::{Checked, describe, refuse_if_poisoned};
-use crate::error::{Result, fail};
+use crate::error::{Index, Result, fail};
 
 /// CUDA 11.8, which came with driver 520, is the first to read our PTX.
 const OLDEST_DRIVER: i32 = 11080;
@@ -65,12 +65,12 @@ impl Properties {
     }
 }
 
-/// The answer to `TUI_Main('devices')`.
+/// The driver, and the GPUs that it sees.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Devices {
     /// The newest CUDA that the driver runs, such as 12080 for 12.8; `None` with no driver.
     pub driver: Option<i32>,
-    /// Every GPU, in the order that `Setup.Device` counts.
+    /// Every GPU, in the order of their ordinals.
     pub gpus: Vec<GpuInfo>,
     /// Why no GPU is usable, and the mend.
     pub problem: Option<String>,
@@ -175,8 +175,8 @@ pub fn choose(wanted: Option<usize>, holds: Option<usize>) -> Result<Choice> {
         ));
     };
     if ordinal >= count || !usable(&ordinal) {
-        let reason = devices.get(ordinal).map_or(format!("the last GPU is {count}"), Properties::too_old);
-        fail!(Gpu, "Setup.Device is {}, but {reason}. Set it to {}, or remove it.", ordinal + 1, strongest + 1);
+        let reason = devices.get(ordinal).map_or(format!("the last GPU is {}", Index(count - 1)), Properties::too_old);
+        fail!(Gpu, "`device` is {}, but {reason}. Set it to {}, or remove it.", Index(ordinal), Index(strongest));
     }
     Ok(Choice::Device(ordinal))
 }

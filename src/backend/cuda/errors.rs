@@ -10,9 +10,9 @@ use crate::error::{Error, Kind, Result, fail};
 /// The error after which this process cannot use CUDA again, if there has been one.
 static POISON: OnceLock<String> = OnceLock::new();
 
-const RESTART: &str = "CUDA cannot be used again in this process: save your work and restart MATLAB or Octave. Until then, Setup.Backend = 'cpu' works.";
+const RESTART: &str = "CUDA cannot be used again in this process: save your work and restart the program. Until then, `backend` = 'cpu' works.";
 
-const WATCHDOG: &str = "This GPU drives a display, whose watchdog ends any work that takes over a few seconds. Use fewer pixels or frames in a call, pick a GPU with no display in Setup.Device, or lengthen the watchdog's limit (TdrDelay on Windows)";
+const WATCHDOG: &str = "This GPU drives a display, whose watchdog ends any work that takes over a few seconds. Use fewer pixels or frames in a call, pick a GPU with no display in `device`, or lengthen the watchdog's limit (TdrDelay on Windows)";
 
 pub fn poisons(code: CUresult) -> bool {
     matches!(
@@ -52,11 +52,11 @@ fn explain(error: DriverError, call: &str) -> Error {
             POISON.get_or_init(|| cause.clone());
             RESTART
         }
-        CUDA_ERROR_OUT_OF_MEMORY => "Free sessions with TUI_Main('release'), or close other programs that use the GPU.",
+        CUDA_ERROR_OUT_OF_MEMORY => "Free sessions with `release`, or close other programs that use the GPU.",
         CUDA_ERROR_UNSUPPORTED_PTX_VERSION | CUDA_ERROR_INVALID_PTX | CUDA_ERROR_JIT_COMPILER_NOT_FOUND => {
             "Install NVIDIA driver 520 or later, whole."
         }
-        _ => "Try the call again, check that nvidia-smi runs, or set Setup.Backend to 'cpu'.",
+        _ => "Try the call again, check that nvidia-smi runs, or set `backend` to 'cpu'.",
     };
     Error::new(Kind::Gpu, format!("The GPU failed in {call}, with {cause}. {mend}"))
 }

@@ -140,8 +140,8 @@ pub struct HostCopy {
 
 impl HostCopy {
     pub fn of(array: &DeviceArray) -> Result<Self> {
-        let (place, class) = (Place::of("RfData", array)?, array.class);
-        let words = |bytes: usize| memory::filled("the copy of RfData from the GPU", bytes.div_ceil(8), 0u64);
+        let (place, class) = (Place::of("`rf`", array)?, array.class);
+        let words = |bytes: usize| memory::filled("the copy of `rf` from the GPU", bytes.div_ceil(8), 0u64);
         let mut all = words(array.bytes())?;
         let primary = place.context.is_null().then(|| Primary::retain(place.device()?)).transpose()?;
         // SAFETY: the context is retained or lives as long as the array, whose length has been checked.

@@ -1,6 +1,6 @@
 //! Launches `kernels/resident.cu`, on arrays that the caller keeps on the session's GPU.
 //!
-//! The session has checked that each array is there, whole. The call's checks have put every trace inside `RfData`.
+//! The session has checked that each array is there, whole. The call's checks have put every trace inside the array.
 
 use std::ops::Range;
 
@@ -125,7 +125,7 @@ impl Interop {
             Layout::Packed => Default::default(),
             Layout::Buffer { columns, first_rows } => (indices(columns)?, indices(first_rows)?),
         };
-        let (allocator, what, mut download) = (&device.allocator, "the checks of RfData", Pinned::default());
+        let (allocator, what, mut download) = (&device.allocator, "the checks of `rf`", Pinned::default());
         let picked = allocator.buffer(what, PICKED_RUNS * RUN_SAMPLES)?;
         allocator.grow_pinned(&mut download, what, picked.len() * size_of::<Complex64>())?;
         Ok(Self {
@@ -211,7 +211,7 @@ fn blocks(count: usize) -> Launch {
 pub struct AtWork<'a> {
     pub interop: &'a mut Interop,
     pub device: &'a Device,
-    /// For what need not wait for the stages, since nothing writes `RfData`.
+    /// For what need not wait for the stages, since nothing writes the frames.
     pub side: &'a Stream,
     pub images: &'a Buffer<f32>,
     pub estimates: &'a Buffer<f32>,
@@ -219,7 +219,7 @@ pub struct AtWork<'a> {
 
 impl Resident for AtWork<'_> {
     fn open(&mut self) -> Result<()> {
-        // Our streams wait for no other, and the caller's may still be making RfData or using the image's memory.
+        // Our streams wait for no other, and the caller's may still be making the frames or using the image's memory.
         result::ctx::synchronize().during("cuCtxSynchronize")?;
         self.device.stream.zero(&self.interop.tally)
     }

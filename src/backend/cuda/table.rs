@@ -69,8 +69,8 @@ impl Pixels {
             Tiles::List(pixels) => (0, &[][..], &pixels[..]),
         };
         Ok(Self {
-            columns: device.allocator.buffer("MediumX", columns)?,
-            row_z: device.upload("MediumZ", row_z)?,
+            columns: device.allocator.buffer("`medium_x`", columns)?,
+            row_z: device.upload("`medium_z`", row_z)?,
             listed: device.upload("pixels", listed)?,
             shape: view.tiles.shape(),
         })
@@ -160,7 +160,7 @@ impl Sources {
             element_times: allocator.buffer("travel times", wave_tiles * scene.elements.len() * TILE_PIXELS)?,
             face_delays: allocator.buffer("a surface", scene.face_points())?,
             given: [
-                device.upload("Dir", scene.given_weights(ViewId::Image).unwrap_or_default())?,
+                device.upload("`weights`", scene.given_weights(ViewId::Image).unwrap_or_default())?,
                 device.upload("travel times", seconds)?,
                 device.upload("weights", shares)?,
             ],

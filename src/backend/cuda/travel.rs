@@ -89,7 +89,7 @@ impl Travel {
             surfaces: (0..scene.levels).map(surface).collect::<Result<_>>()?,
             sources: Sources::new(device, scene.table_tiles().max().unwrap_or(0))?,
             elements: device.upload("elements", &scene.elements)?,
-            lens_delays: device.upload("LensArrivalTime", &scene.lens_delays)?,
+            lens_delays: device.upload("`lens_arrival_time`", &scene.lens_delays)?,
         })
     }
 

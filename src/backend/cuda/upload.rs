@@ -79,8 +79,8 @@ impl Uploader {
     pub fn reserve(&mut self, allocator: &Allocator, frames: &Frames, planes: usize) -> Result<()> {
         let bytes = most_bytes(frames, planes);
         self.spilled &= !is_always_narrow(frames);
-        allocator.grow(&mut self.recorded, "RfData", if needs_no_copy(frames) { 0 } else { bytes })?;
-        allocator.grow_pinned(&mut self.staging, "RfData", if frames.resident.is_some() { 0 } else { bytes })
+        allocator.grow(&mut self.recorded, "`rf`", if needs_no_copy(frames) { 0 } else { bytes })?;
+        allocator.grow_pinned(&mut self.staging, "`rf`", if frames.resident.is_some() { 0 } else { bytes })
     }
 
     /// In place of `send`, for frames that are on the device.
@@ -92,7 +92,7 @@ impl Uploader {
 
     /// Makes room for a frame of so many `planes` to go up in two parts.
     pub fn reserve_parts(&mut self, allocator: &Allocator, frames: &Frames, planes: usize) -> Result<()> {
-        allocator.grow(&mut self.parts, "RfData", most_bytes(frames, planes))
+        allocator.grow(&mut self.parts, "`rf`", most_bytes(frames, planes))
     }
 
     /// Sends some frames up.

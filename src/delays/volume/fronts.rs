@@ -19,7 +19,7 @@ const EXACT_PERIODS: f64 = 1e-3;
 /// Gives the volume its outlines, steering and stencils, and returns the edges of the waves that come from a line.
 pub fn describe(plan: &Plan, volume: &mut Volume, wave_delays: &[f32]) -> Result<Vec<WaveEdges>> {
     let elements = volume.members.len();
-    let mut steering = memory::filled("Setup.TransmitDelays", wave_delays.len(), [0.0; 2])?;
+    let mut steering = memory::filled("`transmit_delays`", wave_delays.len(), [0.0; 2])?;
     let waves = wave_delays.par_chunks(elements).zip(steering.par_chunks_mut(elements));
     let edges;
     (volume.outlines, edges) = waves.map(|(delays, steering)| of_wave(plan, volume, delays, steering)).unzip();

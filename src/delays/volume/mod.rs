@@ -107,7 +107,7 @@ fn knots(plan: &Plan, units: &Units, levels: usize) -> Result<Knots> {
         span(&[span(&plan.element_y_m), span(y_m)].concat()).map(|y_m| units.y(y_m)),
     ];
     for (axis, [low, high]) in bounds.into_iter().enumerate() {
-        let mend = "Check the units of the voxels and of Setup.CenterFrequency, or image a smaller region.";
+        let mend = "Check the units of the voxels and of `center_frequency`, or image a smaller region.";
         limits::check(
             "wavelengths across the volume and the array",
             (high - low) as usize,

@@ -77,7 +77,7 @@ impl Refiner {
                 slice: Grid { x_m, z_m: (0..ROWS).map(|row| row as f64 * wavelength_m).collect() },
                 y_m,
             },
-            recorded_m: plan.deepest_heard_m(),
+            recorded_m: plan.deepest_recorded_m(),
             screen: Screen { knots: knots.counts(), rows: ROWS, bins, binned },
             center_hz: plan.sampling.center_hz,
             bone,

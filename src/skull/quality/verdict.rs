@@ -2,7 +2,7 @@
 
 use std::mem::{Discriminant, discriminant};
 
-use crate::error::Warning;
+use crate::error::{Index, Warning};
 use crate::model::{Bone, Doubt, Plan, Skull};
 use crate::numerics::quantile;
 
@@ -27,7 +27,7 @@ impl Verdict {
         let Some(bone) = &plan.medium.bone else { return };
         // A host keeps the last warning, so the deeper cause comes later.
         let [mut doubtful, mut lost, mut clipped] = [None, None, None];
-        for (frame, skull) in skulls.map(|(frame, skull)| (frame + 1, skull)) {
+        for (frame, skull) in skulls.map(|(frame, skull)| (Index(frame), skull)) {
             let mut is_told = false;
             for (surface, found) in skull.found().enumerate() {
                 if !std::mem::replace(&mut self.lacking[surface], !found) && !found {
@@ -68,26 +68,26 @@ fn mm(length_m: f64) -> String {
     format!("{:.*} mm", if length_m < 1e-3 { 2 } else { 1 }, length_m * 1e3)
 }
 
-fn loss(plan: &Plan, bone: &Bone, skull: &Skull, surface: usize, frame: usize) -> String {
+fn loss(plan: &Plan, bone: &Bone, skull: &Skull, surface: usize, frame: Index) -> String {
     let z_m = &skull.z_m;
     let thickness_m = || quantile(z_m[1].iter().zip(&z_m[0]).map(|(inner, outer)| inner - outer), 0.5);
     let shift = format!(
-        "Each 1 mm that the bone is thicker than that puts the brain {:.1} mm too shallow. Check Setup.BoneThicknessRange and Setup.BoneSoundSpeed",
+        "Each 1 mm that the bone is thicker than that puts the brain {:.1} mm too shallow. Check `bone_thickness_range` and `bone_sound_speed`",
         1.0 - bone.brain_speed_m_s / bone.speed_m_s
     );
     let is_placed = skull.placed().nth(surface) == Some(true);
     let instead = match (surface, bone.assumed_thickness_m) {
-        (0, _) => "the skin goes on downwards. Check Setup.OuterDepthRange and Setup.StartTime".into(),
+        (0, _) => "the skin goes on downwards. Check `outer_depth_range` and `start_time`".into(),
         (_, None) if is_placed && skull.estimate.is_some() => {
             format!(
-                "the bone is {} thick, an estimate from where its scattering ends. {shift}, or give Setup.BoneThickness",
+                "the bone is {} thick, an estimate from where its scattering ends. {shift}, or give `bone_thickness`",
                 mm(thickness_m())
             )
         }
         _ if is_placed => format!("the bone is taken to be {} thick. {shift}", mm(thickness_m())),
-        (_, Some(_)) => format!("the bone is Setup.BoneThickness thick. {shift}"),
-        (_, None) if plan.medium.refines() => "the bone is left out. Give Setup.BoneThickness".into(),
-        (_, None) => "the bone is left out. Check Setup.BoneThicknessRange, or give Setup.BoneThickness".into(),
+        (_, Some(_)) => format!("the bone is `bone_thickness` thick. {shift}"),
+        (_, None) if plan.medium.refines() => "the bone is left out. Give `bone_thickness`".into(),
+        (_, None) => "the bone is left out. Check `bone_thickness_range`, or give `bone_thickness`".into(),
     };
     let why = Some(causes(skull))
         .filter(|causes| !causes.is_empty())
@@ -105,36 +105,36 @@ fn cause(doubt: &Doubt) -> String {
         Doubt::Clipped => "the skull's echo is clipped, so its faces may be misplaced or mistaken. Lower the gain near the probe.".into(),
         Doubt::LensRings => "the brightest echo is the lens ringing, as it does in air. Check the gel and the contact.".into(),
         Doubt::SoftTissue { depth_m } => format!(
-            "the ridge at z = {} has no second face and hides nothing, so it is taken for soft tissue. If it is bone, supply Setup.Surfaces.",
+            "the ridge at z = {} has no second face and hides nothing, so it is taken for soft tissue. If it is bone, supply `surfaces`.",
             mm(depth_m)
         ),
         Doubt::RivalOuter { depth_m, rival_m } => format!(
-            "the outer face is put at z = {}, but the ridge at {} could be it. Set Setup.OuterDepthRange about the right one.",
+            "the outer face is put at z = {}, but the ridge at {} could be it. Set `outer_depth_range` about the right one.",
             mm(depth_m),
             mm(rival_m)
         ),
         Doubt::RivalInner { thickness_m, rival_m } => format!(
-            "the bone is read as {} thick, but another echo makes it {}. Set Setup.BoneThicknessRange about the right one.",
+            "the bone is read as {} thick, but another echo makes it {}. Set `bone_thickness_range` about the right one.",
             mm(thickness_m),
             mm(rival_m)
         ),
         Doubt::Reverberation { thickness_m } => format!(
-            "the inner face, {} into the bone, may be a reverberation. Check Setup.BoneThicknessRange and Setup.BoneSoundSpeed, or move or tilt the probe.",
+            "the inner face, {} into the bone, may be a reverberation. Check `bone_thickness_range` and `bone_sound_speed`, or move or tilt the probe.",
             mm(thickness_m)
         ),
-        Doubt::Porous => "the bone scatters as a porous one does, which can hide its inner face and blurs the brain. Setup.Refine mends the blur, and Setup.BoneThickness the depth.".into(),
+        Doubt::Porous => "the bone scatters as a porous one does, which can hide its inner face and blurs the brain. `refine` mends the blur, and `bone_thickness` the depth.".into(),
         Doubt::Unresolved { thickness_m } => format!(
-            "the bone is read as {} thick, at which its two echoes overlap. Use a higher frequency or a wider band, or supply Setup.Surfaces.",
+            "the bone is read as {} thick, at which its two echoes overlap. Use a higher frequency or a wider band, or supply `surfaces`.",
             mm(thickness_m)
         ),
         Doubt::SmallArray { width_m, needed_m } => format!(
-            "the probe, {} across, is too small to tell the slope of a bone this deep, which moves the brain sideways. Use one of {} or more, a higher frequency, or supply Setup.Surfaces.",
+            "the probe, {} across, is too small to tell the slope of a bone this deep, which moves the brain sideways. Use one of {} or more, a higher frequency, or supply `surfaces`.",
             mm(width_m),
             mm(needed_m)
         ),
-        Doubt::Swerve => "the inner face swerves steeply from the outer one, and may have followed a stray echo. Fire plane waves at more angles, or supply Setup.Surfaces.".into(),
+        Doubt::Swerve => "the inner face swerves steeply from the outer one, and may have followed a stray echo. Fire plane waves at more angles, or supply `surfaces`.".into(),
         Doubt::Rim { share } => format!(
-            "only {:.0}% of the inner face echoes well inside the probe, and the rest may follow the echo of the probe's rim, which moves the brain sideways. Fire more plane waves at gentle angles, use a wider probe, or supply Setup.Surfaces.",
+            "only {:.0}% of the inner face echoes well inside the probe, and the rest may follow the echo of the probe's rim, which moves the brain sideways. Fire more plane waves at gentle angles, use a wider probe, or supply `surfaces`.",
             100.0 * share
         ),
         Doubt::Unlit { surface, share } => format!(
@@ -143,18 +143,18 @@ fn cause(doubt: &Doubt) -> String {
             NAMES[surface]
         ),
         Doubt::Oblique { angle_rad } => format!(
-            "every wave meets the bone {:.0} degrees or more off its normal, so a part of it is a guess. Add a wave that meets it squarely, or supply Setup.Surfaces.",
+            "every wave meets the bone {:.0} degrees or more off its normal, so a part of it is a guess. Add a wave that meets it squarely, or supply `surfaces`.",
             angle_rad.to_degrees()
         ),
-        Doubt::GratingLobe => "a wave is too steep for the probe's pitch, so the echo of its grating lobe can hide a face or pass for one. Steer less, put virtual sources or foci further away, use a lower frequency, or supply Setup.Surfaces.".into(),
+        Doubt::GratingLobe => "a wave is too steep for the probe's pitch, so the echo of its grating lobe can hide a face or pass for one. Steer less, put virtual sources or foci further away, use a lower frequency, or supply `surfaces`.".into(),
         Doubt::NoShadow { depth_m } => format!(
-            "the layer at z = {} hides little of what is under it, and may be soft tissue. Check Setup.OuterDepthRange.",
+            "the layer at z = {} hides little of what is under it, and may be soft tissue. Check `outer_depth_range`.",
             mm(depth_m)
         ),
         Doubt::NoParabola { misfit_m } => {
-            format!("a face is {} rms off its parabola. Set Setup.SurfaceModel to 'spline'.", mm(misfit_m))
+            format!("a face is {} rms off its parabola. Set `surface_model` to 'spline'.", mm(misfit_m))
         }
-        Doubt::Rough => "a face has steps or ripples too fine for a volume's rays to follow, which blurs the image. Set Setup.SurfaceSmoothing to about 2 mm.".into(),
-        Doubt::NotRefined => "the brain has too little coherent speckle for Setup.Refine, so no delay is applied. Fire more transmits, or record deeper.".into(),
+        Doubt::Rough => "a face has steps or ripples too fine for a volume's rays to follow, which blurs the image. Set `surface_smoothing` to about 2 mm.".into(),
+        Doubt::NotRefined => "the brain has too little coherent speckle for `refine`, so no delay is applied. Fire more transmits, or record deeper.".into(),
     }
 }

@@ -46,7 +46,7 @@ pub struct Search {
 
 /// The bone's ranges of depth and thickness, less what lies beyond the record's end. Each keeps its start.
 fn recorded_ranges_m(plan: &Plan, bone: &Bone) -> [[f64; 2]; 2] {
-    let (deepest_m, skin_speed_m_s) = (plan.deepest_heard_m(), plan.medium.water_speed_m_s);
+    let (deepest_m, skin_speed_m_s) = (plan.deepest_recorded_m(), plan.medium.water_speed_m_s);
     let [depths_m, thicknesses_m] = plan.search_ranges_m(bone);
     let thickest_m = (deepest_m - depths_m[0]) * bone.speed_m_s / skin_speed_m_s;
     [(depths_m, deepest_m), (thicknesses_m, thickest_m)]
@@ -68,7 +68,7 @@ impl Search {
         let band =
             |range_m, seen_m, speed_m_s| Band::new(grid.clone(), range_m, seen_m, speed_m_s, plan.sampling.center_hz);
         Ok(Some(Self {
-            outer: band(depths_m, [span(&scalp.top_m)[0], plan.deepest_heard_m()], scalp.speed_m_s)?,
+            outer: band(depths_m, [span(&scalp.top_m)[0], plan.deepest_recorded_m()], scalp.speed_m_s)?,
             inner: (bone.surfaces == 2).then(|| band(thicknesses_m, [0.0; 2], bone.speed_m_s)).transpose()?,
             checks: Checks::of(plan, &grid, &bone),
             scalp,

@@ -41,19 +41,14 @@ function name = nameOf(caller, spelling, own)
     end
     if isempty(name)
         error('TUI:value', '%s: there is no setting ''%s''%s. See help %s.', caller, spelling, ...
-              offer(lower(spelling), [own(:)', names]), caller);
+              offer(spelling, [own(:)', names]), caller);
     end
 end
 
 function text = offer(spelling, names)
-    % A name is near if it shares most of its pairs of letters, or has the same letters in another order.
-    pairs = @(word) unique(256 * double([' ', word]) + double([word, ' ']));
-    shared = @(one, other) 2 * numel(intersect(one, other)) / (numel(one) + numel(other));
-    likeness = @(word) max(shared(pairs(word), pairs(spelling)), strcmp(sort(word), sort(spelling)));
-    [best, nearest] = max(cellfun(likeness, lower(names)));
-    text = '';
-    if best >= 0.7
-        text = sprintf('; the nearest is ''%s''', names{nearest});
+    text = TUI_Main('nearest', spelling, strjoin(names, ' '));
+    if ~isempty(text)
+        text = sprintf('; the nearest is ''%s''', text);
     end
 end
 
@@ -87,9 +82,7 @@ function inputs = overlay(inputs, changes)
     names = fieldnames(changes);
     empty = cellfun(@isempty, struct2cell(changes));
     % Each pair says one thing in two ways, so a new value for either replaces both.
-    rivals = {'TransmitElement', 'TransmitDelays'; 'AcceptanceAngle', 'FNumber'
-              'LenseThickness', 'LenseThicknessIndex'; 'FrameRate', 'PulseRepetitionFrequency'
-              'TravelTimes', 'SoundSpeedMap'; 'ReceiveChannel', 'ReceiveElements'};
+    [~, ~, ~, rivals] = tui.internal.inputName('');
     stale = [names(empty); reshape(rivals(any(ismember(rivals, names(~empty)), 2), :), [], 1)];
     inputs = rmfield(inputs, intersect(stale, fieldnames(inputs)));
     for name = reshape(names(~empty), 1, [])

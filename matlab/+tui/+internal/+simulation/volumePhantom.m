@@ -22,7 +22,7 @@ function [hear, mirrors, wavelength] = volumePhantom(imager, x, z, y, options)
         scene.contrast = speeds(end) / water;
         % A face echoes through the layers above it alone.
         above = {{'NumberOfSurfaces', 0, 'Surfaces', []}
-                 {'NumberOfSurfaces', 1, 'Surfaces', tui.internal.bone.outerFace(Setup.Surfaces)}};
+                 {'NumberOfSurfaces', 1, 'Surfaces', tui.internal.simulation.outerFace(Setup.Surfaces)}};
         for k = find(options.SkullEcho(1:size(scene.faces.Z, 3)))
             mirrors(end + 1) = mirror(setfield(scene, 'imager', through(above{k}{:})), k, ...
                                       options.SkullEcho(k)); %#ok<AGROW,SFLD>

@@ -1,0 +1,91 @@
+//! The core's reports as named outputs.
+
+use std::sync::Arc;
+
+use super::output::Output;
+use super::sessions::Status;
+use crate::backend::cuda::Devices;
+use crate::model::Skull;
+use crate::session::Report;
+
+/// In the order of [`crate::Stage::ALL`].
+const STAGES: [&str; 7] = ["upload", "demodulation", "travel_times", "summation", "surfaces", "doppler", "download"];
+
+impl From<Status> for Output {
+    fn from(status: Status) -> Self {
+        Self::Record(vec![
+            ("version", Self::text(env!("CARGO_PKG_VERSION"))),
+            ("sessions", Self::row(status.sessions.iter().map(|&id| id as f64))),
+            ("device_bytes", Self::number(status.device_bytes as f64)),
+            ("host_bytes", Self::number(status.host_bytes as f64)),
+            ("uploads", Self::number(status.uploads as f64)),
+            ("allocations", Self::number(status.allocations as f64)),
+        ])
+    }
+}
+
+impl From<Devices> for Output {
+    fn from(devices: Devices) -> Self {
+        let driver = devices.driver.map(|version| format!("{}.{}", version / 1000, version % 1000 / 10));
+        let gpus = Self::records(["name", "capability", "usable"], devices.gpus, |gpu| {
+            [Self::text(&gpu.name), Self::number(f64::from(gpu.capability) / 10.0), Self::flag(gpu.usable)]
+        });
+        Self::Record(vec![
+            ("cuda_version", Self::text(driver.unwrap_or_default())),
+            ("gpus", gpus),
+            ("problem", Self::Message(devices.problem.unwrap_or_default())),
+        ])
+    }
+}
+
+impl From<Report> for Output {
+    fn from(Report { dims, info }: Report) -> Self {
+        let times: [f64; STAGES.len()] = info.stage_times;
+        let warnings = Self::records(["identifier", "message"], info.warnings, |warning| {
+            [Self::text(warning.id), Self::Message(warning.message.clone())]
+        });
+        let mut members = vec![
+            ("backend", Self::text(if info.gpu_name.is_some() { "gpu" } else { "cpu" })),
+            ("device_name", Self::text(info.gpu_name.as_deref().unwrap_or("CPU"))),
+            ("uploaded", Self::flag(info.uploaded)),
+            ("stage_times", Self::Record(STAGES.into_iter().zip(times.map(Self::number)).collect())),
+            ("warnings", warnings),
+        ];
+        members.extend(info.surfaces.map(|frames| ("surfaces", surfaces(frames))));
+        // Flow keeps nothing, so its images have one dimension besides the pixels'.
+        let pixels = &dims[..dims.len() - 1];
+        let of_blocks = |values: Vec<f32>| {
+            Self::Singles([pixels, &[values.len() / pixels.iter().product::<usize>()]].concat(), values)
+        };
+        members.extend(info.power.map(|values| ("power", of_blocks(values))));
+        members.extend(info.b_mode.map(|values| ("b_mode", of_blocks(values))));
+        members.extend(info.weights.map(|values| ("weights", Self::Singles(dims.clone(), values))));
+        if let Some(blocks) = info.singular_values {
+            members.push(("singular_values", Self::Doubles(vec![blocks[0].len(), blocks.len()], blocks.concat())));
+        }
+        Self::Record(members)
+    }
+}
+
+fn surfaces(frames: Vec<Arc<Skull>>) -> Output {
+    let has_y = frames.iter().any(|skull| !skull.y_m.is_empty());
+    let names = ["x", "y", "z", "found", "confidence", "measured", "delay", "doubt"];
+    let (count, column) = (frames.len(), |values: &[f64]| Output::Doubles(vec![values.len(), 1], values.into()));
+    let members = move |frame: usize| {
+        let skull = &frames[frame];
+        let (face, found) = (vec![skull.x_m.len(), skull.y_m.len().max(1)], Vec::from_iter(skull.found()));
+        let faces = [&face[..1 + usize::from(has_y)], &[found.len()]].concat();
+        let mut members = vec![column(&skull.x_m)];
+        members.extend(has_y.then(|| column(&skull.y_m)));
+        members.extend([
+            Output::Doubles(faces.clone(), skull.z_m.concat()),
+            Output::Logicals(vec![1, found.len()], found),
+            Output::row(skull.confidence.clone()),
+            Output::Logicals(faces, skull.measured.concat()),
+            Output::Doubles(face, skull.delay_s.clone()),
+            Output::Message(skull.doubt()),
+        ]);
+        members
+    };
+    Output::Records(names.into_iter().filter(|&name| has_y || name != "y").collect(), count, Box::new(members))
+}

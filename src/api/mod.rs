@@ -1,0 +1,36 @@
+//! What every front end calls: one table of commands and one of settings, with named arrays in and out.
+//!
+//! It checks the classes and shapes of what it is given, and hands typed values to the core, which checks their meaning.
+
+mod arguments;
+mod bubbles;
+mod commands;
+#[cfg(feature = "mex")]
+mod export;
+#[cfg(feature = "mex")]
+mod file;
+mod fingerprint;
+pub mod imager;
+mod info;
+mod input;
+mod output;
+mod read;
+mod sessions;
+mod setting;
+mod settings;
+mod snapshot;
+pub mod spelling;
+mod unused;
+mod value;
+
+pub use arguments::Arguments;
+pub use commands::{Action, COMMANDS, Command};
+pub use fingerprint::Fingerprint;
+pub use input::Input;
+pub use output::{Output, Reply};
+#[cfg(feature = "mex")]
+pub use read::MEMBERS;
+pub use sessions::{ImageCall, Job, Sessions, Status, Transfer, session_id};
+pub use setting::Setting;
+pub use settings::Settings;
+pub use value::{Array, Value};
