@@ -232,6 +232,31 @@ fn nearly<'a>(value: &Value<'a>, random: &mut Random, arena: &mut Arena<'a>) -> 
     }
 }
 
+/// Gives a case's settings to one of an imager's commands, which leave the sessions alone.
+fn try_command<'a>(inputs: &Inputs<'a>, random: &mut Random, arena: &mut Arena<'a>, gateway: &mut Gateway) {
+    let (rf, any) = (inputs.0[5].clone(), if random.below(4) == 0 { anything(random, arena) } else { Value::Empty });
+    let point = Value::row(&[1e-3, 9e-3]);
+    let mut values = match random.below(5) {
+        0 => vec![text("calibrate"), rf, any],
+        1 => vec![text("check"), rf],
+        2 => vec![text("boneSpeed"), rf],
+        3 => vec![text("times"), nearly(&point, random, arena), any, Value::row(&[1.0])],
+        _ => vec![text("defaults")],
+    };
+    values.push(inputs.0[1].clone());
+    values.extend([2, 3, 4, 6, 7, 8, 9].into_iter().flat_map(|input| [text(NAMES[input]), inputs.0[input].clone()]));
+    let before = gateway.status().sessions;
+    let reply = Command::read(&values, 1).and_then(|command| match command {
+        Command::Named(named) => gateway.answer(named),
+        Command::Image(_) => panic!("these give no image"),
+    });
+    match reply {
+        Ok(reply) => assert!(!reply.outputs.is_empty()),
+        Err(error) => assert!(error.kind != Kind::Internal && error.message.ends_with('.'), "{error}"),
+    }
+    assert_eq!(gateway.status().sessions, before);
+}
+
 /// Whether the case made an image.
 fn try_case(seed: u64, good: &[Inputs<'static>], memory: &mut [f64], gateway: &mut Gateway) -> bool {
     let (mut random, mut arena) = (Random(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15)), Arena(memory));
@@ -251,6 +276,9 @@ fn try_case(seed: u64, good: &[Inputs<'static>], memory: &mut [f64], gateway: &m
     }
     // Other counts of inputs are refused at once.
     let _ = Command::read(&inputs.0[random.below(10)..][..1], random.below(3));
+    if random.below(4) == 0 {
+        try_command(&inputs, &mut random, &mut arena, gateway);
+    }
     match inputs.call(gateway) {
         Ok((image, _)) => {
             assert!(image.iter().all(|value| value.is_finite()));
@@ -259,6 +287,7 @@ fn try_case(seed: u64, good: &[Inputs<'static>], memory: &mut [f64], gateway: &m
         }
         Err(error) => {
             assert!(error.kind != Kind::Internal && error.message.ends_with('.'), "{error}");
+            assert!(!error.message.contains('`'), "{error}");
             assert!(before.is_none_or(|(again, image)| again.image(gateway) == image));
             false
         }

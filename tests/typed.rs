@@ -170,21 +170,66 @@ fn a_refined_skull_goes_out_and_comes_back() {
 fn a_bad_plan_or_frame_is_an_error_and_the_session_goes_on() {
     let frame = rf(&inputs());
     let short_list = Scan::List { shape: [3, 3], x_m: vec![0.0; 8], z_m: vec![0.0; 8] };
+    let (size, value) = (Kind::Size, Kind::Value);
+    let volume = Scan::Volume { grid: grid(), y_m: Vec::new() };
+    let flow = || plan().product(Product::Power);
     let bad = [
-        (plan().travel_times(vec![0.0; 3]), Kind::Size),
-        (plan().transmits(Transmits::Delayed(vec![vec![0.0; 2]])), Kind::Size),
-        (plan().transmits(Transmits::Single(Vec::new())), Kind::Size),
-        (plan().transmits(Transmits::Single(vec![ELEMENTS])), Kind::Value),
-        (plan().lens(1.3, 970.0), Kind::Value),
-        (plan_on(short_list), Kind::Size),
+        (plan().travel_times(vec![0.0; 3]), size, Some("travel_times")),
+        (plan().travel_times(vec![f32::NAN; 1050]), value, Some("travel_times")),
+        (plan().speed_map(grid(), vec![1540.0]), size, Some("sound_speed_map")),
+        (plan().transmits(Transmits::Delayed(vec![vec![0.0; 2]])), size, Some("transmit_delays")),
+        (plan().transmits(Transmits::Single(Vec::new())), size, None),
+        (plan().transmits(Transmits::Single(vec![ELEMENTS])), value, Some("transmit_element")),
+        (plan().receive_elements(&[vec![Some(0)], vec![]]), size, Some("receive_elements")),
+        (plan().receive_elements(&[vec![Some(0)], vec![Some(1)]]), size, Some("receive_elements")),
+        (plan().receive_elements(&[vec![Some(usize::MAX)]]), value, Some("receive_elements")),
+        (plan().transmit_gains(vec![1.0; 2]), size, Some("transmit_gain")),
+        (plan().start_times(vec![0.8]), value, Some("start_time")),
+        (plan().element_y(vec![0.0]), size, Some("element_y")),
+        (plan().lens(1.3, 970.0), value, Some("lens_thickness")),
+        (plan().lens(1e-3, 0.97), value, Some("lens_sound_speed")),
+        (plan().skull(f64::NAN, 1540.0), value, Some("bone_sound_speed")),
+        (plan().outer_depths([9e-3, 2e-3]).half_space(3000.0), value, Some("outer_depth_range")),
+        (plan().aperture(40.0, Window::Hann), value, Some("acceptance_angle")),
+        (plan().weights(vec![1.0]), size, Some("weights")),
+        (
+            plan().beamformer(Beamformer::MinimumVariance { subarray: 9.0, loading: 0.1 }),
+            value,
+            Some("subarray_length"),
+        ),
+        (flow().keep(Keep::Transmits), value, Some("keep")),
+        (flow().blocks(2, 0), value, Some("ensemble_step")),
+        (flow().filter(Filter::SvdBand(3, 3)), value, Some("clutter_order")),
+        (flow().filter(Filter::Polynomial(usize::MAX)), value, Some("clutter_order")),
+        (flow().filter(Filter::HighPass(50.0)), Kind::MissingField, Some("frame_rate")),
+        (plan_on(short_list), size, Some("medium_x")),
+        (plan_on(volume), size, Some("medium_y")),
     ];
-    for (case, (plan, kind)) in bad.into_iter().enumerate() {
-        assert_eq!(Session::new(plan).image(frame).unwrap_err().kind, kind, "{case}");
+    for (plan, kind, setting) in bad {
+        let error = Session::new(plan).image(frame).unwrap_err();
+        assert_eq!((error.kind, error.setting()), (kind, setting), "{error}");
+    }
+    let mut session = Session::new(plan().skull(3000.0, 1540.0));
+    for z_m in [vec![vec![3e-3]], vec![vec![3e-3], vec![]], vec![vec![3.0], vec![6.0]]] {
+        session.set_surfaces(Some(&Skull::new(vec![0.0], Vec::new(), z_m)));
+        assert_eq!(session.image(frame).unwrap_err().setting(), Some("surfaces"));
     }
     let mut session = Session::new(plan());
     assert_eq!(session.image(Numbers::Single(&[0.0; 5])).unwrap_err().kind, Kind::Size);
     assert_eq!(session.image_iq(frame, Numbers::Single(&[0.0])).unwrap_err().kind, Kind::Size);
     assert_eq!(session.image_iq(frame, frame).unwrap().1.dims, [30, 5, 1]);
+}
+
+#[test]
+fn what_a_plan_leaves_unused_is_told_once() {
+    let times = || plan().lens(1e-3, 970.0).travel_times(vec![3e-6; 1050]);
+    for plan in [plan().refine(), plan().filter(Filter::Svd(2)), times()] {
+        let mut session = Session::new(plan);
+        for expected in [&["TUI:unusedField"][..], &[]] {
+            let (_, report) = session.image(rf(&inputs())).unwrap();
+            assert_eq!(Vec::from_iter(report.info.warnings.iter().map(|warning| warning.id)), expected);
+        }
+    }
 }
 
 #[test]
