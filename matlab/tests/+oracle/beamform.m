@@ -27,14 +27,15 @@ function image = beamform(s, facing)
     end
     image = zeros(size(times, 1), 1);
     for t = 1:size(outTimes, 2)
-        echoes = analytic(s.Setup, double(s.RfData(:, :, t)), outTimes(:, t) + times);
+        isWanted = outWeights(:, t) .* weights ~= 0;
+        echoes = analytic(s.Setup, double(s.RfData(:, :, t)), outTimes(:, t) + times, isWanted);
         image = image + outWeights(:, t) .* sum(weights .* echoes, 2);
     end
     image = reshape(image, shape);
 end
 
-function values = analytic(setup, traces, times)
-    % The band-limited analytic signal of each column of TRACES, at the same column of TIMES.
+function values = analytic(setup, traces, times, isWanted)
+    % The band-limited analytic signal of each column of TRACES, at the same column of TIMES. It is 0 unless ISWANTED.
     [fs, fc] = deal(setup.SamplingFrequency, setup.CenterFrequency);
     [samples, receivers] = size(traces);
     origin = oracle.field(setup, 'StartTime', 0);
@@ -46,19 +47,29 @@ function values = analytic(setup, traces, times)
     band = min(oracle.field(setup, 'Bandwidth', 1) * fc, clearance / 1.4);
     place = (times - origin) * fs;
     hasOffset = isreal(traces) || abs(mixer - round(mixer / fs) * fs) >= 0.7 * band;
-    [values, ofOnes, total, level, windows] = deal(zeros(size(times)));
     reach = ceil(4 * fs / band);
-    for offset = -reach:reach
-        index = floor(place) + offset;
-        u = (place - index) * band / fs + 1e-30;
-        window = cos(pi * u / 8).^2 .* (abs(u) < 4);
-        tap = sin(pi * u) ./ (pi * u) .* window;
-        held = min(max(index, 0), samples - 1);
-        sample = reshape(traces(held + 1 + (0:receivers - 1) * samples), size(tap)) .* (hasOffset | index == held);
-        mixed = tap .* exp(-2i * pi * mixer * (origin + index / fs));
-        [values, ofOnes, total] = deal(values + mixed .* sample, ofOnes + mixed, total + tap);
-        [level, windows] = deal(level + window .* sample, windows + window);
+    offsets = -reach:reach;
+    % Past its ends a trace keeps its last value, or is 0 if it can have no offset.
+    index = (-reach:samples - 1 + reach)';
+    held = min(max(index, 0), samples - 1);
+    traces = traces(held + 1, :) .* (hasOffset | index == held);
+    firsts = round(place) + 1 + (0:receivers - 1) * numel(index);
+    [values, place, firsts] = deal(zeros(size(times)), place(:), firsts(:));
+    wanted = find(isWanted(:) & place >= 0 & place <= samples - 1);
+    for first = 1:1024:numel(wanted)
+        some = wanted(first:min(first + 1023, end));
+        nearest = round(place(some));
+        % The filter is a sinc under a Hann window, with a row for each time. Its argument is a - b.
+        [a, b] = deal(pi * band / fs * (place(some) - nearest) + 1e-30, pi * band / fs * offsets);
+        u = a - b;
+        window = ([cos(a / 8), sin(a / 8)] * [cos(b / 8); sin(b / 8)] .* (abs(u) < 4 * pi)).^2;
+        taps = [sin(a), cos(a)] * [cos(b); -sin(b)] ./ u .* window;
+        near = reshape(traces(firsts(some) + (0:2 * reach)), size(u));
+        if hasOffset
+            near = near - dot(window, near, 2) ./ sum(window, 2);
+        end
+        values(some) = (taps .* near) * exp(-2i * pi * mixer * offsets' / fs) ./ sum(taps, 2) .* ...
+            exp(2i * pi * (fc * (origin + place(some) / fs) - mixer * (origin + nearest / fs)));
     end
-    values = values - hasOffset * ofOnes .* level ./ windows;
-    values = gain * values ./ total .* exp(2i * pi * fc * times) .* (place >= 0 & place <= samples - 1);
+    values = gain * values;
 end

@@ -41,42 +41,56 @@ end
 function ray = onward(arrival, medium, layer, nodes, x, z, next)
     % Carries the arrivals at the surface above LAYER on to points in it, or to those of the NEXT surface.
     surface = medium.surfaces{layer - 1};
-    legs = legTimes(medium, layer, x' - nodes, z' - surface(nodes), tilt(surface, nodes));
-    [ray.time, ray.angle, ray.inBone] = deal(zeros(numel(x), size(arrival.time, 2)));
-    entering = tilt(surface, nodes);
-    if ~isempty(next)
-        leaving = tilt(next, x);
+    [depths, entering] = deal(surface(nodes), tilt(surface, nodes));
+    [best, shift] = deal(zeros(numel(x), size(arrival.time, 2)));
+    for first = 1:256:numel(x)
+        some = (first:min(first + 255, numel(x)))';
+        legs = legTimes(medium, layer, x(some)' - nodes, z(some)' - depths, entering);
+        [best(some, :), shift(some, :)] = quickest(arrival.time, legs);
     end
-    for e = 1:size(arrival.time, 2)
-        total = arrival.time(:, e) + legs;
-        [~, best] = min(total(2:end - 1, :), [], 1);
-        best = best(:) + 1;
-        tries = total(best + (0:numel(x) - 1)' * numel(nodes) + (-1:1));
-        tries = reshape(tries, [], 3);
-        shift = max(-1, min(1, (tries(:, 1) - tries(:, 3)) ./ (2 * tries * [1; -2; 1])));
-        parabola = [shift .* (shift - 1) / 2, 1 - shift.^2, shift .* (shift + 1) / 2];
-        between = @(values) sum(parabola .* reshape(values(best + (-1:1)), [], 3), 2);
-        from = between(nodes);
-        [run, fall] = deal(x - from, z - surface(from));
-        ray.time(:, e) = between(arrival.time(:, e)) + legTimes(medium, layer, run, fall, tilt(surface, from));
-        if layer > numel(medium.surfaces) && isfield(medium, 'delay')
-            ray.time(:, e) = ray.time(:, e) + medium.delay(from);
-        end
-        if layer == medium.water
-            ray.angle(:, e) = atan2(run, fall);
-        else
-            ray.angle(:, e) = between(arrival.angle(:, e));
-        end
-        if layer == oracle.field(medium, 'bone', 0)
-            flattest = abs(atan2(run, fall) + between(entering));
-            if ~isempty(next)
-                flattest = max(flattest, abs(atan2(run, fall) + leaving));
-            end
-            ray.inBone(:, e) = asin(sin(flattest)) .* (hypot(run, fall) >= medium.shortest);
-        else
-            ray.inBone(:, e) = between(arrival.inBone(:, e));
-        end
+    parabola = @(before, at, after) shift .* (shift - 1) / 2 .* before + (1 - shift.^2) .* at + ...
+        shift .* (shift + 1) / 2 .* after;
+    around = @(values, index) parabola(pick(values, index - 1), pick(values, index), pick(values, index + 1));
+    between = @(values) around(values, best + (0:size(values, 2) - 1) * numel(nodes));
+    from = between(nodes);
+    atCrossings = @(f) reshape(f(from(:)), size(from));
+    [run, fall] = deal(x - from, z - atCrossings(surface));
+    ray.time = between(arrival.time) + legTimes(medium, layer, run, fall, atCrossings(@(at) tilt(surface, at)));
+    if layer > numel(medium.surfaces) && isfield(medium, 'delay')
+        ray.time = ray.time + atCrossings(medium.delay);
     end
+    if layer == medium.water
+        ray.angle = atan2(run, fall);
+    else
+        ray.angle = between(arrival.angle);
+    end
+    if layer == oracle.field(medium, 'bone', 0)
+        flattest = abs(atan2(run, fall) + between(entering));
+        if ~isempty(next)
+            flattest = max(flattest, abs(atan2(run, fall) + tilt(next, x)));
+        end
+        ray.inBone = asin(sin(flattest)) .* (hypot(run, fall) >= medium.shortest);
+    else
+        ray.inBone = between(arrival.inBone);
+    end
+end
+
+function [best, shift] = quickest(arrivals, legs)
+    % For [nodes, elements] and [nodes, points]: the best node, [points, elements], and the SHIFT to the vertex.
+    [count, points] = size(legs);
+    [best, inner] = deal(zeros(points, size(arrivals, 2)), legs(2:end - 1, :));
+    for e = 1:size(arrivals, 2)
+        [~, best(:, e)] = min(arrivals(2:end - 1, e) + inner, [], 1);
+    end
+    best = best + 1;
+    total = @(node) pick(arrivals, node + (0:size(arrivals, 2) - 1) * count) + ...
+        pick(legs, node + (0:points - 1)' * count);
+    [before, after] = deal(total(best - 1), total(best + 1));
+    shift = max(-1, min(1, (before - after) ./ (2 * (before - 2 * total(best) + after))));
+end
+
+function values = pick(values, index)
+    values = reshape(values(index), size(index));
 end
 
 function times = legTimes(medium, layer, run, fall, entering)
