@@ -3,7 +3,11 @@ function value = field(record, spellings, default)
 
     value = default;
     names = fieldnames(record);
-    for name = reshape(names(ismember(lower(names), lower(cellstr(spellings)))), 1, [])
+    isMeant = false(size(names));
+    for spelling = reshape(cellstr(spellings), 1, [])
+        isMeant = isMeant | strcmpi(names, spelling{1});
+    end
+    for name = reshape(names(isMeant), 1, [])
         if ~isempty(record.(name{1}))
             value = record.(name{1});
         end

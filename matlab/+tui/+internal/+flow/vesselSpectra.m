@@ -7,8 +7,11 @@ function [models, passed] = vesselSpectra(spectra, profiles, broadening, tops)
     steps = 32 * (0:numel(window) - 1)' * abs(tops);
     before = floor(steps(:));
     isHeld = any(profiles, 2);
-    phases = 2 * pi / 32 * (0:max(before) + 1)' * (find(isHeld)' - 1) / (size(profiles, 1) - 1);
-    table = exp(1i * phases - (broadening * phases).^2 / 2) * profiles(isHeld, :);
+    % Each phase is a whole number of ticks, of which a turn has PERIOD.
+    [ticks, period] = deal((0:max(before) + 1)' * (find(isHeld)' - 1), 32 * (size(profiles, 1) - 1));
+    carrier = exp(2i * pi * (0:period - 1)' / period);
+    carrier = reshape(carrier(ticks - period * floor(ticks / period) + 1), size(ticks));
+    table = (carrier .* exp(-2 * (pi * broadening / period)^2 * ticks.^2)) * profiles(isHeld, :);
     correlation = table(before + 1, :) .* (before + 1 - steps(:)) + table(before + 2, :) .* (steps(:) - before);
     correlation = reshape(correlation, numel(window), numel(tops), []);
     correlation(:, tops < 0, :) = conj(correlation(:, tops < 0, :));
