@@ -12,14 +12,24 @@ function [shift, found] = pointShift(head)
     found = info.Surfaces;
 
     rf = record('SkullEcho', [0, 0]);
-    imager = tui.Imager(head.Probe, x, z, Setup, 'MediumY', y, 'Backend', support.backend());
-    [z, x, y] = ndgrid(z, x, y);
-    places = {head.Faces, found};
-    for k = 1:2
-        imager.set('Surfaces', places{k});
-        [~, ~, image] = support.warned(@() imager.reconstruct(rf));
-        core = double(max(image(:) - 0.7 * max(image(:)), 0));
-        places{k} = core' * [x(:), y(:), z(:)] / sum(core);
-    end
-    shift = norm(places{1} - places{2});
+    placeWith = @(faces) middle(tui.Imager(head.Probe, 0, 0, Setup, 'Surfaces', faces, ...
+                                           'Backend', support.backend()), rf, {z, x, y});
+    shift = norm(placeWith(head.Faces) - placeWith(found));
+end
+
+function place = middle(imager, rf, axes)
+    % The centroid of what is over 0.7 of the peak. Every other voxel is enough to tell which box of AXES holds that.
+    coarse = imaged(imager, rf, cellfun(@(axis) axis(1:2:end), axes, 'UniformOutput', false));
+    [i, j, k] = ind2sub(size(coarse), find(coarse >= 0.4 * max(coarse(:))));
+    about = @(axis, bright) axis(max(1, 2 * min(bright) - 2):min(end, 2 * max(bright)));
+    axes = cellfun(about, axes, {i, j, k}, 'UniformOutput', false);
+    image = imaged(imager, rf, axes);
+    core = double(max(image(:) - 0.7 * max(image(:)), 0));
+    [z, x, y] = ndgrid(axes{:});
+    place = core' * [x(:), y(:), z(:)] / sum(core);
+end
+
+function image = imaged(imager, rf, axes)
+    imager.set('MediumZ', axes{1}, 'MediumX', axes{2}, 'MediumY', axes{3});
+    [~, ~, image] = support.warned(@() imager.reconstruct(rf));
 end

@@ -2,8 +2,11 @@ function [result, info, id, message] = wires(s, data)
     % WIRES  Image a head. RESULT has the worst wire's Error and that in Depth, the mean Width, and the mean Peak in dB.
     %   A wire that has no peak within 2 mm of its place is infinitely far off.
 
-    [id, message, image, info] = support.warned(@() support.call(s));
+    % Only the rows within 2 mm of a wire are read, and their neighbours.
     places = data.truth.wires;
+    isRead = any(abs(s.MediumZ(:)' - places(:, 2)) <= 2e-3, 1);
+    s.MediumZ = s.MediumZ(conv(double(isRead), [1, 1, 1], 'same') > 0);
+    [id, message, image, info] = support.warned(@() support.call(s));
     [errors, widths, peaks] = deal(Inf(size(places)), Inf(size(places, 1), 1), zeros(size(places, 1), 1));
     for k = 1:size(places, 1)
         near = abs(s.MediumZ(:) - places(k, 2)) <= 2e-3 & abs(s.MediumX(:)' - places(k, 1)) <= 2e-3;
