@@ -1,16 +1,20 @@
 function rf = compound(rf, fs, delays)
     % COMPOUND  The RF of delayed transmits, summed from that of every element firing alone.
 
-    [samples, receivers, ~] = size(rf);
+    [samples, receivers, elements] = size(rf);
     count = 2 * samples;
-    spectra = fft(single(rf), count);
-    spectra = permute(spectra(1:samples, :, :), [2, 3, 1]);
-    summed = zeros(receivers, size(delays, 1), samples);
-    for k = 1:samples
-        shifts = exp(-2i * pi * (k - 1) * fs / count * delays');
-        shifts(isnan(shifts)) = 0;
-        summed(:, :, k) = spectra(:, :, k) * single(shifts);
+    spectra = cell(1, elements);
+    for e = 1:elements
+        spectrum = fft(single(rf(:, :, e)), count);
+        spectra{e} = spectrum(1:samples, :).';
     end
-    rf = 2 * real(ifft(permute(summed, [3, 1, 2]), count));
-    rf = double(rf(1:samples, :, :));
+    spectra = vertcat(spectra{:});
+    summed = cell(1, samples);
+    [firing, delays] = deal(~isnan(delays'), max(delays', -1));
+    for k = 1:samples
+        shifts = single(firing .* exp(-2i * pi * (k - 1) * fs / count * delays));
+        summed{k} = reshape(reshape(spectra(:, k), receivers, elements) * shifts, [], 1);
+    end
+    rf = 2 * real(ifft([summed{:}].', count));
+    rf = reshape(double(rf(1:samples, :)), samples, receivers, []);
 end

@@ -6,17 +6,17 @@ function rf = echoes(outTimes, backTimes, outGains, backGains, samples)
     count = 8 * (samples + 32);
     lag = ifftshift((0:count - 1)' - count / 2) / fine;
     pulse = fft(exp(-0.5 * (lag / 0.24e-6).^2) .* cos(2 * pi * 2.5e6 * lag));
+    % The pulse has nothing over 10 MHz, so these bins are all of the analytic signal at that rate.
+    pulse = [pulse(1); 2 * pulse(2:count / 8)] / 8;
     elements = size(backTimes, 2);
-    receiver = repmat(1:elements, size(backTimes, 1), 1);
     rf = zeros(samples, elements, size(outTimes, 2));
     for t = 1:size(outTimes, 2)
         at = min((outTimes(:, t) + backTimes) * fine, count - 100);
         gain = outGains(:, t) .* backGains;
-        before = floor(at(:));
-        after = at(:) - before;
-        spikes = accumarray([before + 1, receiver(:); before + 2, receiver(:)], ...
-                            [gain(:) .* (1 - after); gain(:) .* after], [count, elements]);
-        traces = real(ifft(fft(spikes) .* pulse));
-        rf(:, :, t) = traces(1:8:8 * samples, :);
+        [index, late] = deal(floor(at) + 1 + count * (0:elements - 1), gain .* (at - floor(at)));
+        spikes = accumarray([index(:); index(:) + 1], [gain(:) - late(:); late(:)], [count * elements, 1]);
+        spectra = fft(reshape(spikes, count, elements));
+        traces = real(ifft(spectra(1:count / 8, :) .* pulse));
+        rf(:, :, t) = traces(1:samples, :);
     end
 end

@@ -38,10 +38,8 @@ function w = script(shots, frames, varargin)
             [moments, rates] = sampled(shot);
             rows = 400 * (place - 1) + (1:numel(moments));
             back = hypot(x(active) - 1e-3, 12e-3 + run.Velocity * time) / speed + 2.6 / f0;
-            lags = moments + (2 * shot.Depth - 2.1) / f0 - back - reshape(shot.Delay(active) + back, 1, 1, []);
-            pulses = exp(-0.5 * (lags * shot.Hz / 1.5).^2 + 2i * pi * shot.Hz * lags) .* ...
-                reshape(shot.Fire(active), 1, 1, []);
-            echo = shot.Polarity * sum(pulses, 3) / 6;
+            echo = shot.Polarity / 6 * pulses(shot.Hz * (moments + (2 * shot.Depth - 2.1) / f0 - back), ...
+                                              shot.Hz * (shot.Delay(active) + back), shot.Fire(active));
             echo = 400 * shot.TGC * real(echo + shot.Squared * echo.^2 / 2) .* shot.Hear(active);
             if shot.Adds
                 echo = echo + double(w.RcvData{1}(rows, wiring(active), frame));
@@ -62,6 +60,14 @@ function w = script(shots, frames, varargin)
         w.Event(frame * (count + 1)) = struct('tx', 0, 'rcv', 0, 'seqControl', 2);
     end
     w.Event(end + 1) = struct('tx', 0, 'rcv', 0, 'seqControl', 1);
+end
+
+function values = pulses(times, peaks, gains)
+    % At some TIMES, the sum of analytic pulses with a row of PEAKS and GAINS. Times are in periods.
+    values = zeros(size(times));
+    near = find(times > min(peaks) - 12 & times < max(peaks) + 12);
+    envelopes = exp((times(near) - peaks).^2 / -4.5);
+    values(near) = exp(2i * pi * times(near)) .* (envelopes * (gains .* exp(-2i * pi * peaks)).');
 end
 
 function [moments, rates] = sampled(shot)

@@ -4,6 +4,7 @@ function data = skull(depth, tiltDegrees, thickness, ripple, transmits)
     %   RIPPLE every 12 mm. A THICKNESS of Inf has no inner face.
     %   Each surface is a row of scatterers. There are six wires, speckle, attenuation in the bone and noise.
 
+    persistent hiss
     data = struct('fs', 10e6, 'fc', 2.5e6, 't0', 0, 'lens_thickness', 1.3e-3, 'c_lens', 970, 'c_skin', 1560, ...
                   'c_bone', 3200, 'c_brain', 1540, 'tx_element', round(linspace(1, 96, transmits)));
     data.element_x = ((1:96) - 48.5) * 0.295e-3;
@@ -27,5 +28,8 @@ function data = skull(depth, tiltDegrees, thickness, ripple, transmits)
     inBone = max(0, min(points(:, 2), inner(points(:, 1))) - outer(points(:, 1)));
     gains = cos(angles).^2 ./ sqrt(times / 1e-6) .* 10.^(-60 * inBone);
     rf = support.echoes(times(:, data.tx_element), times, strengths .* gains(:, data.tx_element), gains, 704);
-    data.rf = int16(6000 * rf / max(abs(rf(:))) + 2e-3 * support.noise(size(rf), 8));
+    if ~isequal(size(hiss), size(rf))
+        hiss = 2e-3 * support.noise(size(rf), 8);
+    end
+    data.rf = int16(6000 * rf / max(abs(rf(:))) + hiss);
 end
