@@ -29,12 +29,22 @@ function r = quietlyRead(testCase, file, varargin)
     verifyEqual(testCase, id, '', message);
 end
 
-function readings = inEveryFormat(testCase, w, varargin)
-    % One mode whose shots are evenly spaced, read from each format.
-    shots = support.shotsOf(w);
-    save('run.mat', '-struct', 'w', '-v6');
-    support.writeHdf5(testCase, {'run.hdf5', support.asZea(shots); 'run.uff', planeUff(shots, 1, 1 / shots(1).Wait)});
-    readings = cellfun(@(file) quietlyRead(testCase, file, varargin{:}), {'run.mat', 'run.hdf5', 'run.uff'});
+function readers = inEveryFormat(testCase, varargin)
+    % Each workspace has one mode whose shots are evenly spaced. Its reader takes tui.read's options, and gives a
+    % reading from each format. One Python writes them all, since it is slow to start.
+    [readers, files] = deal(cell(size(varargin)), cell(0, 2));
+    for k = 1:numel(varargin)
+        [w, names] = deal(varargin{k}, strcat(sprintf('run%d', k), {'.mat', '.hdf5', '.uff'}));
+        shots = support.shotsOf(w);
+        save(names{1}, '-struct', 'w', '-v6');
+        files = [files; {names{2}, support.asZea(shots); names{3}, planeUff(shots, 1, 1 / shots(1).Wait)}]; %#ok<AGROW>
+        readers{k} = @(varargin) readEach(testCase, names, varargin);
+    end
+    support.writeHdf5(testCase, files);
+end
+
+function readings = readEach(testCase, files, options)
+    readings = cellfun(@(file) quietlyRead(testCase, file, options{:}), files);
 end
 
 function speeds = velocities(testCase, r)
@@ -135,20 +145,20 @@ function testAHarmonicNeedsEvidence(testCase)
     cases = {{fine}, 5.208e6; {[fine, {'Sampling', 'BS100BW'}]}, 5.208e6; {[low, {'Squared', 0.3}]}, 3.125e6
              inverted('Hz', 4e6), 4e6; inverted('Hz', 4e6, 'Squared', 0.3), 8e6; inverted('Squared', 0.3), 6.25e6
              {low, [low, {'Delay', support.steered(3), 'Polarity', -1}]}, 3.125e6};
-    for k = 1:size(cases, 1)
-        for r = inEveryFormat(testCase, support.script(cases{k, 1}, 1))
-            verifyEqual(testCase, [k, r.Setup.CenterFrequency], [k, cases{k, 2}], 'AbsTol', 1);
-        end
-    end
+    cases(:, 1) = cellfun(@(shots) support.script(shots, 1), cases(:, 1), 'UniformOutput', false);
     % The scanner's filter has left the harmonic alone, in noise. And noise with no echo is no harmonic.
     for sampling = {'NS200BW', 'BS100BW'}
         w = support.script({{'Sampling', sampling{1}}}, 1);
         w.TW.Parameters(1) = 3.125;
         hiss = int16(support.noise(size(w.RcvData{1}), 1) / 20);
         for trial = {w.RcvData{1} + hiss, 6.25e6; hiss, 3.125e6}'
-            for r = inEveryFormat(testCase, setfield(w, 'RcvData', trial(1)))
-                verifyEqual(testCase, r.Setup.CenterFrequency, trial{2}, 'AbsTol', 1);
-            end
+            cases(end + 1, :) = {setfield(w, 'RcvData', trial(1)), trial{2}}; %#ok<AGROW>
+        end
+    end
+    readers = inEveryFormat(testCase, cases{:, 1}, support.script(inverted(low{:}, 'Squared', 1), 1));
+    for k = 1:size(cases, 1)
+        for r = readers{k}()
+            verifyEqual(testCase, [k, r.Setup.CenterFrequency], [k, cases{k, 2}], 'AbsTol', 1);
         end
     end
     for sampling = {'BS67BW', 'BS50BW'}
@@ -156,7 +166,7 @@ function testAHarmonicNeedsEvidence(testCase)
         verifyEqual(testCase, Setup.CenterFrequency, 5.208e6, 'AbsTol', 1);
     end
     % The gains follow the frequency that the user asks for.
-    for r = inEveryFormat(testCase, support.script(inverted(low{:}, 'Squared', 1), 1), 'Fc', 3.125e6)
+    for r = readers{end}('Fc', 3.125e6)
         verifyEqual(testCase, r.Setup.TransmitGain, [1, -1]);
     end
 end
@@ -166,7 +176,8 @@ function testATaperIsNoCodeAndKeepsItsSign(testCase)
     taper = [-1e-17, -0.004, sin(pi * (1:28) / 29), 1e-17, -0.03];
     w = support.script({{'Fire', taper, 'Hear', taper}, ...
                         {'Fire', -taper, 'Hear', taper, 'Delay', support.steered(3)}}, 1);
-    for r = inEveryFormat(testCase, w)
+    readers = inEveryFormat(testCase, w);
+    for r = readers{1}()
         verifyEqual(testCase, {find(isnan(r.Setup.TransmitDelays(2, :))), r.Setup.TransmitGain}, ...
                     {[1, 2, 31, 32], [1, -1]});
     end
@@ -180,7 +191,8 @@ end
 function testShotsOfAnotherStrengthAreNoRepeats(testCase)
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
     half = {'Fire', 0.5 * ones(1, 32)};
-    for r = inEveryFormat(testCase, support.script(repmat({half, {}, half}, 1, 3), 1))
+    readers = inEveryFormat(testCase, support.script(repmat({half, {}, half}, 1, 3), 1));
+    for r = readers{1}()
         verifyEqual(testCase, [size(r.RfData, 3), r.FramesInFile], [3, 3]);
     end
 end
@@ -189,13 +201,14 @@ function testAnEnsembleThatSharesAnAngleWithBMode(testCase)
     [folder, tidy] = support.scratch(); %#ok<ASGLU>
     at = @(degrees) {'Delay', support.steered(degrees), 'Wait', 100};
     w = support.script([{at(-6), at(0), at(6)}, repmat({at(-2), at(0), at(2)}, 1, 4)], 2, 'Velocity', 0.02);
-    for r = inEveryFormat(testCase, w, 'Mode', 2)
+    readers = inEveryFormat(testCase, w);
+    whole = readers{1}('Mode', 2);
+    for r = whole
         verifyEqual(testCase, [size(r.RfData, 3), r.Setup.BurstLength, velocities(testCase, r)], ...
                     [3, 4, 0.02, 0.02], 'AbsTol', 0.001);
     end
     % Frames are counted after the repeats have become frames, and any of them can be picked.
-    whole = inEveryFormat(testCase, w, 'Mode', 2);
-    for r = inEveryFormat(testCase, w, 'Mode', 2, 'Frames', [2:4, 6:8])
+    for r = readers{1}('Mode', 2, 'Frames', [2:4, 6:8])
         verifyEqual(testCase, {single(r.RfData), r.Setup.BurstLength}, {whole(2).RfData(:, :, :, [2:4, 6:8]), 3});
     end
 end
