@@ -3,6 +3,8 @@
 // The lanes of a warp meet in the same way, for the instructions that they share.
 #pragma once
 
+#include <immintrin.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -59,6 +61,11 @@ inline void atomicMin(unsigned* word, unsigned value) { *word = min(*word, value
 inline void atomicAdd(unsigned long long* word, unsigned long long value) { *word += value; }
 #define __cosf cosf
 #define __sinf sinf
+// The C library's are calls, across which no float stays in a register.
+inline float lesser(float a, float b) { return a < b || b != b ? a : b; }
+inline float greater(float a, float b) { return a > b || b != b ? a : b; }
+#define fminf lesser
+#define fmaxf greater
 
 #include "../../kernels/scene.cuh"
 
@@ -67,30 +74,28 @@ inline void atomicAdd(unsigned long long* word, unsigned long long value) { *wor
 constexpr unsigned LAUNCH_SHARED_BYTES = 99 << 10;
 alignas(16) inline u32 launch_shared[LAUNCH_SHARED_BYTES / 4];
 
-inline u32 pack_halves(float low, float high) {
-    return std::bit_cast<uint16_t>(_Float16(low)) | u32(std::bit_cast<uint16_t>(_Float16(high))) << 16;
+// Two halves as the first two of four floats, on which the host works at once.
+#ifdef __F16C__
+inline __m128 widened(u32 pair) { return _mm_cvtph_ps(_mm_cvtsi32_si128(pair)); }
+inline u32 narrowed(__m128 wide) { return _mm_cvtsi128_si32(_mm_cvtps_ph(wide, _MM_FROUND_TO_NEAREST_INT)); }
+#else
+inline __m128 widened(u32 pair) {
+    return __m128{float(std::bit_cast<_Float16>(uint16_t(pair))), float(std::bit_cast<_Float16>(uint16_t(pair >> 16)))};
 }
+inline u32 narrowed(__m128 wide) {
+    return std::bit_cast<uint16_t>(_Float16(wide[0])) | u32(std::bit_cast<uint16_t>(_Float16(wide[1]))) << 16;
+}
+#endif
 
-inline float2 unpack_halves(u32 pair) {
-    return {float(std::bit_cast<_Float16>(uint16_t(pair))), float(std::bit_cast<_Float16>(uint16_t(pair >> 16)))};
-}
-
-inline u32 subtract_halves(u32 a, u32 b) {
-    return pack_halves(unpack_halves(a).x - unpack_halves(b).x, unpack_halves(a).y - unpack_halves(b).y);
-}
-
-inline u32 multiply_halves(u32 a, u32 b) {
-    return pack_halves(unpack_halves(a).x * unpack_halves(b).x, unpack_halves(a).y * unpack_halves(b).y);
-}
+inline u32 pack_halves(float low, float high) { return narrowed(__m128{low, high}); }
+inline float2 unpack_halves(u32 pair) { return {widened(pair)[0], widened(pair)[1]}; }
+inline u32 subtract_halves(u32 a, u32 b) { return narrowed(widened(a) - widened(b)); }
+inline u32 multiply_halves(u32 a, u32 b) { return narrowed(widened(a) * widened(b)); }
+inline u32 add_product_halves(u32 sum, u32 a, u32 b) { return narrowed(widened(sum) + widened(a) * widened(b)); }
 
 inline u32 tent_halves(u32 a) {
     auto tent = [](float distance) { return max(1.0f - 2.0f * abs(distance), 0.0f); };
     return pack_halves(tent(unpack_halves(a).x), tent(unpack_halves(a).y));
-}
-
-inline u32 add_product_halves(u32 sum, u32 a, u32 b) {
-    const float2 s = unpack_halves(sum), x = unpack_halves(a), y = unpack_halves(b);
-    return pack_halves(s.x + x.x * y.x, s.y + x.y * y.y);
 }
 
 inline u32 spread_half(u32 pair, bool high) { return (high ? pair >> 16 : pair & 0xffff) * 0x10001; }

@@ -1,10 +1,7 @@
 // Runs the real kernels on the host, a block at a time.
 
-#undef _FORTIFY_SOURCE  // its longjmp refuses to change stacks
-
 #include "kernels.h"
 
-#include <setjmp.h>
 #include <ucontext.h>
 
 #include <map>
@@ -90,15 +87,19 @@ const std::map<std::string, Kernel> KERNELS = {
 
 constexpr unsigned MOST_THREADS = 1024;
 
-// ucontext makes a fiber. _longjmp switches between them, since swapcontext costs a system call.
+// ucontext makes a fiber. The compiler's own jump switches between them, since swapcontext costs a system call.
+using Place = void* [5];
+// It may not be in the function that marks a place.
+[[gnu::noipa]] void jump(Place place) { __builtin_longjmp(place, 1); }
+
 struct Fiber {
-    jmp_buf place;
+    Place place;
     bool made, done;
     alignas(16) char stack[32 << 10];
 };
 
 Fiber fibers[MOST_THREADS];
-jmp_buf scheduler;
+Place scheduler;
 const Kernel* running;
 const void* running_params;
 // The lanes that wait for their warp, and whether they have all met.
@@ -113,9 +114,9 @@ void fiber_main() {
     }
 }
 
-[[gnu::noinline]] void resume(Fiber& fiber) {
-    if (_setjmp(scheduler)) return;
-    if (fiber.made) _longjmp(fiber.place, 1);
+[[gnu::noipa]] void resume(Fiber& fiber) {
+    if (__builtin_setjmp(scheduler)) return;
+    if (fiber.made) jump(fiber.place);
     fiber.made = true;
     static ucontext_t start;
     getcontext(&start);
@@ -144,8 +145,8 @@ void run_block(unsigned threads, unsigned shared_bytes) {
 
 }  // namespace
 
-[[gnu::noinline]] void __syncthreads() {
-    if (!_setjmp(fibers[threadIdx.x].place)) _longjmp(scheduler, 1);
+[[gnu::noipa]] void __syncthreads() {
+    if (!__builtin_setjmp(fibers[threadIdx.x].place)) jump(scheduler);
 }
 
 void meet_warp(void (*together)()) {
