@@ -112,9 +112,11 @@ begin_jobs() {
   rm -rf "$logs" && mkdir -p "$logs"
 }
 
+await_core() { while (($(jobs -rp | wc -l) >= $(getconf _NPROCESSORS_ONLN))); do wait -n; done; }
+
 # usage: start_job NAME COMMAND...
 start_job() {
-  while (($(jobs -rp | wc -l) >= $(getconf _NPROCESSORS_ONLN))); do wait -n; done
+  await_core
   {
     local outcome=passed begun=$SECONDS
     "${@:2}" >"$logs/$1.log" 2>&1 </dev/null || { outcome=failed && touch "$logs/$1.failed"; }
