@@ -31,30 +31,23 @@ function skull_demo(file)
     Plain = TUI_Main(1, Setup, MediumX, MediumZ, [], d.rf, [], [], d.element_x, d.element_z);
     clear TUI_Main;
 
-    picture = figure('Visible', 'off', 'PaperUnits', 'inches', 'PaperPosition', [0, 0, 9, 7]);
-    colormap(gray(256));
-    draw(1, 'One speed', Plain, MediumX, MediumZ, d.truth.wires, Image);
-    draw(2, 'Corrected', Image, MediumX, MediumZ, d.truth.wires, Image);
-    plot(1e3 * Info.Surfaces.X, 1e3 * Info.Surfaces.Z, 'Color', [1, 0.45, 0], 'LineWidth', 1.5);
     file = char(file);
     [~, ~, extension] = fileparts(file);
     if isempty(extension)
         file = [file, '.png'];
     end
-    tui.internal.picture.writePng('skull_demo', picture, file, '-r100');
+    % The bone's echoes are far brighter than the brain's, so the scale is 30 dB from the brightest corrected wire.
+    scale = {'Peak', max(max(Image(MediumZ > 18e-3, :))), 'DynamicRange', 30};
+    picture = figure('Visible', 'off', 'PaperUnits', 'inches', 'PaperPosition', [0, 0, 8, 5.5]);
+    panel = @(k) axes('Position', [0.48 * k - 0.41, 0.1, 0.42, 0.82]);
+    left = tui.show(Plain, MediumX, MediumZ, scale{:}, 'Title', 'One speed', 'Parent', panel(1));
+    right = tui.show(Image, MediumX, MediumZ, scale{:}, 'Title', 'Corrected', 'Parent', panel(2));
+    for parent = [left.Axes, right.Axes]
+        line(1e3 * d.truth.wires(:, 1), 1e3 * d.truth.wires(:, 2), 'Parent', parent, 'LineStyle', 'none', ...
+             'Marker', 'o', 'MarkerSize', 12, 'Color', [0, 0.8, 1]);
+    end
+    % tui.show updates its picture in place, so the circles stay.
+    tui.show(Image, MediumX, MediumZ, scale{:}, 'Surfaces', Info.Surfaces, 'Parent', right.Axes, 'File', file);
     close(picture);
     fprintf('Wrote %s\n', file);
-end
-
-function draw(panel, name, image, x, z, wires, reference)
-    % The bone's echoes are far brighter than the brain's, so the scale is 30 dB from the brightest corrected wire.
-    brightest = max(max(reference(z > 18e-3, :)));
-    axes('Position', [0.47 * panel - 0.39, 0.09, 0.4, 0.85]);
-    imagesc(1e3 * x, 1e3 * z, 20 * log10(max(image / brightest, 1e-3)), [-30, 0]);
-    axis image;
-    hold on;
-    plot(1e3 * wires(:, 1), 1e3 * wires(:, 2), 'o', 'Color', [0, 0.8, 1], 'MarkerSize', 12);
-    title(name);
-    xlabel('x (mm)');
-    ylabel('z (mm)');
 end

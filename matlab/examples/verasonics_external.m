@@ -1,4 +1,4 @@
-function verasonics_external(RData, workspace)
+function verasonics_external(RData, workspace, varargin)
     % VERASONICS_EXTERNAL  A template of an external function that shows each frame of a Verasonics, corrected.
     %   Copy this file, set the figures marked EDIT, and add a process to your SetUp script. Call it from an Event after
     %   each frame's transfer:
@@ -7,8 +7,11 @@ function verasonics_external(RData, workspace)
     %     Process(1).method = 'verasonics_external';
     %     Process(1).Parameters = {'srcbuffer', 'receive', 'srcbufnum', 1, 'srcframenum', -1, 'dstbuffer', 'none'};
     %
-    %   The first frame reads the sequence from the base workspace, or from WORKSPACE, a struct that stands in for it.
-    %   After a change to the sequence, run CLEAR verasonics_external. This has not been run on a scanner.
+    %   The first frame reads the sequence from the base workspace. After a change to the sequence, run CLEAR
+    %   verasonics_external. This has not been run on a scanner.
+    %
+    %   VERASONICS_EXTERNAL(RData, workspace, Name, Value, ...) replays a frame without a scanner. It reads the sequence
+    %   from the struct workspace, draws in the current axes, and passes the pairs to TUI.SHOW.
 
     persistent imager x z convert picture
 
@@ -42,8 +45,9 @@ function verasonics_external(RData, workspace)
     [image, info] = imager.reconstruct(RData);
 
     % VSX has windows of its own, so ours is opened once and then named.
-    if isempty(picture) || ~ishghandle(picture)
-        picture = axes('Parent', tui.internal.newFigure());
+    if nargin < 2 && (isempty(picture) || ~ishghandle(picture))
+        picture = axes('Parent', figure());
     end
-    tui.show(image(:, :, end), x, z, 'Surfaces', info.Surfaces(end), 'DynamicRange', 70, 'Parent', picture);
+    tui.show(image(:, :, end), x, z, 'Surfaces', info.Surfaces(end), 'DynamicRange', 70, 'Parent', picture, ...
+             varargin{:});
 end

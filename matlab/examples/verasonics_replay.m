@@ -3,7 +3,6 @@
 workspace = tui.sample('verasonics');
 clear verasonics_external;
 for frame = 1:size(workspace.RcvData{1}, 3)
-    verasonics_external(workspace.RcvData{1}(:, :, frame), workspace);
+    verasonics_external(workspace.RcvData{1}(:, :, frame), workspace, 'File', 'verasonics_replay.png');
 end
-tui.internal.picture.writePng('verasonics_replay', gcf(), 'verasonics_replay.png');
 clear verasonics_external;
