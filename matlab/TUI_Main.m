@@ -47,8 +47,8 @@ function varargout = TUI_Main(varargin)
     %     SoundSpeedMap               Type 3. A struct of X, Z and Speed, [numel(Z), numel(X)].
     %     TravelTimes            s    Type 3, in place of a map. One way, [Nz, Nx, elements].
     %
-    %   Info.Surfaces has the skull's faces in each frame, and its Doubt says why not to trust them, if anything does.
-    %   docs/call.md lists every field, output, error and warning.
+    %   Info.Surfaces has the skull's surfaces in each frame. Its Doubt is empty, or says why not to trust them.
+    %   docs/reference/call.md lists every field and output, and messages.md beside it every error and warning.
     %
     %   TUI_MAIN('status') returns the sessions and their memory. TUI_MAIN('release') frees every session, and
     %   TUI_MAIN('release', id) frees one. CLEAR TUI_Main frees everything. TUI_MAIN('devices') lists the GPUs.

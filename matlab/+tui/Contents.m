@@ -28,6 +28,6 @@
 %   tui.speedFromCT      - The speed of sound in a head, from its CT.
 %
 % The install
-%   tui.doctor           - Check it, and say how to mend it.
+%   tui.doctor           - Check it, and say how to fix it.
 %   tui.build            - Compile TUI_Main.
 %   tui.runExample       - Run an example.

@@ -1,5 +1,5 @@
 function varargout = doctor()
-    % DOCTOR  Check the install, and say how to mend what is missing.
+    % DOCTOR  Check the install, and say how to fix what is missing.
     %   TUI.DOCTOR prints a line for the host, the MEX file, the NVIDIA driver, the GPUs, a small self-test on each back
     %   end, and the drawing of pictures. It leaves your sessions as they are.
     %

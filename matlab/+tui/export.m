@@ -4,7 +4,8 @@ function export(file, image, x, z, varargin)
     %   the name ends in. A file is written whole or not at all, and a frame at a time, so that takes little memory.
     %
     %     .nii, .nii.gz   The values as they are, on evenly spaced axes. The array is [Nx, 1, Nz, frames], and its
-    %                     affine gives TUI's x, y and z in millimetres, not the patient's left or front.
+    %                     affine gives TUI's x, y and z in millimetres, not the patient's left or front. An axis
+    %                     has 32,767 values at most. A .nii.gz needs room on the disk for the plain file too.
     %     .gif            The picture that TUI.SHOW would draw, with no axes, in square pixels and on one scale for all
     %                     frames. x and z may be a list of pixels, such as TUI.SECTOR gives.
     %

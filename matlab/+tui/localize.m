@@ -22,7 +22,8 @@ function found = localize(frames, x, z, varargin)
     %     'MediumY'     m     The third axis of volumes, [Nz, Nx, Ny, frames]; also spelt 'Y'. Or x, z and MediumY are
     %                         three arrays of a frame's size, which form a grid or a mesh. Position is then [x y z],
     %                         and Width is along x, y and z. A single slice is searched as a plane: its bubbles are
-    %                         put in it, and their Width across it is NaN.
+    %                         put in it, and their Width across it is NaN. A bubble whose brightest voxel is on the
+    %                         boundary of the volume is left out.
     %
     %   Example:
     %     x = (-10:10) * 0.3e-3;  z = (60:80) * 0.3e-3;

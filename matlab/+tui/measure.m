@@ -24,7 +24,7 @@ function result = measure(image, x, z, varargin)
     %     Contrast    dB   The mean power inside, over that outside.
     %     GCNR             The generalised contrast-to-noise ratio: 1 less the overlap of the two histograms. Their bins
     %                      hold equal shares of the pixels, so no compression changes it. Chance alone gives 0.1 to 0.3
-    %                      in regions of a few hundred speckles.
+    %                      in regions of a few hundred speckles. The pixels of a grid count alike, even if it is uneven.
     %
     %   m = TUI.MEASURE(volume, x, z, 'MediumY', y, ...) measures a volume, [Nz, Nx, Ny], or a list of voxels as in
     %   TUI.SHOW. 'Y' is the same as 'MediumY'. Points, Apex and Position are then [x y z], and a region is the sphere

@@ -22,7 +22,7 @@ function data = sample(name)
     %
     %     element_y                         y completes a right-handed x, y, z. The elements run along x first.
     %     tx_delays                         [transmits, elements], of 9 plane waves.
-    %     truth                             Six points (rows of [x y z]), and the faces outer_z and inner_z as
+    %     truth                             Six points (rows of [x y z]), and the surfaces outer_z and inner_z as
     %                                       [numel(surface_x), numel(surface_y)].
     %
     %   Example:

@@ -36,7 +36,8 @@ function varargout = show(image, x, z, varargin)
     %     'Through'         m     [x y z]: the slices pass through the nearest voxel. Or 'middle', the default, or
     %                             'brightest', which with Doppler is the strongest flow.
     %     'View'                  'slices', the default, or 'projection': the largest value along each axis. The two
-    %                             from the side have each surface's least and greatest depth.
+    %                             from the side have each surface's least and greatest depth. A velocity is that
+    %                             of the voxel with the most power, or without 'Power' the fastest.
     %
     %   With Doppler, image may be []. h = TUI.SHOW(...) returns the handles Axes, Image, Surfaces and Colorbar.
     %   For a volume the first three have one for each plane, and Parent is the hidden axes that hold the title.

@@ -16,15 +16,16 @@ function speed = speedFromCT(hounsfield, varargin)
     %
     %   Without 'Intercept', values whose soft tissue or bone lies at the wrong level are refused, whatever their class:
     %   a scanner's stored values, or a picture of 0 to 1, 255, 4095 or 65535. Where they may be a picture or a very
-    %   faint bone, TUI:assumed warns.
+    %   faint bone, TUI:assumed warns. The check can miss a picture on another scale, such as 0 to 100 or 0 to 1023.
     %
     %   Air, NaN and the scanner's padding (under -1100 or over 32000) get TissueSoundSpeed, because the gel and the
     %   probe will be where the CT saw air. So does the air in a sinus, which in truth lets no sound through. There is
     %   no lens in the result.
     %
     %   The line is that of Marsac et al., Int. J. Hyperthermia 33, 635 (2017), read at second hand: its form and the
-    %   figures for bone are those of tussim_skull_3D.m in S. N. Yaakub's BRIC TUS Simulation Tools. HU depend on the
-    %   scanner's voltage and filter, so measure the bone's speed where you can.
+    %   figures for bone are those of tussim_skull_3D.m in S. N. Yaakub's BRIC TUS Simulation Tools, which are for
+    %   500 kHz. The manual of PRESTUS gives the same model with 3360 m/s for bone. HU depend on the scanner's voltage
+    %   and filter too, so measure the bone's speed where you can.
     %
     %   Example:
     %     [x, z] = deal((-20:0.5:20) * 1e-3, (0:0.5:40) * 1e-3);

@@ -83,16 +83,52 @@ function testTheExamplesInTheHelpThatDraw(testCase)
                 {'skull_demo', 'verasonics_external'});
 end
 
-function testTheCodeInTheManual(testCase)
+function file = inManual(testCase, page)
+    % A package holds the manual, and a clone has it beside the toolbox.
+    files = {tui.internal.toolboxFolder(page), tui.internal.toolboxFolder('..', page)};
+    files = files(cellfun(@isfile, files));
+    assumeTrue(testCase, ~isempty(files), 'this needs the manual');
+    file = files{1};
+end
+
+function variables = followed(testCase, page)
+    % Runs a page's code in an empty folder. A page of the guide must write each picture that it shows.
     tidy = {support.drawing(testCase), prepared(testCase)}; %#ok<NASGU>
-    for page = [{'README.md'}, fullfile('docs', {'toolbox.md', 'heads.md', 'flow.md', 'volumes.md'})]
-        % A package holds the manual, and a clone has it beside the toolbox.
-        files = {tui.internal.toolboxFolder(page{1}), tui.internal.toolboxFolder('..', page{1})};
-        files = files(cellfun(@isfile, files));
-        assumeTrue(testCase, ~isempty(files), 'this needs the manual');
-        blocks = regexp(textOf(files{1}), '```matlab\n(.*?)```', 'tokens');
-        verifyLessThan(testCase, 0, numel(blocks));
-        ran(testCase, strjoin([blocks{:}], newline()));
+    file = inManual(testCase, page);
+    blocks = regexp(textOf(file), '```matlab\n(.*?)```', 'tokens');
+    verifyLessThan(testCase, 0, numel(blocks));
+    variables = ran(testCase, strjoin([blocks{:}], newline()));
+    for picture = regexp(textOf(file), '(?<=\]\(pictures/)[^)]+', 'match')
+        verifyTrue(testCase, isfile(fullfile(fileparts(file), 'pictures', picture{1})), picture{1});
+        verifyLessThan(testCase, 20, std(double(reshape(imread(picture{1}), [], 1))));
+    end
+end
+
+function testTheCodeInTheReadme(testCase)
+    followed(testCase, 'README.md');
+end
+
+function testTheCodeInTheGuide(testCase)
+    % The README lists the pages, so a new one is run too. The checks are of what the pages tell the reader to expect.
+    pages = unique(regexp(textOf(inManual(testCase, 'README.md')), 'docs/guide/[\w-]+\.md', 'match'));
+    verifyLessThan(testCase, 5, numel(pages));
+    for page = pages
+        made = followed(testCase, page{1});
+        switch regexprep(page{1}, '^.*/\d+-|\.md$', '')
+            case 'first-picture'
+                verifyLessThan(testCase, abs(made.errors), 0.1);
+            case 'real-head'
+                verifyLessThan(testCase, abs(made.report.BoneSoundSpeed ./ [3150, 3550] - 1), 0.02);
+                verifyTrue(testCase, made.verdict.Trusted);
+            case 'flow'
+                verifyLessThan(testCase, abs([made.s.PeakSystolic / 0.35, made.s.EndDiastolic / 0.15] - 1), 0.1);
+            case 'your-data'
+                verifyWires(testCase, made.Image, made.X, made.Z, 0.1e-3);
+            case 'study'
+                verifyEqual(testCase, {unique({made.report.Status}), numel(made.problems)}, {{'done'}, 0});
+            case 'volumes'
+                verifyLessThan(testCase, abs(made.errors), 0.2);
+        end
     end
 end
 
@@ -207,6 +243,10 @@ function testTheVerasonicsTemplate(testCase)
     assumeTrue(testCase, ~any(ismember(names, evalin('base', 'who'))), 'the base workspace holds a sequence');
     cellfun(@(name) assignin('base', name, w.(name)), names);
     forget = onCleanup(@() evalin('base', ['clear verasonics_external ', strjoin(names)]));
+    % The template opens a window, which gnuplot would draw in the terminal.
+    visible = get(0, 'DefaultFigureVisible');
+    set(0, 'DefaultFigureVisible', 'off');
+    reveal = onCleanup(@() set(0, 'DefaultFigureVisible', visible));
     verasonics_external(repmat(w.RcvData{1}(:, :, 1), 2, 1));
     verifyLessThan(testCase, support.misfit(drawn(), replayed), 1e-4);
 end

@@ -99,7 +99,7 @@ class Run:
         return np.stack([x.ravel(), y.ravel(), z.ravel()], axis=1)
 
     def transmit_tables(self) -> tuple[Array, Array]:
-        """Each transmit's time and weight at each pixel, [transmits, z, x], as docs/method.md defines them."""
+        """Each transmit's time and weight at each pixel, [transmits, z, x], by docs/reference/method.md."""
         distances = np.hypot(self.x_m - self.element_x_m[:, None, None], self.z_m[:, None])
         if self.delays_s.size == 0:
             return distances / SPEED_M_S, np.ones_like(distances)

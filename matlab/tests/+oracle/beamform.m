@@ -1,5 +1,5 @@
 function image = beamform(s, facing)
-    % BEAMFORM  The complex image of a scene's one frame, straight from the formula in docs/call.md.
+    % BEAMFORM  The complex image of a scene's one frame, by the formula in docs/reference/method.md.
     %   It is in double, evaluates the band filter at every exact delay, and shares no code with the back ends.
     %   FACING is each element's angle from the z axis. A scene of focused beams has IsFocused. For a volume, see
     %   ORACLE.VOLUMERAYS.

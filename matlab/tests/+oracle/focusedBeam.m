@@ -1,5 +1,7 @@
 function [arrivals, weights] = focusedBeam(s, times)
-    % FOCUSEDBEAM  The time and weight of each focused beam at each pixel, by docs/method.md. TIMES are the elements'.
+    % FOCUSEDBEAM  The time and weight of each focused beam at each pixel. TIMES are the elements'.
+    %   The pulses are added about the first arrival, the last and the time halfway, each as a phasor under the envelope
+    %   (1 - (t/2)^2)^2, with t in periods. The strongest sum is the beam: see docs/reference/method.md.
 
     [frequency, delays] = deal(s.Setup.CenterFrequency, s.Setup.TransmitDelays);
     [arrivals, weights] = deal(zeros(size(times, 1), size(delays, 1)));

@@ -1,5 +1,6 @@
 function [firsts, weights] = volumeFront(s, times, leans)
-    % VOLUMEFRONT  The time and weight of each plane wave from an area of a flat array, as docs/volumes.md defines them.
+    % VOLUMEFRONT  The time and weight of each plane wave from an area of a flat array.
+    %   The weight fades where the point that would have to send a voxel's ray lies outside the aperture's octagon.
     %   TIMES and LEANS are those of ORACLE.VOLUMERAYS.
 
     [places, speed] = deal([s.ElementX(:), s.Setup.ElementY(:)], s.Setup.WaterSoundSpeed);
