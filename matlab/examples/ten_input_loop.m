@@ -17,11 +17,11 @@ LensIndex = repmat(row - 1, size(MediumX));
 across = MediumX' - ElementX;
 LensArrivalTime = hypot(across, MediumZ(LensIndex + 1)' - ElementZ) / Setup.LenseSoundSpeed;
 
-% Dir: [Nx, Nz, elements]. x runs fastest, unlike in Image. Here each element hears 40 degrees to either side.
+% Dir: [Nx, Nz, elements]. x runs fastest, unlike in Image. Here each element receives within 40 degrees to either side.
 angles = atan2(permute(across, [1, 3, 2]), MediumZ - permute(ElementZ, [1, 3, 2]));
 Dir = abs(angles) <= 40 * pi / 180;
 
-ProcessingTime = zeros(1, 5);
+ProcessingTime = zeros(1, 3);
 for i = 1:numel(ProcessingTime)
     % A scanner would give a new frame here. The first call uploads, and the others reuse that.
     RfData = d.rf;
