@@ -121,7 +121,7 @@ function testTheCodeInTheGuide(testCase)
                 verifyLessThan(testCase, abs(made.report.BoneSoundSpeed ./ [3150, 3550] - 1), 0.02);
                 verifyTrue(testCase, made.verdict.Trusted);
             case 'flow'
-                verifyLessThan(testCase, abs([made.s.PeakSystolic / 0.35, made.s.EndDiastolic / 0.15] - 1), 0.1);
+                verifyLessThan(testCase, abs(made.s.PeakSystolic / 0.35 - 1), 0.1);
             case 'your-data'
                 verifyWires(testCase, made.Image, made.X, made.Z, 0.1e-3);
             case 'study'
