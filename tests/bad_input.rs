@@ -1,6 +1,6 @@
 //! Any inputs give a finite image or an error that is not `TUI:internal`, and never harm the session.
 //!
-//! `TUI_FUZZ_SECONDS` turns this into a fuzzer, from the seed `TUI_FUZZ_SEED`: see docs/reliability.md.
+//! `TUI_FUZZ_SECONDS` turns this into a fuzzer, from the seed `TUI_FUZZ_SEED`: see docs/reference/reliability.md.
 
 mod common;
 

@@ -239,7 +239,7 @@ fn a_typed_session_and_the_memory_that_it_refuses() {
     if backend() != "gpu" {
         let (kind, message) =
             refusal(Session::new(plan).image_from_device(&at(values.as_ptr() as u64, Class::Int16, 648)));
-        return assert!(matches!(kind, Kind::Gpu | Kind::Value) && message.starts_with("RfData is"), "{message}");
+        return assert!(matches!(kind, Kind::Gpu | Kind::Value) && message.starts_with("`rf` is"), "{message}");
     }
     let mut session = Session::new(plan.placement(Placement { processor: Processor::Gpu, device: None }));
     let ((memory, frames), pixels) = (lend(0, &rf, 0), Memory::new(0, &[0xff; 24], 0));
@@ -252,14 +252,14 @@ fn a_typed_session_and_the_memory_that_it_refuses() {
         (at(0, Class::Int16, 648), Kind::Value, "no GPU's memory"),
         (at(values.as_ptr() as u64, Class::Int16, 648), Kind::Value, "no GPU's memory"),
         (at(start + 1, Class::Int16, 648), Kind::Value, "a multiple of 2"),
-        (at(start, Class::Int16, 647), Kind::Size, "RfData is 647"),
-        (at(start, Class::Int16, 0), Kind::Size, "RfData is empty"),
+        (at(start, Class::Int16, 647), Kind::Size, "`rf` is 647"),
+        (at(start, Class::Int16, 0), Kind::Size, "`rf` is empty"),
     ];
     let wrong_images = [
         (at(pixels.address(), Class::Single, 5), Kind::Size, "[3, 2, 1]"),
         (at(pixels.address(), Class::Int32, 6), Kind::Size, "Single"),
         (at(values.as_ptr() as u64, Class::Single, 6), Kind::Value, "no GPU's memory"),
-        (at(start + 8, Class::Single, 6), Kind::Value, "overlaps RfData"),
+        (at(start + 8, Class::Single, 6), Kind::Value, "overlaps `rf`"),
     ];
     let mut check = |frames: &DeviceArray, image: &mut DeviceArray, kind, words| {
         let refused = refusal(session.image_on_device(frames, image));

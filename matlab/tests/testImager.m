@@ -90,6 +90,13 @@ function testTheTypeFollowsFromWhatIsGiven(testCase)
                     'imager.calibrate');
 end
 
+function testARecordingThatWasReadWithALensTakesABone(testCase)
+    r = tui.read(support.fixture('one_wave.uff'), 'LensThickness', 1e-3, 'LensSoundSpeed', 970);
+    [plain, corrected] = deal(tui.Imager(r, 0, 0), tui.Imager(r, 0, 0, 'BoneSoundSpeed', 3200));
+    verifyEqual(testCase, {plain.Setup.ProcessingType, plain.Setup.NumberOfSurfaces}, {2, 0});
+    verifyEqual(testCase, {corrected.Setup.ProcessingType, isfield(corrected.Setup, 'NumberOfSurfaces')}, {2, false});
+end
+
 function testImagersLeaveEachOtherAndSessionZeroAlone(testCase)
     scenes = {support.scene(3), support.layered(4), support.scene(3, 'WaterSoundSpeed', 1400)};
     images = cellfun(@(s) support.call(s), scenes, 'UniformOutput', false);

@@ -79,7 +79,8 @@ pub struct Stencil {
 pub const SIDES: usize = 4;
 pub const DIAGONAL: f32 = 0.70710677;
 
-/// The firing elements of a delayed transmit.
+/// The firing elements of a delayed transmit. A wave's weight falls to 0 as the point that would have had to send its ray
+/// misses this octagon, by 0.1 in the ray's sine or by a wavelength over the aperture's width, whichever is more.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Outline {

@@ -10,7 +10,8 @@ const BATCH_FRAMES: usize = 16;
 const BATCH_BYTES: usize = 48 << 20;
 /// A volume's table is made anew for each batch.
 const VOLUME_BATCH_BYTES: usize = 512 << 20;
-/// The same for frames that are summed side by side.
+/// The same for frames that are summed side by side. Tensor cores take frames in eights, and a trace's delays cost as
+/// much for 17 frames as for 64.
 const FEWEST_INTERLEAVED: usize = 16;
 const MOST_INTERLEAVED: usize = 64;
 const INTERLEAVED_BYTES: usize = 768 << 20;

@@ -5,13 +5,14 @@ use crate::api::Setting;
 use crate::error::{Error, Warning};
 
 /// What a message calls the things that are not settings.
-const PHRASES: [(&str, &str); 16] = [
+const PHRASES: [(&str, &str); 17] = [
     ("settings", "Setup"),
     ("rf", "RfData"),
     ("upload", "TransferDataToDevice = 1"),
     ("none", "[]"),
     ("no_element", "0"),
     ("help", "help TUI_Main"),
+    ("restart", "restart MATLAB or Octave"),
     ("release", "TUI_Main('release')"),
     ("devices", "TUI_Main('devices')"),
     ("calibrate", "imager.calibrate"),

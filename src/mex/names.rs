@@ -38,13 +38,13 @@ static SPELLINGS: Lazy<Vec<Vec<String>>> = Lazy::new(|| Setting::ALL.iter().copi
 
 fn spell(setting: Setting) -> Vec<String> {
     let own = camel_case(setting.name());
-    let with_e = || own.replace("Lens", "Lense");
     match setting {
         Setting::Weights => vec!["Dir".into()],
         Setting::OuterEndRow => vec!["Perio_ZEnd".into()],
         Setting::InnerEndRow => vec!["Endo_ZEnd".into()],
-        Setting::LensSoundSpeed | Setting::LensThickness | Setting::LensThicknessIndex => vec![with_e(), own],
-        Setting::LensCorrection => vec![own.clone(), with_e()],
+        Setting::LensSoundSpeed | Setting::LensThickness | Setting::LensThicknessIndex => {
+            vec![own.replace("Lens", "Lense"), own]
+        }
         _ => [own].into_iter().chain(setting.declaration().alias.map(camel_case)).collect(),
     }
 }

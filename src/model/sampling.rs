@@ -40,6 +40,10 @@ pub struct Sampling {
 /// The narrowest band, as a fraction of Fc. Its filter is 800 periods long.
 const NARROWEST: f64 = 0.01;
 
+/// The band filter's skirt reaches past half its width, so a band must be this many times narrower than the distance to
+/// its alias.
+const SKIRT: f64 = 1.4;
+
 impl Sampling {
     pub(crate) fn check(&self) -> Result<()> {
         const BANDWIDTH: Unit = Unit {
@@ -85,7 +89,7 @@ impl Sampling {
     /// The width B of the band that is kept: what was asked for, or what stays clear of its own alias.
     pub(crate) fn band_hz(&self, signal: Signal) -> Result<f64> {
         let (fs, fc, clearance) = (self.rate_hz, self.center_hz, self.clearance_hz(signal));
-        if clearance / 1.4 < NARROWEST * fc {
+        if clearance / SKIRT < NARROWEST * fc {
             let (name, mend) = match signal {
                 Signal::Iq => ("IQ", "Check both frequencies."),
                 Signal::Rf => ("real RF", "Sample at 4 or 4/3 times `.center_frequency`, or pass IQ as complex `rf`."),
@@ -97,7 +101,7 @@ impl Sampling {
                 G(fc)
             );
         }
-        Ok((self.bandwidth * fc).min(clearance / 1.4))
+        Ok((self.bandwidth * fc).min(clearance / SKIRT))
     }
 
     /// Whether a constant in the samples is outside a band this wide, and so a digitiser's offset. That is so in RF,

@@ -119,6 +119,6 @@ fn placement(settings: &Settings) -> Result<Placement> {
     let processors = [("auto", Processor::Auto), ("gpu", Processor::Gpu), ("cpu", Processor::Cpu)];
     Ok(Placement {
         processor: settings.choice(Setting::Backend, &processors)?.unwrap_or(Processor::Auto),
-        device: settings.read(Setting::Device, |input| settings.index(input, 1024, "index of a GPU"))?,
+        device: settings.read(Setting::Device, |input| settings.index(input, 1024, "GPU"))?,
     })
 }

@@ -10,7 +10,8 @@ use crate::error::{Error, Kind, Result, fail};
 /// The error after which this process cannot use CUDA again, if there has been one.
 static POISON: OnceLock<String> = OnceLock::new();
 
-const RESTART: &str = "CUDA cannot be used again in this process: save your work and restart the program. Until then, `backend` = 'cpu' works.";
+const RESTART: &str =
+    "CUDA cannot be used again in this process: save your work and `restart`. Until then, `backend` = 'cpu' works.";
 
 const WATCHDOG: &str = "This GPU drives a display, whose watchdog ends any work that takes over a few seconds. Use fewer pixels or frames in a call, pick a GPU with no display in `device`, or lengthen the watchdog's limit (TdrDelay on Windows)";
 

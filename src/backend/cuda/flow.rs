@@ -14,6 +14,7 @@ use crate::memory;
 
 const FLOW_THREADS: usize = 128;
 const MIX_ROWS: usize = 8;
+/// `kernels/flow.cu` has its twin, and the reason.
 const CARRY: f32 = 0.9375;
 const SIDE: usize = 32;
 const SWATH: usize = 32;

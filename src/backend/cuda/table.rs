@@ -164,8 +164,8 @@ impl Sources {
                 device.upload("travel times", seconds)?,
                 device.upload("weights", shares)?,
             ],
-            wave_delays: device.upload("TransmitDelays", &scene.wave_delays)?,
-            waves: device.upload("TransmitDelays", &scene.waves)?,
+            wave_delays: device.upload("`transmit_delays`", &scene.wave_delays)?,
+            waves: device.upload("`transmit_delays`", &scene.waves)?,
         })
     }
 

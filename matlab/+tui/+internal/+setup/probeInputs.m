@@ -11,10 +11,13 @@ function [inputs, x, z, y] = probeInputs(caller, probe)
     end
     layers = {probe};
     if isfield(probe, 'Setup') && isstruct(probe.Setup) && isscalar(probe.Setup)
-        % What TUI.READ gives. Its type 1 only says that the file has no medium, and leaves the user free to give one.
+        % What TUI.READ gives. Its type 1, or its lens with no surface, only says what medium it knew of, and leaves the
+        % user free to give more.
         layers = {probe.Setup, rmfield(probe, intersect({'Setup', 'RfData', 'FramesInFile'}, fieldnames(probe)))};
         if isequal(tui.internal.field(probe.Setup, 'ProcessingType', []), 1)
             layers = [layers, {'ProcessingType', []}];
+        elseif isLensAlone(probe.Setup)
+            layers = [layers, {'ProcessingType', [], 'NumberOfSurfaces', []}];
         end
     end
     inputs = tui.internal.setup.settings(caller, struct(), layers);
@@ -30,4 +33,11 @@ function [inputs, x, z, y] = probeInputs(caller, probe)
         y = tui.internal.numbers(caller, 'probe.ElementY', tui.internal.field(inputs, 'ElementY', 0 * x), ...
                                  'position', numel(x));
     end
+end
+
+function yes = isLensAlone(Setup)
+    % Whether its type, and its count of no surfaces, are those that an imager would choose from the rest.
+    chosen = {'ProcessingType', 'NumberOfSurfaces'};
+    yes = all(isfield(Setup, chosen)) && isequal(Setup.NumberOfSurfaces, 0) && ...
+        isequaln(tui.internal.setup.split(rmfield(Setup, chosen)), Setup);
 end
