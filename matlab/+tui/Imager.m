@@ -220,7 +220,10 @@ end
 
 function pairs = withChanges(pairs, before, after)
     % Adds each setting whose value differs. One that was removed is [].
-    changes = cell2struct(reshape(pairs(2:2:end), [], 1), pairs(1:2:end), 1);
+    changes = struct();
+    for k = 1:2:numel(pairs)
+        changes.(pairs{k}) = pairs{k + 1};
+    end
     for name = reshape(union(fieldnames(before), fieldnames(after)), 1, [])
         if ~isfield(after, name{1})
             changes.(name{1}) = [];

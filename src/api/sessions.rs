@@ -136,6 +136,11 @@ impl Sessions {
         Self { shared: tuning.map(SharedResources::with_tuning).unwrap_or_default(), host_copies, ..Self::default() }
     }
 
+    /// No sessions, on the same threads as these: for work that the user's sessions are not to see.
+    pub fn aside(&self) -> Self {
+        Self { shared: self.shared.clone(), ..Self::default() }
+    }
+
     pub fn shared(&self) -> &SharedResources {
         &self.shared
     }

@@ -108,7 +108,7 @@ pub struct WaveEdges {
 pub enum WaveKind {
     /// A plane or diverging wave: with its first pulse, and faded outside its edges.
     Front,
-    /// One of a focused sequence: see `src/cpu/beam.rs`.
+    /// One of a focused sequence: see `src/backend/cpu/beam.rs`.
     Beam,
     /// One element, with that element's weight.
     Element,

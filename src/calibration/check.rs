@@ -10,7 +10,7 @@ use crate::error::{Result, Warning};
 use crate::model::{Bone, Grid, Plan, Scan, Skull};
 use crate::numerics::{pairs, quantile, span};
 
-/// One medium fits better than another if its coherence is this many times as high. Speckle alone moves it by less.
+/// One medium fits better than another if its coherence is this many times as high. A smaller gain is not taken as evidence.
 const BETTER: f64 = 1.05;
 /// Under this many times the coherence of noise, no medium can be told from another.
 const OVER_CHANCE: f64 = 2.0;

@@ -15,7 +15,7 @@ use crate::numerics::span;
 /// The inner face's echo follows the head wave closely and seems faster, so the wave is read this many periods early. In
 /// full-wave simulations the speed is 2% high when read at the peak, and 2% low half a period early.
 const LEAD_PERIODS: f64 = 0.25;
-/// The speeds that are tried run from this many times the skin's, under which no wave outruns it, to that of steel.
+/// The speeds that are tried run from this many times the skin's, under which no wave outruns it, to well past any bone's.
 const SLOWEST: f64 = 1.2;
 const FASTEST_M_S: f64 = 7000.0;
 /// With fewer pairs of elements, chance alone brings their phases close. Each direction may have fewer still.

@@ -184,7 +184,8 @@ fn contradiction(
 ) -> Option<String> {
     /// The head wave's speed as a share of the moveout's. Anisotropic bone is faster along it than at the moveout's angles.
     const AGREES: std::ops::RangeInclusive<f64> = 0.92..=1.15;
-    /// About how well a CT gives a thickness.
+    /// Supplied surfaces whose thickness is further than this from the echoes' would be imaged with a speed that does not
+    /// fit them.
     const SAME_THICKNESS_M: f64 = 0.3e-3;
     if let Some(along_m_s) = along_m_s.filter(|along_m_s| !AGREES.contains(&(along_m_s / speeds_m_s[1]))) {
         return Some(format!(

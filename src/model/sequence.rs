@@ -8,10 +8,10 @@ use crate::error::{Index, Result, fail};
 use crate::numerics::span;
 use crate::{limits, memory};
 
-/// The default is a plain sequence: every element hears every transmit, alike and from the same time on.
+/// The default is a plain sequence: every element receives every transmit, alike and from the same time on.
 #[derive(Clone, Debug, Default)]
 pub struct Sequence {
-    /// Which elements hear, if not each on its own channel.
+    /// Which elements receive, if not each on its own channel.
     pub wiring: Option<Wiring>,
     /// Each transmit's factor. Empty if all are 1.
     pub gains: Vec<f64>,
@@ -25,7 +25,7 @@ pub struct Sequence {
 pub struct Wiring {
     /// The traces that a transmit records.
     pub channels: usize,
-    /// `[transmit][element]`: the channel that it is heard on. One row may serve all transmits.
+    /// `[transmit][element]`: the channel that it is recorded on. One row may serve all transmits.
     pub rows: Vec<Vec<Option<u16>>>,
 }
 
@@ -134,7 +134,7 @@ impl Sequence {
     }
 
     /// The transmits whose traces can be added before all else, and so are summed once: those that fire and start
-    /// alike, while no element has heard more than two of them. They are the parts of an aperture, or a pulse and its inverse.
+    /// alike, while no element has received more than two of them. They are the parts of an aperture, or a pulse and its inverse.
     pub fn shots(&self, transmits: &Transmits, elements: usize) -> Vec<Vec<usize>> {
         let (mut shots, mut open) = (Vec::<Vec<usize>>::new(), HashMap::<Vec<u64>, (usize, Vec<u8>)>::new());
         for transmit in 0..transmits.count() {
@@ -146,12 +146,12 @@ impl Sequence {
                     .collect(),
             };
             key.push(self.late_s(transmit).to_bits());
-            let hearing = || (0..elements).filter(|&element| self.channel(transmit, element).is_some());
-            let (shot, heard) = open.entry(key).or_insert((shots.len(), vec![0; elements]));
-            if hearing().any(|element| heard[element] == 2) {
-                (*shot, *heard) = (shots.len(), vec![0; elements]);
+            let receivers = || (0..elements).filter(|&element| self.channel(transmit, element).is_some());
+            let (shot, counts) = open.entry(key).or_insert((shots.len(), vec![0; elements]));
+            if receivers().any(|element| counts[element] == 2) {
+                (*shot, *counts) = (shots.len(), vec![0; elements]);
             }
-            hearing().for_each(|element| heard[element] += 1);
+            receivers().for_each(|element| counts[element] += 1);
             shots.resize(shots.len().max(*shot + 1), Vec::new());
             shots[*shot].push(transmit);
         }

@@ -37,6 +37,22 @@ static void compare(const Scene& scene, size_t offset = 0) {
     assert(gpu_host.gathers == gathers);
 }
 
+// An imager's commands read a gpuArray where it lies too, and give no image until they have uploaded.
+static void compare_imager(const Scene& scene) {
+    const mxArray* expected = image(scene);
+    const long gathers = gpu_host.gathers;
+    const Arrays ten = scene.of(to_gpu(scene.rf)).inputs();
+    const auto text = mxCreateString;
+    const Arrays again = {text("reconstruct"), column({5}), ten[5], text("OutputDevice"), text("gpu")};
+    assert(call(1, again)[0]->real.empty());
+    const Arrays upload = {text("upload"),  column({5}),      ten[5],          column({0}), ten[1],
+                           text("MediumX"), ten[2],           text("MediumZ"), ten[3],      text("ElementX"),
+                           ten[8],          text("ElementZ"), ten[9]};
+    assert(is_same(call(1, upload)[0], expected) && is_same(from_gpu(call(1, again)[0]), expected));
+    assert(gpu_host.gathers == gathers && gpu_host.wrappers == 0);
+    call(0, {text("release"), column({5})});
+}
+
 template <typename T>
 static void compare_class(const Scene& scene, const char* class_name) {
     mxArray* rf = filled<T>(class_name, {72, 3, 3}, [](size_t k) { return 60 + 60 * noise(k); });
@@ -51,6 +67,7 @@ int main(int, char** arguments) {
     const Scene plain =
         Scene(3, 5, 9).of(filled<int16_t>("int16", {72, 3, 3, 5}, [](size_t k) { return 900 * noise(k); }));
     compare(plain);
+    compare_imager(plain);
     compare(plain.with("OutputType", "power"));
     compare(plain.with("Keep", "receivers"));
     compare_class<double>(plain, "double");

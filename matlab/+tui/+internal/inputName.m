@@ -3,14 +3,14 @@ function [name, names, parts, rivals] = inputName(spelling)
     %   NAMES lists them all. PARTS says what each describes, such as 'Lens', 'Bone', 'Times', 'Filter' or 'Geometry'.
     %   RIVALS has a row for each two that say one thing in two ways. The module's table of settings gives all this.
 
-    persistent table
-    if isempty(table)
+    persistent list
+    if isempty(list)
         settings = TUI_Main('settings');
-        table = [{settings.Name}; {settings.Spelling}; {settings.Part}; {settings.Rival}];
+        list = [{settings.Name}; {settings.Spelling}; {settings.Part}; {settings.Rival}];
     end
-    [names, parts] = deal(table(1, :), table(3, :));
-    name = ['', names{any(strcmpi(spelling, table(1:2, :)), 1)}];
+    [names, parts] = deal(list(1, :), list(3, :));
+    name = ['', names{any(strcmpi(spelling, list(1:2, :)), 1)}];
     if nargout > 3
-        rivals = table([1, 4], ~cellfun('isempty', table(4, :)))';
+        rivals = list([1, 4], ~cellfun('isempty', list(4, :)))';
     end
 end

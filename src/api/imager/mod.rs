@@ -68,7 +68,7 @@ pub fn prepare(sessions: &Sessions, call: &ImageCall) -> Result<Option<Job>> {
 
 /// The one-way times and the weights from the elements to some points, as `[points, elements]`. They need no data. They
 /// are found on the CPU, whose rays are those of a GPU, in sessions that the user's do not see.
-pub fn times(_: &mut Sessions, arguments: Arguments) -> Result<Reply> {
+pub fn times(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> {
     let (rate_hz, first, silence);
     let mut settings = settings_of(&arguments)?;
     if settings.has(Setting::TravelTimes) && settings.if_number(Setting::ProcessingType) == Some(3.0) {
@@ -97,7 +97,7 @@ pub fn times(_: &mut Sessions, arguments: Arguments) -> Result<Reply> {
     }
     let rf = Value::array(&[2, elements], Numbers::Int16(&silence));
     let call = ImageCall { session: 0, transfer: Transfer::Upload, settings, rf, resident: None };
-    let mut own = Sessions::default();
+    let mut own = sessions.aside();
     let job = own.prepare(&call)?;
     let mut image = OwnedImage::zeros(&job.shape).map_err(|error| own.explain(error, &job))?;
     let info = own.run(&call, job, Target::Host(image.memory()), true)?.info;
