@@ -184,6 +184,15 @@ function testOneRowIsCheckedInAVolume(testCase)
     verifyEqual(testCase, {id, verdict.Trusted}, {'', true});
 end
 
+function testOneRowIsSimulatedUnderASkullInAVolume(testCase)
+    probe = tui.probe(0.3e-3, 16, 3e6);
+    [rf, Setup, faces] = tui.simulate(probe, [0, 0, 12e-3], 'MediumY', 0, 'SkullDepth', 3e-3, 'SkullEcho', [0, 0]);
+    z = (9:0.1:15) * 1e-3;
+    imager = tui.Imager(probe, 0, z, Setup, 'Surfaces', faces, 'Backend', support.backend());
+    [~, row] = max(imager.reconstruct(rf));
+    verifyEqual(testCase, z(row), 12e-3, 'AbsTol', 0.05e-3);
+end
+
 function testBubblesFillTheirTubeAndEchoAsPoints(testCase)
     rng(1);
     probe = tui.probe(0.5e-3, [2, 2], 3e6);

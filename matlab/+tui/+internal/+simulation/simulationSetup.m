@@ -5,6 +5,10 @@ function [Setup, delays, options, imager, y] = simulationSetup(probe, given)
 
     [inputs, options] = readSettings(probe, given);
     [~, x, z, y] = tui.internal.setup.probeInputs('tui.simulate', inputs);
+    if ~isempty(y) && ~isfield(inputs, 'ElementY')
+        % With no ElementY, TUI_Main takes the slice at y = 0 for a plane.
+        inputs.ElementY = y;
+    end
     % More elements of a matrix hear the deeper face, which would otherwise outshine the outer one.
     echoes = tui.internal.field(options, 'SkullEcho', [1, -0.6 / (1 + ~isempty(y))]);
     options.SkullEcho = tui.internal.numbers('tui.simulate', 'SkullEcho', echoes, ...
