@@ -23,7 +23,8 @@ const STEEPEST: f64 = 0.68;
 const APART_PERIODS: f64 = 1.2;
 /// With fewer traces, chance alone brings their phases close.
 const FEWEST_TRACES: usize = 30;
-/// The step between the logarithms of the factors at which the phases are summed.
+/// The steps between the logarithms of the factors at which rays are traced, at most, and at which the phases are summed.
+const TRIAL_STEP: f64 = 0.1;
 const FINE_STEP: f64 = 0.005;
 /// The stretches of the face whose own best speeds give the spread.
 const STRETCHES: usize = 4;
@@ -82,9 +83,8 @@ pub fn fit(subject: &Subject, arrivals: &Arrivals, skull: &Skull, speeds_m_s: [f
         return Ok(Fit { is_cramped, ..Fit::NONE });
     }
 
-    // The times are smooth in the speed, so a few trials give them all. One in a volume takes far more rays.
-    let half = (reach / if plan.is_matrix() { 0.1 } else { 0.05 }).ceil();
-    let trials = steps(-reach, reach / half, reach);
+    // The times are smooth in the speed, so a spline through a few trials gives them all.
+    let trials = steps(-reach, reach / (reach / TRIAL_STEP).ceil(), reach);
     let times_of = |log: &f64| {
         memory::collected("the face's echoes", predict(log.exp(), log.exp())?.iter().map(|echo| echo.time_s))
     };

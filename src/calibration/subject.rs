@@ -1,5 +1,6 @@
 //! The frame that is measured, and the plans that look at it in other media than the user's.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use crate::backend::{Resources, SharedResources};
@@ -22,6 +23,8 @@ pub struct Subject<'a> {
     /// Holding these keeps the same threads for all the sessions.
     pub resources: Resources,
     shared: SharedResources,
+    /// The latest session on a GPU. It keeps the context and its kernels, which take longer to make than a search.
+    on_gpu: Cell<Option<Session>>,
 }
 
 impl<'a> Subject<'a> {
@@ -39,7 +42,15 @@ impl<'a> Subject<'a> {
             placement: plan.placement,
             ..Plan::new(plan.probe.clone(), plan.sampling, one_point(plan.is_volume()), plan.medium.water_speed_m_s)
         };
-        Ok(Self { plan, bone, frame: frames.first(), supplied, resources: shared.lend()?, shared: shared.clone() })
+        Ok(Self {
+            plan,
+            bone,
+            frame: frames.first(),
+            supplied,
+            resources: shared.lend()?,
+            shared: shared.clone(),
+            on_gpu: Cell::new(None),
+        })
     }
 
     /// One row of elements then measures in its own plane, wherever the user's pixels are.
@@ -56,7 +67,11 @@ impl<'a> Subject<'a> {
 
     fn run(&self, plan: Arc<Plan>, frames: &Frames, supplied: Option<Skull>) -> Result<(OwnedImage, Info)> {
         let request = Request { frames, supplied: supplied.as_slice(), ensemble: None, detailed: false };
-        let (image, report) = Session::of_checked(plan, self.shared.clone()).image_request(request)?;
+        let mut session = Session::of_checked(plan, self.shared.clone());
+        let (image, report) = session.image_request(request)?;
+        if report.info.gpu_name.is_some() {
+            self.on_gpu.set(Some(session));
+        }
         Ok((image, report.info))
     }
 
