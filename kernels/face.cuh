@@ -1,5 +1,5 @@
-// A face in a volume, and the delay along one. src/backend/cpu/volume/face.rs does the same operations in the same order, and
-// explains them.
+// A face in a volume, and the delay along one. src/backend/cpu/volume/face.rs does the same operations in the same
+// order, and explains them.
 #pragma once
 
 #include "scene.cuh"

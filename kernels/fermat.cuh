@@ -1,5 +1,5 @@
-// The least-time ray from a point of the array to a voxel. src/backend/cpu/volume/fermat.rs does the same operations in the
-// same order, and explains them.
+// The least-time ray from a point of the array to a voxel. src/backend/cpu/volume/fermat.rs does the same operations in
+// the same order, and explains them.
 #pragma once
 
 #include "face.cuh"

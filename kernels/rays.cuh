@@ -1,7 +1,7 @@
 // Least-time rays from an element to a point.
 //
-// src/backend/cpu/rays.rs does the same operations in the same order, and explains them. The kernels are compiled without
-// fused multiply-adds and with exact division and roots, so both give the same bits.
+// src/backend/cpu/rays.rs does the same operations in the same order, and explains them. The kernels are compiled
+// without fused multiply-adds and with exact division and roots, so both give the same bits.
 #pragma once
 
 #include "intrinsics.cuh"

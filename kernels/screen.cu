@@ -1,5 +1,5 @@
-// The sums of one round of refinement, so that only their results go to the host. src/backend/cpu/screen.rs is its twin.
-// In double precision no square overflows or vanishes.
+// The sums of one round of refinement, so that only their results go to the host. src/backend/cpu/screen.rs is its
+// twin. In double precision no square overflows or vanishes.
 
 #include "scene.cuh"
 
