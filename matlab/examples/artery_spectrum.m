@@ -2,11 +2,11 @@
 
 probe = tui.probe(0.38e-3, 32, 2e6);
 [frameRate, slant] = deal(4000, 35 * pi / 180);
-time = (0:1.5 * frameRate - 1) / frameRate;
+time = (0:2.2 * frameRate - 1) / frameRate;
 phase = mod(time / 0.7 + 0.85, 1);
 speed = 0.35 + 0.45 * exp(-((phase - 0.15) / 0.08).^2) + 0.2 * exp(-((phase - 0.4) / 0.2).^2);
 % The blood runs towards the probe.
-artery = struct('Path', [0, 22e-3] + [3e-3; -3e-3] * [sin(slant), cos(slant)], 'Radius', 0.45e-3, 'Speed', speed, ...
+artery = struct('Path', [0, 22e-3] + [4e-3; -4e-3] * [sin(slant), cos(slant)], 'Radius', 0.6e-3, 'Speed', speed, ...
                 'Strength', 0.03);
 tissue = [(rand(600, 1) - 0.5) * 14e-3, (10 + 17 * rand(600, 1)) * 1e-3, 0.3 * randn(600, 1)];
 scene = {'SkullDepth', 5e-3, 'BoneAttenuation', 1000, 'TransmitDelays', zeros(1, 32), 'DemodulationFrequency', 2e6, ...

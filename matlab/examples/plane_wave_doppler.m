@@ -2,7 +2,7 @@
 
 probe = tui.probe('P4-1');
 delays = tui.planeWaves(probe, [-6, 0, 6] * pi / 180, 1540);
-[frames, frameRate] = deal(12, 1000);
+[frames, frameRate] = deal(16, 1000);
 
 % Each row of a page is a scatterer, [x z strength], and each page is a frame. Blood runs both ways at 12 cm/s.
 seconds = reshape(0:frames - 1, 1, 1, []) / frameRate;

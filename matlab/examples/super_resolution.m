@@ -9,7 +9,7 @@ path = centre + [-2.5e-3; 2.5e-3] * direction;
 vessels = struct('Path', {path - beside, path + beside}, 'Radius', 10e-6, 'Speed', {0.04, -0.06}, 'Profile', 'plug', ...
                  'Bubbles', 0.4);
 tissue = [centre + (rand(200, 2) - 0.5) * 8e-3, randn(200, 1)];
-scene = {'SkullDepth', 6e-3, 'SkullTilt', 3 * pi / 180, 'TransmitDelays', tui.planeWaves(probe, 0), ...
+scene = {'SkullDepth', 6e-3, 'SkullTilt', 3 * pi / 180, 'TransmitDelays', tui.planeWaves(probe, [-5, 5] * pi / 180), ...
          'Fs', 3.5e6, 'DemodulationFrequency', 2.5e6};
 
 % One whole frame finds the skull. The run records only the vessels' depth.
@@ -18,7 +18,7 @@ scene = {'SkullDepth', 6e-3, 'SkullTilt', 3 * pi / 180, 'TransmitDelays', tui.pl
 imager = tui.Imager(probe, x, z, Setup);
 [~, info] = imager.reconstruct(iq);
 [iq, Setup] = tui.simulate(probe, tissue, scene{:}, 'Vessels', vessels, 'FrameRate', frameRate, ...
-                           'NumberOfFrames', 2000, 'StartTime', 46e-6, 'NumberOfSamples', 44, 'Noise', 0.014);
+                           'NumberOfFrames', 2000, 'StartTime', 46e-6, 'NumberOfSamples', 44, 'Noise', 0.02);
 imager.set(Setup, 'OutputType', 'filtered', 'ClutterOrder', 0, 'Surfaces', info.Surfaces);
 plain = tui.Imager(probe, x, z, 'Fs', 3.5e6, 'StartTime', 46e-6, 'TransmitDelays', Setup.TransmitDelays, ...
                    'NumberOfSurfaces', 0, 'OutputType', 'filtered', 'ClutterOrder', 0);
