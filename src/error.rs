@@ -94,6 +94,13 @@ pub struct Warning {
     pub message: String,
 }
 
+impl Warning {
+    /// For settings that have no effect, with `sentences` that say which and why.
+    pub(crate) fn unused(sentences: &str) -> Self {
+        Self { id: "TUI:unusedField", message: format!("{sentences} Change that, or remove what is unused.") }
+    }
+}
+
 /// Returns an error of the given kind with a formatted message.
 macro_rules! fail {
     ($kind:ident, $($message:tt)+) => {

@@ -6,8 +6,6 @@ use super::settings::Settings;
 use crate::error::Warning;
 use crate::model::{self, Ensemble, Filter, Paths, Plan, Processor, Product};
 
-pub const ID: &str = "TUI:unusedField";
-
 pub fn on_upload(settings: &Settings, plan: &Plan, ensemble: Option<&Ensemble>) -> Option<Warning> {
     // Blocks that are the recording's own bursts describe it, whatever is made of it.
     let length = settings.if_number(Setting::EnsembleLength);
@@ -36,8 +34,7 @@ fn warning(given: impl Iterator<Item = Setting>, reason: impl Fn(Setting) -> Opt
         format!("{} {} no effect, because {reason}.", names.join(", "), if names.len() == 1 { "has" } else { "have" })
     };
     let sentences: Vec<String> = groups.iter().map(sentence).collect();
-    let message = format!("{} Change that, or remove what is unused.", sentences.join(" "));
-    (!groups.is_empty()).then_some(Warning { id: ID, message })
+    (!groups.is_empty()).then(|| Warning::unused(&sentences.join(" ")))
 }
 
 /// Why a setting has no effect, if it has none. What only describes the recording, such as its frame rate, is always

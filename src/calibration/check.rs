@@ -30,9 +30,7 @@ pub struct Check {
 }
 
 pub fn check(subject: Subject) -> Result<Check> {
-    let (skull, mut warnings) = subject.surfaces(&subject.bone, subject.supplied)?;
-    // A clipped echo is among the skull's doubts, which become the reason.
-    warnings.retain(|warning| warning.id != "TUI:clipped");
+    let (skull, mut warnings) = subject.judged_surfaces(&subject.bone, subject.supplied)?;
     let (plan, bone) = (&subject.plan, Bone { refine: false, smoothing_m: 0.0, ..subject.bone.clone() });
     let brain = Brain::under(plan, &bone, &skull);
 

@@ -1,8 +1,12 @@
 //! The best of some trials.
 
+/// Of two indices with their values, the one whose value is less, or else the first.
+pub fn lesser(best: (usize, f64), other: (usize, f64)) -> (usize, f64) {
+    if other.1 < best.1 { other } else { best }
+}
+
 /// The index and the value of the first least value. NaN counts for nothing.
 pub fn least(values: impl IntoIterator<Item = f64>) -> (usize, f64) {
-    let lesser = |best: (usize, f64), other: (usize, f64)| if other.1 < best.1 { other } else { best };
     values.into_iter().enumerate().fold((0, f64::INFINITY), lesser)
 }
 

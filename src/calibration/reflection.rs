@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use rayon::prelude::*;
 
-use super::peak::{least, steps, vertex};
+use super::peak::{least, lesser, steps, vertex};
 use crate::error::Result;
 use crate::memory;
 use crate::model::{Plan, Skull, Transmits};
@@ -135,7 +135,6 @@ impl<'a> Plate<'a> {
             let near = [point - 1, point, point + 1].map(time_s);
             return (near[1] - vertex(near).clamp(-1.0, 1.0) * (near[0] - near[2]) / 4.0, point);
         }
-        let lesser = |best: (usize, f64), other: (usize, f64)| if other.1 < best.1 { other } else { best };
         let (point, _) = (2..rows - 1).map(best_in).fold(best_in(1), lesser);
         let at = |right: isize, down: isize| time_s(point.wrapping_add_signed(right + down * columns as isize));
         let slope = [(at(1, 0) - at(-1, 0)) / 2.0, (at(0, 1) - at(0, -1)) / 2.0];

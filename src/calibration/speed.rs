@@ -82,9 +82,7 @@ pub fn calibrate(subject: Subject, anisotropy: Option<f64>) -> Result<Calibratio
     let (subject, ratio) = (subject.in_own_plane(), RATIO.check("anisotropy", anisotropy.unwrap_or(1.0))?);
     let with_along = |speed_m_s: f64| [speed_m_s / ratio, speed_m_s];
     let bone = Bone { refine: false, ..subject.bone.with_speeds(with_along(USUAL_SPEED_M_S)) };
-    let (skull, mut warnings) = subject.surfaces(&bone, None)?;
-    // A clipped echo is among the skull's doubts, which become the reason.
-    warnings.retain(|warning| warning.id != "TUI:clipped");
+    let (skull, warnings) = subject.judged_surfaces(&bone, None)?;
     if skull.found().next() != Some(true) {
         return Ok(Calibration::unknown(0.0, &skull.doubt(), warnings));
     }

@@ -85,6 +85,13 @@ impl<'a> Subject<'a> {
         Ok((Arc::unwrap_or_clone(skull), info.warnings))
     }
 
+    /// The same for a caller that tells the skull's doubts itself. A clipped echo is one of those.
+    pub fn judged_surfaces(&self, bone: &Bone, supplied: Option<&Skull>) -> Result<(Skull, Vec<Warning>)> {
+        let (skull, mut warnings) = self.surfaces(bone, supplied)?;
+        warnings.retain(|warning| warning.id != "TUI:clipped");
+        Ok((skull, warnings))
+    }
+
     /// Each receiver's real and imaginary values on a scan, as `[receiver][pixel]`, through a bone or with none.
     pub fn receivers(&self, scan: Scan, bone: Option<(Bone, &Skull)>) -> Result<[Vec<f32>; 2]> {
         let (bone, skull) = bone.unzip();

@@ -115,6 +115,5 @@ pub fn refuse_in_volume<T>(what: &str, mend: &str) -> Result<T> {
 }
 
 fn unused(subject: &str, reason: &str) -> Warning {
-    let message = format!("{subject} no effect, because {reason}. Change that, or remove what is unused.");
-    Warning { id: "TUI:unusedField", message }
+    Warning::unused(&format!("{subject} no effect, because {reason}."))
 }

@@ -4,11 +4,11 @@ use super::defaults::complete;
 use crate::api::arguments::Arguments;
 use crate::api::input::Input;
 use crate::api::output::{Output, Reply};
+use crate::api::read;
 use crate::api::sessions::Sessions;
 use crate::api::setting::{Part, Setting};
 use crate::api::settings::Settings;
 use crate::api::value::Value;
-use crate::api::{read, unused};
 use crate::calibration::{self, Subject};
 use crate::error::{Result, Warning, fail};
 use crate::memory;
@@ -139,7 +139,7 @@ pub fn bone_speed(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply
     }
     if given.has(Setting::OuterEndRow) && !given.has(Setting::OuterDepthRange) && !given.has(Setting::Surfaces) {
         let message = "`bone_speed` has no image rows for `.outer_end_row`, and ignores it. Give `outer_depth_range`.";
-        warnings.push(Warning { id: unused::ID, message: message.into() });
+        warnings.push(Warning { id: "TUI:unusedField", message: message.into() });
     }
     // The head wave runs along the outer surface, whatever lies under it.
     settings.remove_if(|setting| {
