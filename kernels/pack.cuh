@@ -80,6 +80,19 @@ __device__ inline float front_weight(const Pulses& pulses, const WaveEdges& edge
     return weight;
 }
 
+// The lag of a wave that has come through screens after its `first` pulse: see src/backend/cpu/beam.rs.
+__device__ inline float front_lag(const Pulses& pulses, float first, float axes) {
+    float re = 0.0f, im = 0.0f;
+#pragma unroll 4
+    for (u32 element = 0; element < pulses.elements; ++element) {
+        const float lag = fminf(pulses.arrival(element) - first, PULSE_REACH), off = lag * (1.0f / PULSE_REACH);
+        const float root = 1.0f - off * off, angle = 4.0f * HALF_PI * (lag - rintf(lag));
+        re += root * root * __cosf(angle), im += root * root * __sinf(angle);
+    }
+    const float turns = atan2f(im, re) / (4.0f * HALF_PI) - axes * FRESNEL_LAG;
+    return turns - rintf(turns - 0.25f);
+}
+
 // A focused beam's lag after its `first` pulse, and its weight: see src/backend/cpu/beam.rs.
 __device__ inline float2 beam_arrival(const Pulses& pulses, float first, float coherence) {
     float spread = 0.0f, count = 0.0f;

@@ -74,7 +74,8 @@ __device__ inline Ray direct(Element element, float slowness, float x, float z) 
 struct Layer {
     float slowness;
     float2 anisotropy;
-    bool water, bone, delayed;
+    bool water, bone;
+    u32 screens;  // that delay its rays
 
     // Selecting, and not indexing, keeps the parameters out of local memory.
     __device__ Layer(const Layering& layering, u32 layer)
@@ -85,7 +86,7 @@ struct Layer {
           anisotropy{layering.anisotropy[0], layering.anisotropy[1]},
           water(layer == layering.water),
           bone(layer == layering.bone),
-          delayed(layer == layering.delayed) {}
+          screens(layer == layering.delayed ? layering.screens : 0) {}
 
     __device__ bool is_anisotropic() const { return bone && (anisotropy.x != 0.0f || anisotropy.y != 0.0f); }
 
@@ -159,6 +160,22 @@ __device__ inline void search_nodes(const Lattice& lattice, const Surface& surfa
     }
 }
 
+// What the screens add to the ray from `element_x` that crosses the face at the share `u` of a cell.
+__device__ inline float screen_delay(const Lattice& lattice, const float* delays, u32 screens, float element_x, int cell,
+                                     float u) {
+    float delay = delays[cell] + u * (delays[cell + 1] - delays[cell]);
+    const float crossing = float(cell) + u;
+    const float step = ((element_x - lattice.first_node_x) * (1.0f / NODE_SPACING) - crossing) / float(screens);
+#pragma unroll 1
+    for (u32 screen = 1; screen < screens; ++screen) {
+        const float place = crossing + float(screen) * step;
+        const int node = min(max(int(place), 0), int(lattice.nodes) - 2);
+        const float* own = delays + screen * lattice.nodes + node;
+        delay += own[0] + (place - float(node)) * (own[1] - own[0]);
+    }
+    return delay;
+}
+
 // Finds where Snell's law holds near the node that `best` names.
 template <bool ANISOTROPIC>
 __device__ inline Ray refine(const Lattice& lattice, const Surface& surface, const Element* elements,
@@ -212,7 +229,7 @@ __device__ inline Ray refine(const Lattice& lattice, const Surface& surface, con
                        from.sine + u * (to.sine - from.sine),
                        from.grazing + u * (to.grazing - from.grazing),
                        depth.y};
-            if (layer.delayed) ray.time += face_delays[cell] + u * (face_delays[cell + 1] - face_delays[cell]);
+            if (layer.screens) ray.time += screen_delay(lattice, face_delays, layer.screens, elements[element].x, cell, u);
             if (layer.water) ray.sine = sine_to_normal(elements[element], leg);
             if (layer.bone && leg.length >= SHORTEST_GRAZING_LEG)
                 ray.grazing = squared_sine(leg.along_x, leg.along_z, depth.y);

@@ -15,6 +15,7 @@ constexpr float WAVE_FADE = 0.1f;
 constexpr float PULSE_REACH = 2.0f;
 constexpr float BEAM_COHERENCE = 0.17f;
 constexpr float BEAM_PULSES = 5.0f;
+constexpr float FRESNEL_LAG = 0.125f;
 constexpr float GRAZING_START = 0.8214f;
 constexpr float GRAZING_END = 0.9698f;
 constexpr float SHORTEST_LEG = 1e-6f;
@@ -38,7 +39,7 @@ struct DelayScale {
 struct Layering {
     float slowness[LEVELS + 1];
     float anisotropy[2];
-    u32 surfaces, water, bone, delayed;
+    u32 surfaces, water, bone, delayed, screens;
     float reach;
 };
 

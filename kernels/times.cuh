@@ -7,7 +7,7 @@
 struct TimesParams {
     Surface surfaces[LEVELS];
     const Element* elements;
-    const float* face_delays;    // [node]
+    const float* face_delays;    // [screen][node]
     const float* given_weights;  // Dir, or null
     const float* given_seconds;  // [element][pixel], or null
     const float* given_shares;   // the same

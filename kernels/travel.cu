@@ -101,6 +101,7 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS) tabulate_waves(TablePa
             return hypotf(outer.x - inner.x, outer.z - inner.z);
         };
         weight = front_weight(pulses, wave.edges, pitch, time);
+        if (p.times.layering.screens > 1) time += front_lag(pulses, time, 1.0f);
     } else if (wave.kind == BEAM) {
         const float2 arrival = beam_arrival(pulses, time, BEAM_COHERENCE);
         time += arrival.x, weight = arrival.y;

@@ -134,6 +134,8 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS) tabulate_fronts(SlabPa
         } else {
             weight = area_weight(p, pulses, begin + k, senders[k][threadIdx.x]);
         }
+        if (wave.kind == FRONT && p.slab.faces.layering.screens > 1)
+            time += front_lag(pulses, time, outline.is_line ? 1.0f : 2.0f);
         packer.write(k, elements + begin + k, time, pixel.inside ? weight : 0.0f, wave.turn);
     }
     packer.finish(count, [&](u32 k) { return elements + begin + k; });

@@ -153,8 +153,10 @@ class Cell {
                             v * (2.0f * (t[8] + u * t[9]) + 3.0f * v * (t[10] + u * t[11]));
         const float time = sqrtf(fmaxf(value, SHORTEST_LEG)), inverse = 1.0f / time;
         Cast cast = {time, {across * scale.x * inverse, along * scale.y * inverse}, between(grazing)};
-        if (is_delayed)
-            cast.time += delay_at(p.faces.knots, p.face_delays, {between(crossing[0]), between(crossing[1])});
+        if (is_delayed) {
+            cast.time += screen_delay(p.faces.knots, p.face_delays, p.faces.layering.screens,
+                                      {member.place[0], member.place[1]}, {between(crossing[0]), between(crossing[1])});
+        }
         return cast;
     }
 };

@@ -79,6 +79,8 @@ classdef Imager < handle
         Inputs = struct()
         % The lens that came with the probe.
         ProbeLens = struct()
+        % The WaterSoundSpeed that calibrate has set, if any.
+        MeasuredScalp = []
     end
 
     % A copy that is saved, or sent to a worker, must not share the session.
@@ -152,8 +154,14 @@ classdef Imager < handle
             end
             expectAlive(self);
             options = tui.internal.options('imager.calibrate', struct('Anisotropy', []), varargin);
-            pairs = tui.internal.setup.asPairs(self.Inputs);
+            inputs = self.Inputs;
+            % A speed that an earlier call measured is not one that the user gave.
+            if isequal(tui.internal.field(inputs, 'WaterSoundSpeed', NaN), self.MeasuredScalp)
+                inputs = rmfield(inputs, 'WaterSoundSpeed');
+            end
+            pairs = tui.internal.setup.asPairs(inputs);
             [report, changes] = TUI_Main('calibrate', rf, options.Anisotropy, pairs{:});
+            self.MeasuredScalp = tui.internal.field(changes, 'WaterSoundSpeed', self.MeasuredScalp);
             changes = tui.internal.setup.asPairs(changes);
             self.set(changes{:});
         end

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::output::Output;
 use super::sessions::Status;
 use crate::backend::cuda::Devices;
-use crate::model::Skull;
+use crate::model::{Quality, Skull};
 use crate::session::Report;
 
 /// In the order of [`crate::Stage::ALL`].
@@ -51,7 +51,9 @@ impl From<Report> for Output {
             ("stage_times", Self::Record(STAGES.into_iter().zip(times.map(Self::number)).collect())),
             ("warnings", warnings),
         ];
-        members.extend(info.surfaces.map(|frames| ("surfaces", surfaces(frames))));
+        if let Some(frames) = info.surfaces {
+            members.extend([("surfaces", surfaces(frames.clone())), ("quality", quality(frames))]);
+        }
         // Flow keeps nothing, so its images have one dimension besides the pixels'.
         let pixels = &dims[..dims.len() - 1];
         let of_blocks = |values: Vec<f32>| {
@@ -69,12 +71,13 @@ impl From<Report> for Output {
 
 fn surfaces(frames: Vec<Arc<Skull>>) -> Output {
     let has_y = frames.iter().any(|skull| !skull.y_m.is_empty());
-    let names = ["x", "y", "z", "found", "confidence", "measured", "delay", "doubt"];
+    let names = ["x", "y", "z", "found", "confidence", "measured", "delay", "screens", "doubt"];
     let (count, column) = (frames.len(), |values: &[f64]| Output::Doubles(vec![values.len(), 1], values.into()));
     let members = move |frame: usize| {
         let skull = &frames[frame];
         let (face, found) = (vec![skull.x_m.len(), skull.y_m.len().max(1)], Vec::from_iter(skull.found()));
-        let faces = [&face[..1 + usize::from(has_y)], &[found.len()]].concat();
+        let pages = |count: usize| [&face[..1 + usize::from(has_y)], &[count]].concat();
+        let faces = pages(found.len());
         let mut members = vec![column(&skull.x_m)];
         members.extend(has_y.then(|| column(&skull.y_m)));
         members.extend([
@@ -82,10 +85,24 @@ fn surfaces(frames: Vec<Arc<Skull>>) -> Output {
             Output::Logicals(vec![1, found.len()], found),
             Output::row(skull.confidence.clone()),
             Output::Logicals(faces, skull.measured.concat()),
-            Output::Doubles(face, skull.delay_s.clone()),
+            Output::Doubles(face.clone(), skull.delay_s.clone()),
+            Output::Doubles(pages(skull.screens_s.len()), skull.screens_s.concat()),
             Output::Message(skull.doubt()),
         ]);
         members
     };
     Output::Records(names.into_iter().filter(|&name| has_y || name != "y").collect(), count, Box::new(members))
+}
+
+/// A frame that was not searched has NaN, so that every call's outputs have the same members.
+fn quality(frames: Vec<Arc<Skull>>) -> Output {
+    Output::records(["thickness", "tilt", "coherence", "penetration"], frames, |skull| {
+        let of = |part: &dyn Fn(Quality) -> f64| skull.quality.map_or(f64::NAN, part);
+        [
+            Output::number(of(&|quality| quality.thickness_m)),
+            Output::row((0..1 + usize::from(!skull.y_m.is_empty())).map(|axis| of(&|quality| quality.tilt_rad[axis]))),
+            Output::number(of(&|quality| quality.coherence)),
+            Output::number(of(&|quality| quality.penetration_m)),
+        ]
+    })
 }

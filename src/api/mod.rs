@@ -10,6 +10,7 @@ mod export;
 #[cfg(feature = "mex")]
 mod file;
 mod fingerprint;
+mod first_frame;
 pub mod imager;
 mod info;
 mod input;

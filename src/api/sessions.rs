@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::first_frame;
 use super::input::Input;
 use super::read::{self, EnsembleSettings};
 use super::setting::Setting;
@@ -78,6 +79,8 @@ struct Entry {
     uploaded: OfCall,
     /// That of the last call. Settings with no effect are told when it changes.
     last_ensemble: EnsembleSettings,
+    /// Whether its medium is yet to be checked against a frame.
+    is_unchecked: bool,
 }
 
 /// A call that has passed every check, and waits for the memory of its image.
@@ -219,6 +222,7 @@ impl Sessions {
             snapshot: Some(Snapshot::of(&call.settings)),
             uploaded: job.own.clone(),
             last_ensemble: job.own.ensemble.clone(),
+            is_unchecked: first_frame::is_due(&job.plan),
         });
         let current = self.entries.get_mut(&call.session).filter(|entry| Arc::ptr_eq(entry.session.plan(), &job.plan));
         let Some(entry) = fresh.as_mut().or(current) else { return self.no_session(call.session) };
@@ -226,9 +230,15 @@ impl Sessions {
         let request =
             Request { frames: &frames, supplied: &job.own.surfaces, ensemble: job.ensemble.as_ref(), detailed };
         let mut report = entry.session.run_checked(request, &job.shape, image)?;
+        let checked = match entry.is_unchecked {
+            true => first_frame::check(&job.plan, request, &report.info, &self.shared)?,
+            false => None,
+        };
         // If the host then failed to take the outputs, it would be too late to keep the old session.
         let what = if detailed { "the outputs, with `info` for each frame" } else { "the outputs" };
         memory::expect_room(what, output_bytes(&job.shape, detailed.then_some(&report.info), self.host_copies))?;
+        entry.is_unchecked &= checked.is_none();
+        report.info.warnings.extend(checked.into_iter().flatten());
         entry.snapshot.take_if(|_| job.differs);
         entry.last_ensemble = job.own.ensemble.clone();
         if let Some(entry) = fresh {
@@ -270,8 +280,8 @@ impl Sessions {
 
 /// The memory that a host takes for a call's outputs, once the image is in its array.
 fn output_bytes(shape: &ImageShape, info: Option<&Info>, host_copies: bool) -> usize {
-    /// What a host keeps beside the values of one frame's surfaces.
-    const STRUCT_BYTES: usize = 3072;
+    /// What a host keeps beside the values of one frame's surfaces and quality.
+    const STRUCT_BYTES: usize = 4608;
     let info = info.map_or(0, |info| {
         let planes = [&info.power, &info.b_mode, &info.weights].into_iter().flatten().map(|all| size_of_val(&all[..]));
         let values = info.singular_values.iter().flatten().map(|values| 2 * size_of_val(&values[..]));

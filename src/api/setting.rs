@@ -131,6 +131,7 @@ settings! {
     SurfaceSmoothing { "surface_smoothing", Bone }
     SurfaceSearch { "surface_search", Bone }
     Refine { "refine", Bone }
+    RefineFrom { "refine_from", Bone }
     TravelTimes { "travel_times", Times }
     SoundSpeedMap { "sound_speed_map", Times, rival: Some(Setting::TravelTimes) }
 }

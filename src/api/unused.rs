@@ -96,6 +96,12 @@ fn of_medium(settings: &Settings, plan: &Plan, setting: Setting) -> Option<&'sta
         (Paths::Straight, _) => Some("`processing_type` is 1, which has one speed everywhere"),
         (Paths::Refracted, Part::Times) => Some("`processing_type` is 2, and not 3"),
         (Paths::Refracted, Part::Bone) if surfaces == 0 => Some("`number_of_surfaces` is 0"),
+        (Paths::Refracted, _) if setting == RefineFrom => plan
+            .medium
+            .bone
+            .as_ref()
+            .is_some_and(|bone| bone.refine == model::Refine::Never)
+            .then_some("`refine` is false"),
         (Paths::Refracted, _) if setting == BoneAnisotropyShape => plan
             .medium
             .bone

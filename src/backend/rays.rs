@@ -51,6 +51,9 @@ pub struct Layering {
     pub bone: u32,
     /// The layer whose rays take the face's delay as they enter it; past the last if there is none.
     pub delayed: u32,
+    /// The screens that make up that delay. The first lies on the face. The others are read at even steps from where a ray
+    /// crosses the face towards its element.
+    pub screens: u32,
     /// How far beyond its two ends, in x, a ray may cross a surface.
     pub reach: f32,
 }
@@ -132,6 +135,8 @@ pub const PULSE_REACH: f32 = 2.0;
 pub const BEAM_COHERENCE: f32 = 0.17;
 /// Fewer pulses than this are a grating lobe. The weight is 0 at three fifths of it.
 pub const BEAM_PULSES: f32 = 5.0;
+/// The sum of a smooth wave's pulses lags the first of them by this many periods, for each axis of the array.
+pub const FRESNEL_LAG: f32 = 0.125;
 
 /// 1 up to `u` = 0, and 0 from `u` = 1.
 #[inline(always)]

@@ -28,7 +28,6 @@ pub struct Reduction {
 
 impl Reduction {
     pub const SUM_ALL: Self = Self { keeps_transmits: false, receivers: Rule::Sum, subarray: 0.0, loading: 0.0 };
-    pub const KEEP_RECEIVERS: Self = Self { receivers: Rule::Keep, ..Self::SUM_ALL };
 
     pub fn of(plan: &Plan) -> Self {
         let by = |receivers| Self { keeps_transmits: plan.keep == Keep::Transmits, receivers, ..Self::SUM_ALL };

@@ -8,11 +8,10 @@ use bytemuck::{Pod, Zeroable};
 use super::band::Band;
 use super::rays::{Aperture, Element, Lattice, Wave};
 use super::reduction::{Reduction, Rule};
-use super::screen::Screen;
-use super::tiles::Tiles;
+use super::tiles::{TILE_PIXELS, Tiles};
 use super::traces::Traces;
 use super::volume::Volume;
-use crate::model::{GivenTimes, Plan, Product, Weights};
+use crate::model::{GivenTimes, MOST_SCREENS, Plan, Product, Weights};
 
 /// Delays are fixed point, with this many bits under the baseband sample.
 pub const FRACTION_BITS: u32 = 8;
@@ -36,9 +35,20 @@ pub enum ViewId {
     /// The search's two.
     Outer,
     Inner,
-    /// Each receiver's values under the skull, for refinement.
+    /// The envelope under the skull, in which refinement looks for guide stars.
     Brain,
+    /// A list of points in the brain that is set anew for each use, at which each element's echo is taken.
+    Stars,
 }
+
+impl ViewId {
+    pub const ALL: [Self; 5] = [Self::Image, Self::Outer, Self::Inner, Self::Brain, Self::Stars];
+}
+
+/// The points of [`ViewId::Stars`].
+pub const STARS: usize = 2 * TILE_PIXELS;
+/// Each frame's stars are a multiple of this many.
+pub const STAR_RUN: usize = 16;
 
 /// A scan that is imaged, and how: the user's, or one of the pipeline's own. One that is not needed has no pixels.
 #[derive(Clone, Debug)]
@@ -95,9 +105,7 @@ pub struct Scene {
     pub given_times: Option<Arc<GivenTimes>>,
     /// The most surfaces that a frame can have.
     pub levels: usize,
-    pub views: [View; 4],
-    /// What goes with the brain's view, if that has pixels.
-    pub screen: Option<Screen>,
+    pub views: [View; ViewId::ALL.len()],
     /// In a volume every view is a list, and `lattice` has no nodes.
     pub volume: Option<Volume>,
 }
@@ -112,9 +120,9 @@ impl Scene {
         self.elements.len() + self.waves.len()
     }
 
-    /// The values of a delay along a face.
-    pub fn face_points(&self) -> usize {
-        self.volume.as_ref().map_or(self.lattice.nodes as usize, |volume| volume.knots.count())
+    /// The values of the most delay screens that a skull can have.
+    pub fn screen_values(&self) -> usize {
+        MOST_SCREENS * self.volume.as_ref().map_or(self.lattice.nodes as usize, |volume| volume.knots.count())
     }
 
     /// The tiles of each view's table. An image of times needs none.

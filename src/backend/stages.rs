@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use num_complex::Complex64;
+use num_complex::{Complex32, Complex64};
 
 use super::flow::{Block, Estimate, Projection};
 use super::queue::Queue;
 use super::rays::{Layering, Node};
 use super::resident::Resident;
 use super::scene::ViewId;
-use super::screen::{Correlations, Ramp};
-use super::tiles::Column;
+use super::tiles::{Column, ListedPixel};
 use crate::error::Result;
 use crate::model::Frames;
 
@@ -63,7 +62,7 @@ pub trait Delays {
     /// those layers must be in place.
     fn lay_surface(&mut self, nodes: &[Node], above: &Layering) -> Result<()>;
 
-    /// Sets the delay at each node, for a layering that has a delayed layer.
+    /// Sets the delays as `[screen][node]`, for a layering that has a delayed layer.
     fn set_face_delays(&mut self, periods: &[f32]) -> Result<()>;
 
     /// Finds a view's times through the surfaces that are in place, and packs them into its table.
@@ -84,8 +83,8 @@ pub trait Summation: Delays {
     /// Sums some loaded frames into the images from `first_image` on.
     fn sum(&mut self, slots: Range<usize>, first_image: usize) -> Result<()>;
 
-    /// The envelope of one loaded frame on one of the search's views.
-    fn image_search_grid(&mut self, view: ViewId, slot: usize) -> Result<&[f32]>;
+    /// The envelopes of some loaded frames, on one of the search's views or on the brain's.
+    fn image_search_grid(&mut self, view: ViewId, slots: Range<usize>) -> Result<&[f32]>;
 
     /// Sets an image to 0.
     fn clear(&mut self, image: usize) -> Result<()>;
@@ -94,14 +93,17 @@ pub trait Summation: Delays {
     fn fetch(&mut self, images: Range<usize>) -> Result<&[f32]>;
 }
 
-/// Measures the aberration that is left, from the correlations between receivers on the brain's view.
-pub trait Aberration: Delays {
-    /// Finds where the rays to the brain's view cross the face. It is called with no delay there, and then with a ramp
-    /// along each of the screen's axes.
-    fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()>;
+/// Takes each element's echo from a few points of the brain, from which the host measures the aberration that is left.
+pub trait Aberration: Queue + Loading + Summation {
+    /// Moves the points of the stars' view, all of them. Its table is then to be made.
+    fn place_stars(&mut self, stars: &[ListedPixel]) -> Result<()>;
 
-    /// Images one loaded frame on the brain's view, and correlates each receiver with those within `reach` bins of it.
-    fn correlate(&mut self, slot: usize, reach: [usize; 2]) -> Result<Correlations>;
+    /// Their times and weights, as `[element][seconds, weight][star]`.
+    fn star_times(&mut self, layering: &Layering) -> Result<&[f32]>;
+
+    /// Their echoes as `[star][element]`, with the transmits summed. Each of some loaded frames has the next `per_frame`
+    /// stars. Where traces are folded, an element has half of each that it sent or received.
+    fn star_echoes(&mut self, slots: Range<usize>, per_frame: usize) -> Result<&[Complex32]>;
 }
 
 /// Filters a block of summed frames, and estimates its flow.

@@ -59,6 +59,11 @@ impl Traces {
         Ok(traces)
     }
 
+    /// Whether each trace is the sum of a reciprocal pair, so that shot `t` has the receivers up to `t`.
+    pub fn are_folded(&self) -> bool {
+        self.shots.windows(2).any(|pair| pair[0].receivers != pair[1].receivers)
+    }
+
     pub fn count(&self) -> usize {
         self.acquisitions.len()
     }

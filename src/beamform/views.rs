@@ -1,6 +1,6 @@
 //! What is summed at each view's pixels: its aperture, and what becomes of the receivers.
 
-use crate::backend::{Aperture, Reduction, Tiles, View};
+use crate::backend::{Aperture, ListedPixel, Reduction, STARS, Tiles, View};
 use crate::model::{Plan, Product, Transmits, Weights, Window};
 
 /// One that `follows` a surface leans with its normal.
@@ -30,8 +30,8 @@ pub fn image(plan: &Plan, tiles: Tiles) -> View {
     View { tiles, aperture, reduction: Reduction::of(plan), kept: plan.kept().unwrap_or(1), planes, gain_exponent }
 }
 
-/// The complex value at each of a plan's receivers.
-pub fn receivers(plan: &Plan, tiles: Tiles, aperture: Aperture) -> View {
-    let kept = plan.probe.elements();
-    View { reduction: Reduction::KEEP_RECEIVERS, kept, planes: 2, ..View::envelope(tiles, aperture) }
+/// The points at which each element's echo is taken, if any are `wanted`. They get their places with each use.
+pub fn stars(plan: &Plan, aperture: Aperture, wanted: bool) -> View {
+    let listed = (0..if wanted { STARS as u32 } else { 0 }).map(|index| ListedPixel { x: 0.0, y: 0.0, z: 0.0, index });
+    View { kept: plan.probe.elements(), planes: 2, ..View::envelope(Tiles::List(listed.collect()), aperture) }
 }

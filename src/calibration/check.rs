@@ -3,11 +3,12 @@
 use num_complex::Complex64;
 
 use super::arrivals::Arrivals;
-use super::moveout::{self, FEWEST_TRANSMITS, GOOD_QUALITY, MOST_SPREAD};
+use super::moveout::{self, Trials};
 use super::peak::greatest;
+use super::reflection::Layer;
 use super::subject::Subject;
 use crate::error::{Result, Warning};
-use crate::model::{Bone, Grid, Plan, Scan, Skull};
+use crate::model::{Bone, Grid, Plan, Refine, Scan, Skull};
 use crate::numerics::{pairs, quantile, span};
 
 /// One medium fits better than another if its coherence is this many times as high. A smaller gain is not taken as evidence.
@@ -31,7 +32,7 @@ pub struct Check {
 
 pub fn check(subject: Subject) -> Result<Check> {
     let (skull, mut warnings) = subject.judged_surfaces(&subject.bone, subject.supplied)?;
-    let (plan, bone) = (&subject.plan, Bone { refine: false, smoothing_m: 0.0, ..subject.bone.clone() });
+    let (plan, bone) = (&subject.plan, Bone { refine: Refine::Never, smoothing_m: 0.0, ..subject.bone.clone() });
     let brain = Brain::under(plan, &bone, &skull);
 
     // Each rival medium looks at the same echoes, which it puts at another depth, and with the same receivers.
@@ -86,12 +87,12 @@ fn by_moveout(subject: &Subject, skull: &Skull) -> Result<Option<String>> {
     /// The logarithm of the factor from which a speed is wrong, and not just the one that anisotropy leaves.
     const WRONG: f64 = 0.12;
     let plan = &subject.plan;
-    if !plan.is_matrix() || !skull.found().eq([true; 2]) || plan.transmits.count() < FEWEST_TRANSMITS {
+    if !plan.is_matrix() || !skull.found().eq([true; 2]) {
         return Ok(None);
     }
-    let fit = moveout::fit(subject, &Arrivals::of(subject)?, skull, subject.bone.speeds_m_s(), 0.3)?;
-    let is_clear = fit.quality >= GOOD_QUALITY && fit.has_leverage && fit.spread <= MOST_SPREAD && !fit.is_cramped;
-    Ok(fit.factor.filter(|factor| is_clear && factor.ln().abs() > WRONG).map(|factor| {
+    let fit =
+        moveout::fit(subject, &Arrivals::of(subject)?, skull, subject.bone.speeds_m_s(), Trials::of(Layer::Bone, 0.3))?;
+    Ok(fit.sure_factor().filter(|factor| factor.ln().abs() > WRONG).map(|factor| {
         let kind = if factor > 1.0 { "faster" } else { "slower" };
         format!("A {kind} bone fits the inner face's echo better. Call `calibrate`.")
     }))

@@ -1,10 +1,12 @@
-//! Measures the bone's speed, and judges whether its correction helps, from one frame and with no ground truth.
+//! Measures the speeds of the scalp and the bone, and judges a medium and its correction, from one frame and with no ground truth.
 //!
 //! Surfaces and images come from sessions of their own on the plan's back end. Arrival times are read on the host.
 
 mod arrivals;
 mod check;
 mod head_wave;
+mod map;
+mod medium;
 mod moveout;
 mod peak;
 mod reflection;
@@ -13,6 +15,7 @@ mod subject;
 
 pub use check::{Check, check};
 pub use head_wave::head_wave_speed;
+pub use medium::contradiction;
 pub use speed::{Calibration, Method, USUAL_SPEED_M_S, calibrate};
 pub use subject::Subject;
 
@@ -22,7 +25,7 @@ use crate::model::{ChannelData, Numbers};
 use crate::session::Session;
 
 impl Session {
-    /// Measures the bone's speed in the first frame of RF, or of IQ with its `quadrature`. The plan needs a bone, of any
+    /// Measures the speeds of the bone and the scalp in the first frame of RF, or of IQ with its `quadrature`. The plan needs a bone, of any
     /// speed, and is not changed. `anisotropy` is the speed along the bone over that across it, if that is known.
     pub fn calibrate(
         &mut self,
@@ -30,7 +33,7 @@ impl Session {
         quadrature: Option<Numbers>,
         anisotropy: Option<f64>,
     ) -> Result<Calibration> {
-        self.measure(rf, quadrature, |subject| calibrate(subject, anisotropy))
+        self.measure(rf, quadrature, |subject| calibrate(subject, anisotropy, true))
     }
 
     /// Judges from the first frame whether the plan's bone makes the brain's echoes more coherent.

@@ -1,4 +1,4 @@
-//! The bone's speed from the moveout of its inner face's echo: the speed at which that arrives as predicted, at every angle.
+//! The speed of the scalp or the bone from the moveout of its floor's echo: the speed at which that arrives as predicted, at every angle.
 //!
 //! Each trial scales the thickness with the speed, which keeps the echo's time straight down. It predicts the echo in every
 //! trace, gathers the traces by the place that they reflect from, and sums their phases there.
@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::arrivals::Arrivals;
 use super::peak::{greatest, steps, vertex};
-use super::reflection::Plate;
+use super::reflection::{Layer, Plate};
 use super::subject::Subject;
 use crate::error::Result;
 use crate::memory;
@@ -19,7 +19,9 @@ use crate::numerics::{Curve, Polyline, quantile};
 
 /// The sine of 43 degrees. Past that angle in the bone the echo fades, and runs into the head wave.
 const STEEPEST: f64 = 0.68;
-/// The inner echo must follow the outer one by this many periods to have a phase of its own.
+/// The outer echo keeps its phase up to the critical angle, and is taken to this share of that angle's sine.
+const SUBCRITICAL: f64 = 0.8;
+/// The floor's echo must follow that of the top by this many periods to have a phase of its own.
 const APART_PERIODS: f64 = 1.2;
 /// With fewer traces, chance alone brings their phases close.
 const FEWEST_TRACES: usize = 30;
@@ -54,17 +56,51 @@ pub struct Fit {
 impl Fit {
     pub const NONE: Self =
         Self { factor: None, quality: 0.0, spread: f64::INFINITY, has_leverage: false, is_cramped: false };
+
+    /// The factor, if the echo is clear and comes from enough angles to be sure of it.
+    pub fn sure_factor(&self) -> Option<f64> {
+        let is_sure =
+            self.quality >= GOOD_QUALITY && self.has_leverage && self.spread <= MOST_SPREAD && !self.is_cramped;
+        self.factor.filter(|_| is_sure)
+    }
 }
 
-/// For a skull whose two faces were found at these speeds. The trials go to a factor of `exp(reach)` each way.
-pub fn fit(subject: &Subject, arrivals: &Arrivals, skull: &Skull, speeds_m_s: [f64; 2], reach: f64) -> Result<Fit> {
-    let (plan, pool) = (&subject.plan, subject.resources.workers.pool());
-    let Some(plate) = Plate::of(plan, skull) else { return Ok(Fit::NONE) };
+/// What is fitted, and how thoroughly.
+#[derive(Clone, Copy)]
+pub struct Trials {
+    pub layer: Layer,
+    /// They go to a factor of `exp(reach)` each way.
+    pub reach: f64,
+    /// So many transmits at most are read, evenly spread.
+    pub transmits: usize,
+    /// The bone may be this fast, whatever its speeds are said to be. That limits the angles.
+    pub fastest_m_s: f64,
+}
+
+impl Trials {
+    pub fn of(layer: Layer, reach: f64) -> Self {
+        Self { layer, reach, transmits: usize::MAX, fastest_m_s: 0.0 }
+    }
+}
+
+/// For a skull that was found with the subject's scalp, and with the bone at these speeds.
+pub fn fit(subject: &Subject, arrivals: &Arrivals, skull: &Skull, speeds_m_s: [f64; 2], trials: Trials) -> Result<Fit> {
+    let (plan, pool, Trials { layer, reach, .. }) = (&subject.plan, subject.resources.workers.pool(), trials);
+    let (all, elements) = (plan.transmits.count(), plan.probe.elements());
+    let Some(plate) = Plate::of(plan, skull, layer).filter(|_| all >= FEWEST_TRANSMITS) else { return Ok(Fit::NONE) };
+    let count = trials.transmits.min(all);
+    let transmits = Vec::from_iter((0..count).map(|k| (2 * k + 1) * all / (2 * count)));
+    let recorded = |echo: usize| transmits[echo / elements] * elements + echo % elements;
     let predict = |factor: f64, thicknesses: f64| {
         let face_m = plate.face_m(thicknesses);
-        let times_s = subject.times_s(&face_m, Some((speeds_m_s.map(|speed| factor * speed), skull)))?;
-        pool.install(|| plate.echoes(&face_m, &times_s))
+        let times_s = match layer {
+            Layer::Scalp => subject.times_in_scalp_s(&face_m, factor * plan.medium.water_speed_m_s)?,
+            Layer::Bone => subject.times_s(&face_m, Some((speeds_m_s.map(|speed| factor * speed), skull)))?,
+        };
+        pool.install(|| plate.echoes(&face_m, &times_s, &transmits))
     };
+    let steepest = if layer == Layer::Scalp { SUBCRITICAL } else { STEEPEST };
+    let most_slowness_s_m = steepest / speeds_m_s[1].max(trials.fastest_m_s);
 
     // The same traces and places serve every trial, so that the peak is theirs and not their number's.
     let (inner, outer) = (predict(1.0, 1.0)?, predict(1.0, 0.0)?);
@@ -72,12 +108,15 @@ pub fn fit(subject: &Subject, arrivals: &Arrivals, skull: &Skull, speeds_m_s: [f
     let mut by_place = BTreeMap::<usize, Vec<usize>>::new();
     for (trace, (inner, outer)) in inner.iter().zip(&outer).enumerate() {
         let is_apart = (inner.time_s - outer.time_s) * plan.sampling.center_hz > APART_PERIODS;
-        let is_clear = arrivals.is_recorded[trace] && inner.slowness_s_m * speeds_m_s[1] < STEEPEST && is_apart;
+        let is_clear = arrivals.is_recorded[recorded(trace)] && inner.slowness_s_m < most_slowness_s_m && is_apart;
         if let Some(place) = inner.place.filter(|_| is_clear) {
             by_place.entry(place).or_default().push(trace);
         }
     }
-    let (places, is_cramped) = (Vec::from_iter(by_place.into_values()), is_cramped(plan, &plate, speeds_m_s[1]));
+    let (places, is_cramped) = (
+        Vec::from_iter(by_place.into_values()),
+        is_cramped(plan, &plate, if layer == Layer::Scalp { plan.medium.water_speed_m_s } else { speeds_m_s[1] }),
+    );
     let counts = Vec::from_iter(places.iter().map(Vec::len));
     if counts.iter().sum::<usize>() < FEWEST_TRACES {
         return Ok(Fit { is_cramped, ..Fit::NONE });
@@ -95,7 +134,9 @@ pub fn fit(subject: &Subject, arrivals: &Arrivals, skull: &Skull, speeds_m_s: [f
         for &trace in traces {
             let times_s = Vec::from_iter(predicted_s.iter().map(|trial| trial[trace]));
             let Some(curve) = Curve::through(&trials, &times_s) else { continue };
-            sums.iter_mut().zip(&fine).for_each(|(sum, &log)| *sum += arrivals.phasor(trace, curve.at(log)[0], 0.0));
+            sums.iter_mut()
+                .zip(&fine)
+                .for_each(|(sum, &log)| *sum += arrivals.phasor(recorded(trace), curve.at(log)[0], 0.0));
         }
         Vec::from_iter(sums.into_iter().map(Complex64::norm))
     };

@@ -20,23 +20,30 @@ pub struct Echo {
     pub slowness_s_m: f64,
 }
 
-/// A plate's two faces on an even grid: four points to a wavelength along a row, and one each way under a matrix.
+/// A layer whose speed is measured by the echo of its floor.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layer {
+    Scalp = 0,
+    Bone = 1,
+}
+
+/// A layer's two faces on an even grid: four points to a wavelength along a row, and one each way under a matrix.
 pub struct Plate<'a> {
     plan: &'a Plan,
     /// The points along x and along y, of which a row has one.
     shape: [usize; 2],
     step_m: f64,
     sites_m: Vec<[f64; 2]>,
-    /// The outer face's depth at each, and the inner one's.
+    /// Its top's depth at each, and its floor's.
     pub depths_m: [Vec<f64>; 2],
     /// Where an echo may come from.
     is_seen: Vec<bool>,
 }
 
 impl<'a> Plate<'a> {
-    /// Of a skull whose inner face was seen, unless that is too short to reflect.
-    pub fn of(plan: &'a Plan, skull: &Skull) -> Option<Self> {
-        let (wavelength_m, measured) = (plan.wavelength_m(), &skull.measured[1]);
+    /// Of a layer whose floor was seen, unless that is too short to reflect.
+    pub fn of(plan: &'a Plan, skull: &Skull, layer: Layer) -> Option<Self> {
+        let (wavelength_m, measured) = (plan.wavelength_m(), &skull.measured[layer as usize]);
         let (step_m, [x_m, y_m]) = if plan.is_matrix() {
             // Over the array, and a little more.
             let across = |[low, high]: [f64; 2]| {
@@ -56,20 +63,24 @@ impl<'a> Plate<'a> {
             let is_inside = |index: usize, count: usize| count == 1 || index >= 2 && index + 2 < count;
             let knot = || nearest(&skull.y_m, y_m[row]) * skull.x_m.len() + nearest(&skull.x_m, x_m[column]);
             let has_faces = |knot: usize| measured[knot] && !skull.z_m[0][knot].is_nan();
-            is_inside(column, x_m.len()) && is_inside(row, y_m.len()) && (!plan.is_matrix() || has_faces(knot()))
+            is_inside(column, x_m.len()) && is_inside(row, y_m.len()) && has_faces(knot())
         };
         let on_grid = |sheet: Sheet| sheet.on(&x_m, &y_m);
+        let top_m = match layer {
+            Layer::Scalp => pairs(&x_m, &y_m).map(|[x_m, _]| plan.medium.skin_m(plan.probe.face_m(), x_m)).collect(),
+            Layer::Bone => on_grid(skull.face(0)?),
+        };
         (x_m.len() >= 3).then_some(Self {
             plan,
             shape: [x_m.len(), y_m.len()],
             step_m,
             sites_m: pairs(&x_m, &y_m).collect(),
-            depths_m: [on_grid(skull.face(0)?), on_grid(skull.face(1)?)],
+            depths_m: [top_m, on_grid(skull.face(layer as usize)?)],
             is_seen: (0..x_m.len() * y_m.len()).map(is_seen).collect(),
         })
     }
 
-    /// The points of the face that lies so many of the plate's thicknesses under its outer one.
+    /// The points of the face that lies so many of the plate's thicknesses under its top.
     pub fn face_m(&self, thicknesses: f64) -> Vec<[f64; 3]> {
         let [outer_m, inner_m] = &self.depths_m;
         let point =
@@ -77,13 +88,13 @@ impl<'a> Plate<'a> {
         self.sites_m.iter().enumerate().map(point).collect()
     }
 
-    /// A face's echo for each transmit and element, from the `[element][point]` times to it.
-    pub fn echoes(&self, face_m: &[[f64; 3]], times_s: &[f32]) -> Result<Vec<Echo>> {
+    /// A face's echo for each of some transmits and each element, from the `[element][point]` times to it.
+    pub fn echoes(&self, face_m: &[[f64; 3]], times_s: &[f32], transmits: &[usize]) -> Result<Vec<Echo>> {
         let (elements, back) =
             (self.plan.probe.elements(), |element: usize| &times_s[element * face_m.len()..][..face_m.len()]);
         let depths_m = Vec::from_iter(face_m.iter().map(|point| point[2]));
-        let mut echoes = memory::filled("the face's echoes", self.plan.transmits.count() * elements, Echo::default())?;
-        echoes.par_chunks_mut(elements).enumerate().for_each(|(transmit, echoes)| {
+        let mut echoes = memory::filled("the face's echoes", transmits.len() * elements, Echo::default())?;
+        echoes.par_chunks_mut(elements).zip(transmits).for_each(|(echoes, &transmit)| {
             let senders = self.senders(transmit);
             let first = |point: usize| {
                 least(senders.iter().map(|&(element, delay_s, _)| f64::from(back(element)[point]) + delay_s))

@@ -1,11 +1,12 @@
-//! The bone's speed from all that a frame says of it, or the reason why it is unknown.
+//! The speeds of the scalp and the bone from all that a frame says of them, or the reason why the bone's is unknown.
 
 use super::arrivals::Arrivals;
 use super::head_wave;
-use super::moveout::{self, FEWEST_TRANSMITS, Fit, GOOD_QUALITY, MOST_SPREAD};
+use super::moveout::{self, FEWEST_TRANSMITS, Fit, GOOD_QUALITY, MOST_SPREAD, Trials};
+use super::reflection::Layer;
 use super::subject::Subject;
 use crate::error::{Result, Warning};
-use crate::model::{Bone, MOST_ANISOTROPY, Skull, Unit};
+use crate::model::{Bone, Doubt, MOST_ANISOTROPY, Refine, Skull, Unit};
 use crate::numerics::quantile;
 
 /// The search finds the faces at any speed near that of bone, so it sets out from this one.
@@ -44,11 +45,14 @@ pub struct Calibration {
     /// Across the bone and along it, in whole m/s. With no anisotropy given, both are the one speed that focuses best.
     /// `None` if they cannot be trusted.
     pub speeds_m_s: Option<[f64; 2]>,
+    /// The scalp's mean speed, in whole m/s, if the outer face's echo gives it.
+    pub water_speed_m_s: Option<f64>,
     /// From 0 to 1, how well the echoes agree with the speeds.
     pub quality: f64,
     /// What they were measured from.
     pub method: Method,
-    /// How far what is unknown of the bone and the scalp may move the brain in depth.
+    /// How far what is unknown of the bone and the scalp may move the brain in depth. It leaves out the brain's own
+    /// speed, which is not measured.
     pub depth_uncertainty_m: f64,
     /// The last of these says why, if there are no speeds.
     pub warnings: Vec<Warning>,
@@ -58,7 +62,14 @@ impl Calibration {
     fn unknown(quality: f64, reason: &str, mut warnings: Vec<Warning>) -> Self {
         let message = format!("The bone's speed is unknown, and the imager is as it was. {reason}");
         warnings.push(Warning { id: "TUI:boneSpeed", message });
-        Self { speeds_m_s: None, quality, method: Method::None, depth_uncertainty_m: f64::INFINITY, warnings }
+        Self {
+            speeds_m_s: None,
+            water_speed_m_s: None,
+            quality,
+            method: Method::None,
+            depth_uncertainty_m: f64::INFINITY,
+            warnings,
+        }
     }
 
     fn known(
@@ -68,26 +79,78 @@ impl Calibration {
         depth_uncertainty_m: f64,
         warnings: Vec<Warning>,
     ) -> Self {
-        Self { speeds_m_s: Some(speeds_m_s.map(f64::round)), quality, method, depth_uncertainty_m, warnings }
+        Self {
+            speeds_m_s: Some(speeds_m_s.map(f64::round)),
+            water_speed_m_s: None,
+            quality,
+            method,
+            depth_uncertainty_m,
+            warnings,
+        }
     }
 }
 
-pub fn calibrate(subject: Subject, anisotropy: Option<f64>) -> Result<Calibration> {
+/// With `keeps_scalp`, the bone is measured under the subject's own scalp, and otherwise under the one that is measured.
+pub fn calibrate(subject: Subject, anisotropy: Option<f64>, keeps_scalp: bool) -> Result<Calibration> {
+    /// The share by which a scalp's speed that was given may be off.
+    const OFF: f64 = 0.03;
     const RATIO: Unit = Unit {
         least: 1.0 / MOST_ANISOTROPY,
         most: MOST_ANISOTROPY,
         name: "times the speed across",
         mend: "Give the speed along the bone over that across it.",
     };
-    let (subject, ratio) = (subject.in_own_plane(), RATIO.check("anisotropy", anisotropy.unwrap_or(1.0))?);
-    let with_along = |speed_m_s: f64| [speed_m_s / ratio, speed_m_s];
-    let bone = Bone { refine: false, ..subject.bone.with_speeds(with_along(USUAL_SPEED_M_S)) };
-    let (skull, warnings) = subject.judged_surfaces(&bone, None)?;
+    let (mut subject, ratio) = (subject.in_own_plane(), RATIO.check("anisotropy", anisotropy.unwrap_or(1.0))?);
+    let bone = Bone { refine: Refine::Never, ..subject.bone.with_speeds([USUAL_SPEED_M_S / ratio, USUAL_SPEED_M_S]) };
+    let (mut skull, mut warnings) = subject.judged_surfaces(&bone, None)?;
     if skull.found().next() != Some(true) {
         return Ok(Calibration::unknown(0.0, &skull.doubt(), warnings));
     }
-    let arrivals = Arrivals::of(&subject)?;
-    let wave = head_wave::measure(&subject, &arrivals, &skull)?;
+    let (given_m_s, trials) = (subject.plan.medium.water_speed_m_s, Trials::of(Layer::Scalp, 0.2));
+    let fit = moveout::fit(&subject, &Arrivals::of(&subject)?, &skull, bone.speeds_m_s(), trials)?;
+    let is_clear = skull.doubts.iter().all(|doubt| doubt.first_surface() != Some(0));
+    let water_speed_m_s = fit.sure_factor().filter(|_| is_clear).map(|factor| (factor * given_m_s).round());
+    match water_speed_m_s {
+        Some(speed_m_s) if !keeps_scalp => {
+            subject.plan.medium.water_speed_m_s = speed_m_s;
+            skull = subject.surfaces(&bone, None)?.0;
+        }
+        Some(speed_m_s) if (given_m_s / speed_m_s - 1.0).abs() > OFF => {
+            warnings.push(wrong_scalp(given_m_s, speed_m_s))
+        }
+        _ => {}
+    }
+    let scalp_share =
+        water_speed_m_s.map_or(0.02, |speed_m_s| 0.01 + (subject.plan.medium.water_speed_m_s / speed_m_s - 1.0).abs());
+    Ok(Calibration { water_speed_m_s, ..of_bone(&subject, (bone, skull), anisotropy, scalp_share, warnings)? })
+}
+
+pub fn wrong_scalp(given_m_s: f64, found_m_s: f64) -> Warning {
+    let message = format!(
+        "The outer face's echo gives the scalp {found_m_s:.0} m/s, but `water_sound_speed` is {given_m_s:.0}, so the skull and the brain \
+         are misplaced. Check that speed, `start_time` and the lens: an error in any of them looks the same."
+    );
+    Warning { id: "TUI:wrongMedium", message }
+}
+
+/// Whether the parts of the faces that were seen can be trusted, though the rest may be hidden.
+pub fn shows_in_part(skull: &Skull) -> bool {
+    let is_of_the_rest = |doubt: &Doubt| matches!(doubt, Doubt::Porous);
+    skull.found().all(|found| found) && skull.doubts.iter().all(is_of_the_rest)
+}
+
+/// From the skull that was found in a bone of the usual speed. The scalp's speed may be off by `scalp_share`: with its fat
+/// and muscle, that is about 2% if it was not measured.
+fn of_bone(
+    subject: &Subject,
+    (bone, skull): (Bone, Skull),
+    anisotropy: Option<f64>,
+    scalp_share: f64,
+    warnings: Vec<Warning>,
+) -> Result<Calibration> {
+    let with_along = |speed_m_s: f64| [speed_m_s / anisotropy.unwrap_or(1.0), speed_m_s];
+    let arrivals = Arrivals::of(subject)?;
+    let wave = head_wave::measure(subject, &arrivals, &skull)?;
     let by_wave = |along_m_s, warnings| {
         Calibration::known(with_along(along_m_s), wave.quality, Method::HeadWave, f64::INFINITY, warnings)
     };
@@ -102,13 +165,14 @@ pub fn calibrate(subject: Subject, anisotropy: Option<f64>) -> Result<Calibratio
         });
     }
 
-    let (fit, speeds_m_s, skull) = by_moveout(&subject, &arrivals, bone, skull)?;
+    let (fit, speeds_m_s, skull) = by_moveout(subject, &arrivals, bone, skull)?;
     let (quality, along_m_s, doubt) = (fit.quality.max(0.0), wave.speed_m_s.as_ref().ok().copied(), skull.doubt());
-    if !doubt.is_empty() {
+    if !shows_in_part(&skull) {
         return Ok(Calibration::unknown(quality, &doubt, warnings));
     }
     if let Some(reason) = fault_of(&fit, subject.plan.transmits.count()) {
-        return Ok(match along_m_s {
+        // The head wave knows nothing of pores.
+        return Ok(match along_m_s.filter(|_| doubt.is_empty()) {
             Some(along_m_s) => by_wave(along_m_s, warnings),
             None => Calibration::unknown(quality, &reason, warnings),
         });
@@ -118,10 +182,9 @@ pub fn calibrate(subject: Subject, anisotropy: Option<f64>) -> Result<Calibratio
     }
     // At a ratio of 1.22, about the most that skull has, the one speed that focuses is 15% over that across.
     let share = if anisotropy.is_some() { 0.03 } else { 0.15 } + 2.0 * fit.spread;
-    // A scalp's fat and muscle put its mean speed about 2% from any one figure.
     let scalp_m = quantile(skull.z_m[0].iter().copied(), 0.5) - subject.plan.deepest_skin_m();
     let method = if along_m_s.is_some() { Method::MoveoutAndHeadWave } else { Method::Moveout };
-    Ok(Calibration::known(speeds_m_s, quality, method, share * thickness_m(&skull) + 0.02 * scalp_m, warnings))
+    Ok(Calibration::known(speeds_m_s, quality, method, share * thickness_m(&skull) + scalp_share * scalp_m, warnings))
 }
 
 /// The last fit, the speeds that it gives, and the skull at those.
@@ -137,7 +200,7 @@ fn by_moveout(
         if !skull.found().all(|found| found) {
             break;
         }
-        fit = moveout::fit(subject, arrivals, &skull, bone.speeds_m_s(), reach)?;
+        fit = moveout::fit(subject, arrivals, &skull, bone.speeds_m_s(), Trials::of(Layer::Bone, reach))?;
         let Some(factor) = fit.factor else { break };
         bone = bone.with_speeds(bone.speeds_m_s().map(|speed_m_s| speed_m_s * factor));
         skull = subject.surfaces(&bone, None)?.0;

@@ -7,8 +7,8 @@ use crate::backend::{Resources, SharedResources};
 use crate::beamform::output::OwnedImage;
 use crate::error::{Result, Warning, fail};
 use crate::model::{
-    Bone, ChannelData, Frames, Grid, Keep, Medium, Numbers, Paths, Placement, Plan, Processor, Product, Sampling, Scan,
-    Skull, Transmits,
+    Bone, ChannelData, Frames, Grid, Keep, Medium, Numbers, Paths, Placement, Plan, Processor, Product, Refine,
+    RefineFrom, Sampling, Scan, Skull, Transmits,
 };
 use crate::session::{Info, Request, Session};
 
@@ -30,7 +30,18 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     /// `plan` has been checked, and `frames` are on the host.
     pub fn new(plan: &Plan, frames: Frames<'a>, supplied: Option<&'a Skull>, shared: &SharedResources) -> Result<Self> {
-        let Some(bone) = plan.medium.bone.clone() else {
+        Self::in_medium(plan, plan.medium.clone(), frames, supplied, shared)
+    }
+
+    /// The same with other layers than the plan's.
+    pub fn in_medium(
+        plan: &Plan,
+        medium: Medium,
+        frames: Frames<'a>,
+        supplied: Option<&'a Skull>,
+        shared: &SharedResources,
+    ) -> Result<Self> {
+        let Some(bone) = medium.bone.clone() else {
             fail!(MissingField, "The plan corrects for no bone; expected one with a `.bone_sound_speed`.");
         };
         let plan = Plan {
@@ -38,13 +49,13 @@ impl<'a> Subject<'a> {
             transmits: plan.transmits.clone(),
             sequence: plan.sequence.clone(),
             layout: plan.layout.clone(),
-            medium: plan.medium.clone(),
+            medium,
             placement: plan.placement,
             ..Plan::new(plan.probe.clone(), plan.sampling, one_point(plan.is_volume()), plan.medium.water_speed_m_s)
         };
         Ok(Self {
             plan,
-            bone,
+            bone: Bone { refine_from: RefineFrom::Tissue, ..bone },
             frame: frames.first(),
             supplied,
             resources: shared.lend()?,
@@ -106,6 +117,20 @@ impl<'a> Subject<'a> {
     /// The one-way times to some points, as `[element][point]`: in the skin, or in a solid of these speeds under the
     /// outer one of some surfaces. The CPU finds them, and its rays are those of a GPU.
     pub fn times_s(&self, points_m: &[[f64; 3]], solid: Option<([f64; 2], &Skull)>) -> Result<Vec<f32>> {
+        self.times_under(self.plan.medium.water_speed_m_s, points_m, solid)
+    }
+
+    /// The same in a skin of another speed.
+    pub fn times_in_scalp_s(&self, points_m: &[[f64; 3]], speed_m_s: f64) -> Result<Vec<f32>> {
+        self.times_under(speed_m_s, points_m, None)
+    }
+
+    fn times_under(
+        &self,
+        water_speed_m_s: f64,
+        points_m: &[[f64; 3]],
+        solid: Option<([f64; 2], &Skull)>,
+    ) -> Result<Vec<f32>> {
         let (own, count) = (&self.plan, points_m.len());
         let [x_m, y_m, z_m] = [0, 1, 2].map(|axis| Vec::from_iter(points_m.iter().map(|point| point[axis])));
         let scan = if own.is_volume() {
@@ -113,18 +138,21 @@ impl<'a> Subject<'a> {
         } else {
             Scan::List { shape: [count, 1], x_m, z_m }
         };
-        let bone =
-            solid.map(|(speeds_m_s, _)| Bone { surfaces: 1, refine: false, ..self.bone.with_speeds(speeds_m_s) });
+        let bone = solid.map(|(speeds_m_s, _)| Bone {
+            surfaces: 1,
+            refine: Refine::Never,
+            ..self.bone.with_speeds(speeds_m_s)
+        });
         // Times need no echoes, so one element fires, and every one records two samples of silence.
         let sampling = Sampling { samples: 2, rate_hz: 4.0 * own.sampling.center_hz, start_s: 0.0, ..own.sampling };
         let plan = Arc::new(Plan {
             element_y_m: own.element_y_m.clone(),
             transmits: Transmits::Single(vec![0]),
             needs_surfaces: bone.is_some(),
-            medium: Medium { bone, paths: Paths::Refracted, ..own.medium.clone() },
+            medium: Medium { water_speed_m_s, bone, paths: Paths::Refracted, ..own.medium.clone() },
             product: Product::Times,
             placement: Placement { processor: Processor::Cpu, device: None },
-            ..Plan::new(own.probe.clone(), Sampling { bandwidth: 1.0, ..sampling }, scan, own.medium.water_speed_m_s)
+            ..Plan::new(own.probe.clone(), Sampling { bandwidth: 1.0, ..sampling }, scan, water_speed_m_s)
         });
         let silence = vec![0; 2 * own.probe.elements()];
         let dims = [silence.len(), 1];

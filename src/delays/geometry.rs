@@ -4,12 +4,20 @@ use super::stack::{Boundary, Origin, Stack};
 use super::units::Units;
 use crate::backend::{Column, Lattice, Node, Scene, Tiles, Volume, Wave};
 use crate::error::Result;
-use crate::model::{Grid, Plan, Skull};
+use crate::model::{Grid, Plan};
 
 /// The first four methods build a scene. The others serve each frame's layers.
 pub trait Geometry: Sync {
-    /// The nodes along x, for so many `levels` of surfaces. A search may image down to `searched_m`.
-    fn lattice(&self, plan: &Plan, units: &Units, levels: usize, searched_m: Option<f64>) -> Result<Lattice>;
+    /// The nodes along x, for so many `levels` of surfaces. A search may image down to `searched_m`, and times must hold
+    /// down to `brain_m`.
+    fn lattice(
+        &self,
+        plan: &Plan,
+        units: &Units,
+        levels: usize,
+        searched_m: Option<f64>,
+        brain_m: Option<f64>,
+    ) -> Result<Lattice>;
 
     /// The user's pixels. `ends` are the `[x, z]` of the array's first and last elements.
     fn image_tiles(&self, plan: &Plan, units: &Units, ends: [[f32; 2]; 2]) -> Result<Tiles>;
@@ -36,8 +44,8 @@ pub trait Geometry: Sync {
     /// The depth that no surface rises above, where the medium has no line for the array's face.
     fn flat_face_m(&self, plan: &Plan, units: &Units) -> f64;
 
-    /// A skull's delay at each node, in periods.
-    fn sample_delay(&self, stack: &Stack, skull: &Skull) -> Vec<f32>;
+    /// A screen's delay at each node, in periods, from its seconds on a grid of x and y.
+    fn sample_delay(&self, stack: &Stack, axes_m: [&[f64]; 2], delays_s: &[f64]) -> Vec<f32>;
 
     /// The layer in which a ray's angle gives its weight.
     fn weighting_layer(&self, plan: &Plan) -> u32;

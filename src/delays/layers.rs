@@ -18,8 +18,8 @@ pub struct Layers<'a> {
     bone: Option<usize>,
     /// The nodes of each boundary that the back end holds.
     sent: Vec<Vec<Node>>,
-    /// The delay at each node of the last boundary, in periods; empty for none.
-    delays: Vec<f32>,
+    /// Each screen's delay at the nodes, in periods. The first lies on the last boundary.
+    delays: Vec<Vec<f32>>,
 }
 
 impl<'a> Layers<'a> {
@@ -57,7 +57,7 @@ impl<'a> Layers<'a> {
 
     /// Puts in as much of the bone as is known.
     fn set_bone(&mut self, bone: &Bone, outer: Option<Sheet>, inner: Option<Sheet>) {
-        let Some(outer) = outer else { return self.keep(self.lenses()) };
+        let Some(outer) = outer else { return self.clear_bone() };
         if bone.surfaces == 1 {
             return self.set_half_space(bone, outer);
         }
@@ -66,9 +66,9 @@ impl<'a> Layers<'a> {
                 self.set_half_space(bone, outer);
                 self.add(Boundary::Bone(inner), bone.brain_speed_m_s);
             }
-            // Leaving the bone out misplaces the brain far less than letting it go on downwards.
+            // Only supplied surfaces come here. Leaving the bone out misplaces the brain far less than letting it go on downwards.
             None => {
-                self.keep(self.lenses());
+                self.clear_bone();
                 self.add(Boundary::Bone(outer), bone.brain_speed_m_s);
             }
         }
@@ -80,13 +80,20 @@ impl<'a> Layers<'a> {
         let is_delayed = outer.is_some() && skull.has_delay();
         self.set_bone(bone, outer, skull.face(1));
         if is_delayed {
-            self.delays = self.geometry.sample_delay(&self.stack, skull);
+            let sample = |delays_s: &Vec<f64>| self.geometry.sample_delay(&self.stack, skull.axes_m(), delays_s);
+            self.delays = skull.all_screens_s().map(sample).collect();
         }
     }
 
-    /// Delays each ray by some seconds, which depend on the `[x, y]` at which it crosses the last boundary.
-    pub fn set_delay(&mut self, seconds: impl Fn([f64; 2]) -> f64) {
-        self.delays = self.stack.periods(seconds);
+    /// Delays each ray by some screens, whose values lie on a grid of x and y.
+    pub fn set_screens(&mut self, axes_m: [&[f64]; 2], screens_s: &[Vec<f64>]) {
+        self.delays =
+            screens_s.iter().map(|delays_s| self.geometry.sample_delay(&self.stack, axes_m, delays_s)).collect();
+    }
+
+    /// Takes the bone out.
+    pub fn clear_bone(&mut self) {
+        self.keep(self.lenses());
     }
 
     fn lenses(&self) -> usize {
@@ -135,6 +142,7 @@ impl<'a> Layers<'a> {
                 .and(medium.bone.as_ref())
                 .map_or([0.0; 2], |bone| bone.anisotropy().map(|part| part as f32)),
             delayed: if self.delays.is_empty() { u32::MAX } else { self.surfaces() as u32 },
+            screens: self.delays.len() as u32,
             surfaces: surfaces as u32,
             water: self.geometry.weighting_layer(&self.stack.scene.plan),
             bone: self.bone.map_or(u32::MAX, |layer| layer as u32),
@@ -153,7 +161,7 @@ impl<'a> Layers<'a> {
             self.sent.push(nodes.clone());
         }
         if !self.delays.is_empty() {
-            backend.set_face_delays(&self.delays)?;
+            backend.set_face_delays(&self.delays.concat())?;
         }
         Ok(self.layering(self.surfaces()))
     }
@@ -169,6 +177,16 @@ impl<'a> Layers<'a> {
 
     pub fn columns(&self, grid: &Grid, origin: Origin) -> Result<Vec<Column>> {
         self.geometry.columns(&self.stack, grid, origin)
+    }
+
+    /// The same for a grid of fixed depths under the lens, once it is moved down by `shift_m`.
+    pub fn lowered_columns(&self, grid: &Grid, shift_m: f64) -> Result<Vec<Column>> {
+        // Its rows count from the array's face already.
+        self.columns(grid, Origin::Depth(self.stack.units.face_m() + shift_m))
+    }
+
+    pub fn units(&self) -> &Units {
+        self.stack.units
     }
 
     /// The image's columns. A list has none: the back end finds the layers of its pixels.

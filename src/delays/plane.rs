@@ -5,14 +5,21 @@ use super::stack::{Boundary, Origin, Stack};
 use super::units::{LEAST_REACH, ON_SURFACE_M, Units};
 use crate::backend::{Column, LEVELS, Lattice, ListedPixel, NODE_SPACING, Node, Scene, Tiles, Volume, Wave};
 use crate::error::Result;
-use crate::model::{Grid, Plan, Scan, Skull};
+use crate::model::{Grid, Plan, Scan};
 use crate::numerics::{Polyline, span};
 use crate::{limits, memory};
 
 pub struct InPlane;
 
 impl Geometry for InPlane {
-    fn lattice(&self, plan: &Plan, units: &Units, levels: usize, searched_m: Option<f64>) -> Result<Lattice> {
+    fn lattice(
+        &self,
+        plan: &Plan,
+        units: &Units,
+        levels: usize,
+        searched_m: Option<f64>,
+        brain_m: Option<f64>,
+    ) -> Result<Lattice> {
         let mut lattice = units.empty_lattice(plan);
         if levels == 0 {
             return Ok(lattice);
@@ -42,7 +49,8 @@ impl Geometry for InPlane {
             .iter()
             .map(|lens| lens.speed_m_s)
             .chain(medium.bone.iter().flat_map(|bone| [bone.speed_m_s, bone.brain_speed_m_s]));
-        let longest = (right - left + 2.0 * margin + depth) * medium.water_speed_m_s
+        let longest = (right - left + 2.0 * margin + brain_m.map_or(depth, |z_m| depth.max(units.z(z_m) - units.top)))
+            * medium.water_speed_m_s
             / speeds.fold(medium.water_speed_m_s, f64::min);
         lattice.key_scale = (f64::from(0x7fff_ffffu32 >> lattice.key_shift) / longest) as f32;
         Ok(lattice)
@@ -87,8 +95,8 @@ impl Geometry for InPlane {
         units.face_m()
     }
 
-    fn sample_delay(&self, stack: &Stack, skull: &Skull) -> Vec<f32> {
-        let line = Polyline { x: skull.x_m.clone(), z: skull.delay_s.clone() };
+    fn sample_delay(&self, stack: &Stack, [x_m, _]: [&[f64]; 2], delays_s: &[f64]) -> Vec<f32> {
+        let line = Polyline { x: x_m.into(), z: delays_s.into() };
         stack.periods(|[x_m, _]| line.at(x_m))
     }
 

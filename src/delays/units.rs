@@ -1,6 +1,6 @@
 //! The back ends' units: wavelengths in the water layer, from the middle of the array's face.
 
-use crate::backend::{Band, DelayScale, FRACTION_BITS, KNOT_SPACING, Knots, Lattice, NODE_SPACING};
+use crate::backend::{Band, DelayScale, FRACTION_BITS, KNOT_SPACING, Knots, Lattice, ListedPixel, NODE_SPACING, STARS};
 use crate::model::{Plan, Sampling};
 use crate::numerics::span;
 
@@ -36,6 +36,15 @@ impl Units {
 
     pub fn place(&self, [x_m, y_m, z_m]: [f64; 3]) -> [f64; 3] {
         [self.x(x_m), self.y(y_m), self.z(z_m)]
+    }
+
+    /// All the points of the stars' view, from some `[x, y, z]`. The last of those fills it up.
+    pub fn stars(&self, places_m: &[[f64; 3]]) -> Vec<ListedPixel> {
+        let star = |index: usize| {
+            let [x, y, z] = self.place(places_m[index.min(places_m.len() - 1)]).map(|part| part as f32);
+            ListedPixel { x, y, z, index: index as u32 }
+        };
+        (0..STARS).map(star).collect()
     }
 
     /// The x and the y of a volume's knots.

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use num_complex::{Complex32, Complex64};
 
-use crate::backend::{Block, Flow, Projection, Resources};
+use crate::backend::{Projection, Resources};
 use crate::beamform::output::overflow;
 use crate::error::Result;
 use crate::memory;
@@ -28,36 +28,37 @@ impl Designer {
         Self { ensemble, filter: Projection::default(), is_general: false }
     }
 
-    /// Makes the filter for a block, and gives the singular values that it found on the way.
+    /// Makes the filter for a block, and gives the singular values that it found on the way. `covariance` gives the sum
+    /// of `frame[i] * conj(frame[j])` at `i * count + j`, if that is needed.
     pub fn design(
         &mut self,
-        block: Block,
         recorded: &[bool],
-        backend: &mut dyn Flow,
+        covariance: impl FnOnce() -> Result<Vec<Complex64>>,
         resources: &Resources,
     ) -> Result<Option<Vec<f64>>> {
-        let frames: Vec<usize> = (0..block.count).filter(|&frame| recorded[frame]).collect();
-        let is_whole = frames.len() == block.count;
+        let length = recorded.len();
+        let frames: Vec<usize> = (0..length).filter(|&frame| recorded[frame]).collect();
+        let is_whole = frames.len() == length;
         if self.is_general && is_whole {
             return Ok(None);
         }
-        let count = self.ensemble.vectors(block.count).min(frames.len());
-        memory::expect_room("the clutter filter", 32 * (count + 2) * block.count)?;
+        let count = self.ensemble.vectors(length).min(frames.len());
+        memory::expect_room("the clutter filter", 32 * (count + 2) * length)?;
         let Some(wanted) = self.ensemble.singular_values() else {
             let cosines = match self.ensemble.filter {
                 Filter::HighPass(_) => count.saturating_sub(DRIFT_DEGREE),
                 _ => 0,
             };
-            let basis = smooth_basis(&frames, block.count, count, cosines.max(1));
+            let basis = smooth_basis(&frames, length, count, cosines.max(1));
             let vectors = basis.iter().map(|vector| vector.iter().map(|&value| value.into()));
-            (self.filter, self.is_general) = (spread(vectors, &frames, block.count, false), is_whole);
+            (self.filter, self.is_general) = (spread(vectors, &frames, length, false), is_whole);
             return Ok(None);
         };
-        let pairs = singular_pairs(wanted.min(frames.len()), &frames, block, backend, resources)?;
+        let pairs = singular_pairs(wanted.min(frames.len()), &frames, length, covariance, resources)?;
         let (skipped, keeps) =
             if let Filter::SvdBand(low, _) = self.ensemble.filter { (low, true) } else { (0, false) };
         let vectors = pairs.iter().skip(skipped).map(|(_, vector)| vector.iter().copied());
-        self.filter = spread(vectors, &frames, block.count, keeps);
+        self.filter = spread(vectors, &frames, length, keeps);
         Ok(Some((0..wanted).map(|k| pairs.get(k).map_or(0.0, |&(value, _)| value)).collect()))
     }
 }
@@ -118,19 +119,19 @@ fn orthonormal<'a>(mut vector: Vec<f64>, others: impl Iterator<Item = &'a Vec<f6
     vector.iter().map(|value| value / norm).collect()
 }
 
-/// The `count` strongest singular values of some of a block's frames, each with its vector over those frames.
+/// The `count` strongest singular values of some frames of a block of `length`, each with its vector over those frames.
 fn singular_pairs(
     count: usize,
     frames: &[usize],
-    block: Block,
-    backend: &mut dyn Flow,
+    length: usize,
+    covariance: impl FnOnce() -> Result<Vec<Complex64>>,
     resources: &Resources,
 ) -> Result<Vec<(f64, Vec<Complex64>)>> {
     if count == 0 {
         return Ok(Vec::new());
     }
-    let mut matrix = backend.covariance(block)?;
-    let energy: f64 = frames.iter().map(|frame| matrix[frame * block.count + frame].re).sum();
+    let mut matrix = covariance()?;
+    let energy: f64 = frames.iter().map(|frame| matrix[frame * length + frame].re).sum();
     if !energy.is_finite() {
         return Err(overflow());
     }
@@ -138,7 +139,7 @@ fn singular_pairs(
         return Ok(Vec::new());
     }
     // The rows become the solver's columns, which conjugates a Hermitian matrix.
-    let entries = frames.iter().flat_map(|row| frames.iter().map(move |column| row * block.count + column));
+    let entries = frames.iter().flat_map(|row| frames.iter().map(move |column| row * length + column));
     let scale = energy.recip();
     for (to, from) in entries.enumerate() {
         matrix[to] = matrix[from].conj() * scale;

@@ -15,6 +15,28 @@ pub enum SurfaceModel {
     Parabola,
 }
 
+/// When the aberration that the surfaces leave is measured and corrected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refine {
+    /// In no frame.
+    Never,
+    /// Where a search leaves the inner surface missing or in doubt, in whole or in part.
+    Auto,
+    /// In every frame, and under supplied surfaces that have no delay.
+    Always,
+}
+
+/// The echoes from which that aberration is measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RefineFrom {
+    /// Flow for a product of flow, unless it is too weak, and otherwise tissue.
+    Auto,
+    /// Those of the frame that was searched.
+    Tissue,
+    /// What the clutter filter leaves of a block: blood or bubbles.
+    Flow,
+}
+
 /// The bone, and where to look for it.
 #[derive(Clone, Debug)]
 pub struct Bone {
@@ -40,8 +62,8 @@ pub struct Bone {
     pub assumed_thickness_m: Option<f64>,
     /// The shape to fit.
     pub model: SurfaceModel,
-    /// Whether to measure the delay that is left along the inner face.
-    pub refine: bool,
+    pub refine: Refine,
+    pub refine_from: RefineFrom,
     /// Whether the first frame of a call gives the surfaces of them all.
     pub searches_once: bool,
     /// The length over which supplied surfaces are smoothed.
@@ -63,7 +85,8 @@ impl Bone {
             deepest_m: f64::INFINITY,
             assumed_thickness_m: None,
             model: SurfaceModel::Spline,
-            refine: false,
+            refine: Refine::Auto,
+            refine_from: RefineFrom::Auto,
             searches_once: false,
             smoothing_m: 0.0,
         }

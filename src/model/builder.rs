@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::bone::Bone;
+use super::bone::{Bone, Refine, RefineFrom};
 use super::ensemble::{Ensemble, Filter};
 use super::frames::Layout;
 use super::medium::{GivenTimes, Lens, Medium, Paths, SpeedMap};
@@ -118,9 +118,14 @@ impl Plan {
         self.with_bone(|bone| bone.assumed_thickness_m = Some(thickness_m))
     }
 
-    /// Measures the delay that is left along the inner surface, from the brain's echoes.
+    /// Measures the aberration that is left in every frame, and not only where the inner surface is in doubt.
     pub fn refine(self) -> Self {
-        self.with_bone(|bone| bone.refine = true)
+        self.refinement(Refine::Always, RefineFrom::Auto)
+    }
+
+    /// Says when that aberration is measured, and from which echoes.
+    pub fn refinement(self, when: Refine, from: RefineFrom) -> Self {
+        self.with_bone(|bone| (bone.refine, bone.refine_from) = (when, from))
     }
 
     /// Searches only the first frame of each call.

@@ -96,11 +96,6 @@ impl Medium {
         Self { water_speed_m_s, paths: Paths::Straight, curved_face: None, lens: None, bone: None }
     }
 
-    /// Whether the aberration that the bone's surfaces leave is measured.
-    pub fn refines(&self) -> bool {
-        self.bone.as_ref().is_some_and(|bone| bone.refine)
-    }
-
     /// The depth of the array's face at `x_m`, and its slope. A flat array's is at `flat_m`.
     pub fn face_m(&self, flat_m: f64, x_m: f64) -> [f64; 2] {
         self.curved_face.as_ref().map_or([flat_m, 0.0], |face| face.at(x_m))

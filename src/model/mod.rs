@@ -24,7 +24,7 @@ pub(crate) mod unit;
 mod weights;
 
 pub use crate::error::{Error, Kind, Result, Warning};
-pub use bone::SurfaceModel;
+pub use bone::{Refine, RefineFrom, SurfaceModel};
 pub use ensemble::Filter;
 pub use numbers::Numbers;
 pub use plan::{Placement, Plan, Processor};
@@ -33,7 +33,7 @@ pub use product::{Beamformer, Keep, Product};
 pub use resident::{Class, DeviceArray};
 pub use sampling::Sampling;
 pub use scan::{Grid, Scan};
-pub use skull::Skull;
+pub use skull::{Quality, Skull};
 pub use weights::Window;
 
 pub(crate) use bone::{Bone, MOST_ANISOTROPY};
@@ -46,6 +46,6 @@ pub(crate) use probe::ROUNDING_PERIODS;
 pub(crate) use product::EnvelopeClass;
 pub(crate) use sampling::Signal;
 pub(crate) use sequence::{Sequence, Wiring};
-pub(crate) use skull::{Doubt, FOUND, Wedge};
+pub(crate) use skull::{Doubt, FOUND, MOST_SCREENS};
 pub(crate) use unit::Unit;
 pub(crate) use weights::Weights;

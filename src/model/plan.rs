@@ -113,13 +113,15 @@ impl Plan {
     pub(crate) fn search_ranges_m(&self, bone: &Bone) -> [[f64; 2]; 2] {
         /// How far under the lens its echo has died away, in wavelengths.
         const LENS_ECHO: f64 = 1.5;
+        /// The thinnest bone whose two echoes stand apart, in its own wavelengths.
+        const THINNEST: f64 = 5.0 / 6.0;
         let (skin_m, deepest_m) = (self.deepest_skin_m(), bone.deepest_outer_m);
         let depths_m = match bone.outer_range_m {
             Some([least, most]) => [least.max(skin_m), most.min(deepest_m.unwrap_or(most))],
             None => [skin_m + LENS_ECHO * self.wavelength_m(), deepest_m.unwrap_or(self.probe.face_m() + 20e-3)],
         };
         let thickest_m = if bone.deepest_m.is_finite() { bone.deepest_m - depths_m[0] } else { 10e-3 };
-        [depths_m, bone.thickness_range_m.unwrap_or([bone.speed_m_s / self.sampling.center_hz, thickest_m])]
+        [depths_m, bone.thickness_range_m.unwrap_or([THINNEST * bone.speed_m_s / self.sampling.center_hz, thickest_m])]
     }
 
     /// Refuses ranges that leave nothing to search.

@@ -98,6 +98,11 @@ impl DeviceArray {
         self.address + (index * self.parts() * self.class.bytes()) as u64
     }
 
+    /// Its first `count` values.
+    pub(crate) fn first(&self, count: usize) -> Self {
+        Self { dims: vec![count.min(self.count())], ..*self }
+    }
+
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
         let starts_in = |a: &Self, b: &Self| a.address.checked_sub(b.address).is_some_and(|gap| gap < b.bytes() as u64);
         starts_in(self, other) || starts_in(other, self)

@@ -4,6 +4,8 @@ use crate::numerics::Sheet;
 
 /// The confidence from which a surface counts as found.
 pub const FOUND: f64 = 0.5;
+/// The most delay screens that a skull has, with the one on its deepest face.
+pub const MOST_SCREENS: usize = 4;
 
 /// The bone's surfaces in one frame, found or supplied, with all else that is known of them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,31 +24,27 @@ pub struct Skull {
     pub measured: Vec<Vec<bool>>,
     /// At each point of a face, the time that a ray takes on top of its path as it crosses the deepest face.
     pub delay_s: Vec<f64>,
+    /// Up to three further screens, each like `delay_s`. With `n` of them, a ray reads the `k`th where it has come the
+    /// share `k / (n + 1)` of the way from its crossing of the deepest face to its element, in x and y.
+    pub screens_s: Vec<Vec<f64>>,
+    /// What the frame shows of the window, if it was searched or refined.
+    pub quality: Option<Quality>,
     /// Why the faces may be wrong, or are missing.
     pub(crate) doubts: Vec<Doubt>,
-    /// Where a hidden inner face seems to be.
-    pub(crate) estimate: Option<Wedge>,
 }
 
-/// A bone whose thickness changes evenly along x and y.
+/// How good a window the probe lies on. What cannot be measured is NaN.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Wedge {
-    /// The thickness at `middle_m`.
+#[non_exhaustive]
+pub struct Quality {
+    /// The bone's thickness under the probe's middle.
     pub thickness_m: f64,
-    pub middle_m: [f64; 2],
-    pub slopes: [f64; 2],
-}
-
-impl Wedge {
-    /// How much thicker than in the middle it is at `[x, y]`.
-    pub fn extra_m(&self, place_m: [f64; 2]) -> f64 {
-        (0..2).map(|axis| self.slopes[axis] * (place_m[axis] - self.middle_m[axis])).sum()
-    }
-
-    /// Whether a thickness is about its own.
-    pub fn agrees_with(&self, thickness_m: f64) -> bool {
-        (self.thickness_m / thickness_m - 1.0).abs() < 0.2
-    }
+    /// The angles by which its outer face goes deeper there, along x and along y.
+    pub tilt_rad: [f64; 2],
+    /// The coherence factor of the brain's echoes, from 0 to 1.
+    pub coherence: f64,
+    /// The depth at which those fall to 6 dB over the noise, or else the end of the record.
+    pub penetration_m: f64,
 }
 
 impl Skull {
@@ -69,7 +67,13 @@ impl Skull {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        let numbers: usize = self.z_m.iter().chain([&self.x_m, &self.delay_s]).map(|all| size_of_val(&all[..])).sum();
+        let numbers: usize = self
+            .z_m
+            .iter()
+            .chain(&self.screens_s)
+            .chain([&self.x_m, &self.delay_s])
+            .map(|all| size_of_val(&all[..]))
+            .sum();
         numbers + self.measured.len() * self.delay_s.len()
     }
 
@@ -83,34 +87,24 @@ impl Skull {
         self.measured.iter().map(|seen| seen.contains(&true))
     }
 
-    /// Notes a doubt. A face that it leaves in place keeps only the least confidence that a found one has.
-    pub(crate) fn add_doubt(&mut self, doubt: Doubt) {
-        let first = match doubt {
-            Doubt::NotRefined => self.measured.len(),
-            Doubt::Unlit { surface, .. } => surface,
-            Doubt::RivalInner { .. }
-            | Doubt::Reverberation { .. }
-            | Doubt::Porous
-            | Doubt::Unresolved { .. }
-            | Doubt::SmallArray { .. }
-            | Doubt::Swerve
-            | Doubt::Rim { .. }
-            | Doubt::Oblique { .. } => 1,
-            Doubt::Clipped
-            | Doubt::Rough
-            | Doubt::LensRings
-            | Doubt::GratingLobe
-            | Doubt::SoftTissue { .. }
-            | Doubt::NoShadow { .. }
-            | Doubt::NoParabola { .. }
-            | Doubt::RivalOuter { .. } => 0,
-        };
+    /// Leaves a face that is in doubt only the least confidence that a found one has.
+    pub(crate) fn lower_confidence(&mut self) {
+        let first = self.doubts.iter().filter_map(Doubt::first_surface).min().unwrap_or(usize::MAX);
         self.confidence.iter_mut().skip(first).for_each(|confidence| *confidence = confidence.min(FOUND));
-        self.doubts.push(doubt);
+    }
+
+    /// The screen on the deepest face, and then the others.
+    pub(crate) fn all_screens_s(&self) -> impl Iterator<Item = &Vec<f64>> {
+        [&self.delay_s].into_iter().chain(&self.screens_s)
     }
 
     pub(crate) fn has_delay(&self) -> bool {
-        self.delay_s.iter().any(|&delay| delay != 0.0)
+        self.all_screens_s().flatten().any(|&delay| delay != 0.0)
+    }
+
+    /// The share of a face that was seen.
+    pub(crate) fn seen_share(&self, surface: usize) -> f64 {
+        self.measured[surface].iter().filter(|&&seen| seen).count() as f64 / self.delay_s.len() as f64
     }
 }
 
@@ -151,6 +145,32 @@ pub enum Doubt {
     GratingLobe,
     /// A face of a volume bends too finely for rays to follow.
     Rough,
-    /// Refinement was asked for, and the brain's echoes did not bear one out.
+    /// The brain's echoes were too weak to refine from.
     NotRefined,
+}
+
+impl Doubt {
+    /// The first of the surfaces that it speaks against.
+    pub fn first_surface(&self) -> Option<usize> {
+        match *self {
+            Self::NotRefined => None,
+            Self::Unlit { surface, .. } => Some(surface),
+            Self::RivalInner { .. }
+            | Self::Reverberation { .. }
+            | Self::Porous
+            | Self::Unresolved { .. }
+            | Self::SmallArray { .. }
+            | Self::Swerve
+            | Self::Rim { .. }
+            | Self::Oblique { .. } => Some(1),
+            Self::Clipped
+            | Self::Rough
+            | Self::LensRings
+            | Self::GratingLobe
+            | Self::SoftTissue { .. }
+            | Self::NoShadow { .. }
+            | Self::NoParabola { .. }
+            | Self::RivalOuter { .. } => Some(0),
+        }
+    }
 }

@@ -1,18 +1,18 @@
 //! Checks the surfaces that a user supplies in place of a search, and smooths them.
 
 use super::plan::Plan;
-use super::skull::Skull;
+use super::skull::{MOST_SCREENS, Skull};
 use super::unit::{Unit, check_axis, check_count};
 use crate::error::{G, Index, Result, fail};
-use crate::memory;
 use crate::numerics::{pairs, smooth_sheet, span};
+use crate::{limits, memory};
 
 impl Skull {
     /// These surfaces as a plan with a bone takes them, under the `name` that messages call them by. The confidence and
     /// what was measured only describe the depths, so they are dropped if they no longer fit them.
     pub(crate) fn supplied(self, plan: &Plan, name: &str) -> Result<Self> {
         let bone = plan.medium.bone.as_ref().expect("only a bone has surfaces");
-        let Self { x_m, mut y_m, mut z_m, confidence, measured, delay_s, .. } = self;
+        let Self { x_m, mut y_m, mut z_m, confidence, measured, delay_s, screens_s, .. } = self;
         if !plan.is_volume() {
             y_m.clear();
         }
@@ -35,11 +35,21 @@ impl Skull {
             skull.confidence = confidence;
         }
         // Whoever resamples the depths of an unrefined frame need not know of the delay.
-        if delay_s.iter().any(|&delay| delay != 0.0) {
+        let points = skull.delay_s.len();
+        let check_screen = |member: &str, delays_s: &[f64]| {
             const DELAY: Unit = Unit { least: -1e-4, most: 1e-4, ..Unit::TIME };
-            DELAY.check_each(format_args!("{name}.delay"), &delay_s)?;
-            check_count(format_args!("{name}.delay"), delay_s.len(), skull.delay_s.len(), "`.x`")?;
+            DELAY.check_each(format_args!("{name}.{member}"), delays_s)?;
+            check_count(format_args!("{name}.{member}"), delays_s.len(), points, "`.x`")
+        };
+        if delay_s.iter().any(|&delay| delay != 0.0) {
+            check_screen("delay", &delay_s)?;
             skull.delay_s = delay_s;
+        }
+        if screens_s.iter().flatten().any(|&delay| delay != 0.0) {
+            let mend = "Pass those of `info.surfaces`.";
+            limits::check(format_args!("screens in `{name}.screens`"), screens_s.len(), MOST_SCREENS - 1, mend)?;
+            screens_s.iter().try_for_each(|delays_s| check_screen("screens", delays_s))?;
+            skull.screens_s = screens_s;
         }
         if measured.len() == bone.surfaces && measured.iter().all(|face| face.len() == skull.delay_s.len()) {
             // A face that the user has filled in since is theirs to vouch for.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::run::Run;
+use super::skull::OpenBlock;
 use crate::backend::{Block, Estimate, Source, Stage};
 use crate::beamform::batch::batches;
 use crate::beamform::output::{self, Target};
@@ -51,7 +52,7 @@ impl<'a> Schedule<'a> {
         let bone_for_each_block = run.bone_changes() && !run.bone_moves();
         let shares_sums = count > 1 && blocks.step < length && !bone_for_each_block;
         let batch = run.batch(length);
-        run.backend.reserve(frames, batch, if shares_sums { 2 * length } else { length })?;
+        run.reserve(batch, if shares_sums { 2 * length } else { length })?;
         run.backend.reserve_flow(length, ensemble.vectors(length), ensemble.singular_values().is_some())?;
         let planes = |wanted: bool, what| wanted.then(|| memory::reserved(what, count * pixels)).transpose();
         // Where the image stays on the device, its power comes to the host only for a detailed report.
@@ -93,6 +94,9 @@ fn sum_block(run: &mut Run, schedule: &Schedule, index: usize) -> Result<Block> 
     if schedule.bone_for_each_block {
         run.placing = Some(index);
     }
+    if run.refiner.is_some() {
+        run.open_block = Some(OpenBlock { frames: own.clone(), recorded: schedule.recorded[own.clone()].into() });
+    }
     while schedule.starts_covariance(block) && block.started + schedule.batch < block.count {
         let part = block.started..block.started + schedule.batch;
         sum(run, schedule, own.start + part.start..own.start + part.end, |frame| frame - own.start)?;
@@ -133,7 +137,7 @@ fn remove_clutter(
     run.backend.mark(Stage::Doppler)?;
     run.backend.mean_envelope(block)?;
     let recorded = &schedule.recorded[schedule.blocks.frames_of(index)];
-    let values = designer.design(block, recorded, run.backend, run.resources)?;
+    let values = designer.design(recorded, || run.backend.covariance(block), run.resources)?;
     if schedule.shares_sums || designer.filter.keeps || !designer.filter.vectors.is_empty() {
         run.backend.filter(block, &designer.filter)?;
     }

@@ -6,6 +6,7 @@ mod pipeline;
 mod report;
 mod run;
 mod scene;
+mod skull;
 mod upload;
 
 use std::sync::Arc;
@@ -19,7 +20,9 @@ use crate::backend::{Footprint, SharedResources};
 use crate::beamform::output::{ImageShape, OwnedImage, Target};
 use crate::error::{Error, Result, Warning, fail};
 use crate::memory;
-use crate::model::{ChannelData, DeviceArray, Ensemble, Filter, Numbers, Plan, Processor, Skull};
+use crate::model::{
+    Bone, ChannelData, DeviceArray, Ensemble, Filter, Numbers, Plan, Processor, Refine, RefineFrom, Skull,
+};
 use upload::Upload;
 
 /// A plan on its back end. The first image uploads the geometry, and dropping the session frees it.
@@ -193,6 +196,19 @@ pub fn shape_of(plan: &Plan, Request { frames, supplied, ensemble, .. }: Request
         fail!(
             MissingField,
             "`.surfaces` is absent, and times through a bone need it where there is no frame to search. Pass `info.surfaces`."
+        );
+    }
+    let may_refine = |bone: &&Bone| match bone.refine {
+        Refine::Never => false,
+        Refine::Auto => supplied.is_empty(),
+        Refine::Always => supplied.is_empty() || supplied.iter().any(|skull| !skull.has_delay()),
+    };
+    let source = plan.medium.bone.as_ref().filter(may_refine).map(|bone| bone.refine_from);
+    if source == Some(RefineFrom::Flow) && ensemble.is_none() && !plan.needs_surfaces {
+        fail!(
+            Value,
+            "`refine_from` is 'flow', but `output_type` is not 'power', 'velocity' or 'filtered'; expected a block to filter. \
+             Refine with one of those, and give its `info.surfaces` back as `surfaces`."
         );
     }
     Ok(ImageShape::of(plan, frames, ensemble))

@@ -9,7 +9,7 @@
 
 use std::sync::Arc;
 
-use super::run::{Findings, Request, Run};
+use super::run::{Findings, Prepared, Request, Run};
 use super::{blocks, scene};
 use crate::backend::{Backend, Footprint, Resources, Scene, Stage, StageTimes, ViewId};
 use crate::beamform::output::{self, Target};
@@ -18,8 +18,9 @@ use crate::channel::{dropped, spectrum};
 use crate::delays::layers::Layers;
 use crate::delays::units::Units;
 use crate::error::{Result, Warning};
-use crate::model::{Frames, Plan, Product, Signal};
+use crate::model::{Frames, Plan, Product, Signal, Skull};
 use crate::skull::aberration::Refiner;
+use crate::skull::brain::Gauge;
 use crate::skull::search::Search;
 
 /// The back end between its `begin` and `end`. A failure or a panic ends it too.
@@ -56,6 +57,7 @@ pub struct Pipeline {
     units: Units,
     search: Option<Search>,
     refiner: Option<Refiner>,
+    gauge: Option<Gauge>,
     resources: Resources,
     backend: Box<dyn Backend>,
 }
@@ -69,8 +71,9 @@ impl Pipeline {
         resources: Resources,
         make_backend: impl FnOnce(Arc<Scene>) -> Result<Box<dyn Backend>>,
     ) -> Result<Self> {
-        let (units, refiner) = (Units::of(plan), Refiner::of(plan)?);
+        let (units, refiner) = (Units::of(plan), Refiner::of(plan, searches)?);
         let search = if searches { Search::of(plan)? } else { None };
+        let gauge = (search.is_some() || refiner.is_some()).then(|| Gauge::of(plan)).transpose()?;
         let scene = Arc::new(
             resources
                 .workers
@@ -88,7 +91,7 @@ impl Pipeline {
             }
             Ok(())
         })?;
-        Ok(Self { scene, units, search, refiner, resources, backend })
+        Ok(Self { scene, units, search, refiner, gauge, resources, backend })
     }
 
     pub fn signal(&self) -> Signal {
@@ -113,13 +116,11 @@ impl Pipeline {
     }
 
     pub fn run(&mut self, request: Request, image: &mut Target) -> Result<Findings> {
-        let (scene, units, search, resources) = (&self.scene, &self.units, self.search.as_ref(), &self.resources);
-        let refiner = self.refiner.as_ref();
+        let (scene, units, resources) = (&self.scene, &self.units, &self.resources);
+        let (search, refiner, gauge) = (self.search.as_ref(), self.refiner.as_ref(), self.gauge.as_ref());
+        let prepared = Prepared { scene, units, search, refiner, gauge, resources };
         let (findings, times) = while_running(&mut *self.backend, request.detailed, |backend| {
-            let (findings, placing) = (Findings::default(), scene.plan.medium.bone.as_ref().map(|_| 0));
-            let is_searched = false;
-            let mut run =
-                Run { scene, units, search, refiner, resources, backend, request, findings, placing, is_searched };
+            let mut run = Run::new(prepared, backend, request);
             let has_resident = request.frames.resident.or(image.resident()).is_some();
             if has_resident {
                 run.backend.resident()?.open()?;
@@ -141,6 +142,7 @@ impl Pipeline {
             Ok(run.findings)
         })?;
         let mut findings = Findings { times, ..findings };
+        findings.skulls.iter_mut().for_each(Skull::lower_confidence);
         if request.ensemble.is_none() {
             findings.dropped = self.check_frames(request, image, &findings)?;
         }

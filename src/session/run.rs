@@ -3,7 +3,7 @@
 //! | stage | where it is called |
 //! |---|---|
 //! | load, and the stages on channel data | [`Run::load`] |
-//! | skull and refine | [`Run::skull`] |
+//! | skull and refine | [`Run::delays`], by way of `skull.rs` |
 //! | delays | [`Run::delays`] |
 //! | sum | [`Run::sum`] |
 //! | the stages on summed frames, and clutter | `blocks::make` |
@@ -11,6 +11,7 @@
 
 use std::ops::Range;
 
+use super::skull::{OpenBlock, Unjudged};
 use crate::backend::{Backend, Batch, Layering, Resources, Scene, Source, Stage, StageTimes, ViewId};
 use crate::beamform::batch::{self, batches};
 use crate::beamform::output::Target;
@@ -18,8 +19,9 @@ use crate::delays::layers::Layers;
 use crate::delays::units::Units;
 use crate::error::{Result, Warning};
 use crate::memory;
-use crate::model::{Ensemble, Frames, Product, Skull, Weights};
+use crate::model::{Ensemble, Frames, Product, Refine, Skull, Weights};
 use crate::skull::aberration::Refiner;
+use crate::skull::brain::Gauge;
 use crate::skull::quality::{clipping, roughness};
 use crate::skull::search::Search;
 
@@ -61,19 +63,59 @@ pub struct Request<'a> {
     pub detailed: bool,
 }
 
+/// What a pipeline has made ready for its runs.
+#[derive(Clone, Copy)]
+pub struct Prepared<'a> {
+    pub scene: &'a Scene,
+    pub units: &'a Units,
+    pub search: Option<&'a Search>,
+    pub refiner: Option<&'a Refiner>,
+    pub gauge: Option<&'a Gauge>,
+    pub resources: &'a Resources,
+}
+
 pub struct Run<'a> {
     pub scene: &'a Scene,
     pub units: &'a Units,
     pub search: Option<&'a Search>,
     pub refiner: Option<&'a Refiner>,
+    pub gauge: Option<&'a Gauge>,
     pub resources: &'a Resources,
     pub backend: &'a mut dyn Backend,
     pub request: Request<'a>,
     pub findings: Findings,
     /// The block whose surfaces the next frame that is summed must place, if any.
     pub placing: Option<usize>,
+    pub open_block: Option<OpenBlock>,
+    pub unjudged: Option<Unjudged>,
     /// Whether the only frame was searched, and its table made, as it was loaded.
-    pub is_searched: bool,
+    is_searched: bool,
+    /// What the back end has room for, and the frames that it holds.
+    reserved: Batch,
+    loaded: Range<usize>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(prepared: Prepared<'a>, backend: &'a mut dyn Backend, request: Request<'a>) -> Self {
+        let Prepared { scene, units, search, refiner, gauge, resources } = prepared;
+        Self {
+            scene,
+            units,
+            search,
+            refiner,
+            gauge,
+            resources,
+            backend,
+            request,
+            findings: Findings::default(),
+            placing: scene.plan.medium.bone.as_ref().map(|_| 0),
+            open_block: None,
+            unjudged: None,
+            is_searched: false,
+            reserved: Batch { frames: 0, interleaved: false },
+            loaded: 0..0,
+        }
+    }
 }
 
 /// The products that are made frame by frame.
@@ -81,7 +123,7 @@ impl Run<'_> {
     /// An image for each frame, or for each of its kept transmits or receivers.
     pub fn frames(&mut self, image: &mut Target) -> Result<()> {
         let (frames, batch) = (self.request.frames, self.batch(self.request.frames.count));
-        self.backend.reserve(frames, batch, batch.frames)?;
+        self.reserve(batch, batch.frames)?;
         let mut unfetched = None;
         for range in batches(frames.count, batch.frames) {
             // The device sums the last batch while the host stages this one.
@@ -101,13 +143,14 @@ impl Run<'_> {
             let count = frames.count * plan.probe.elements() * plan.scan.pixels();
             self.findings.weights = Some(memory::reserved("weights", count)?);
         }
-        self.backend.reserve(frames, Batch { frames: 1, interleaved: false }, 1)?;
+        self.reserve(Batch { frames: 1, interleaved: false }, 1)?;
         for frame in 0..frames.count {
             if frame == 0 || self.bone_moves() {
-                if self.refiner.is_some() || self.searches() {
+                if self.searches() || self.refiner.is_some() && self.always_refines() {
                     self.load(frame..frame + 1)?;
                 }
                 self.delays(frame, 0, frame)?;
+                self.judge()?;
             }
             self.download_times(frame, image)?;
         }
@@ -117,9 +160,16 @@ impl Run<'_> {
 
 /// The stages, in their order.
 impl Run<'_> {
+    /// Makes room for a batch of the call's frames, and for so many images.
+    pub fn reserve(&mut self, batch: Batch, images: usize) -> Result<()> {
+        self.reserved = batch;
+        self.backend.reserve(self.request.frames, batch, images)
+    }
+
     /// Loads some frames into the back end's slots from 0 on. Every product's frames come through here, so a stage on
     /// channel data is called at the end. One that changes what the search sees must also rule out `searches_early`.
     pub fn load(&mut self, range: Range<usize>) -> Result<()> {
+        self.loaded = range.clone();
         if self.searches_early() {
             self.load_and_search()?;
         } else {
@@ -128,51 +178,60 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Loads the only frame. A GPU searches the start of its traces while the rest is on its way.
-    fn load_and_search(&mut self) -> Result<()> {
-        let mut found = Findings::default();
-        let Self { scene, units, search, refiner, resources, request, placing, is_searched, .. } = *self;
-        self.is_searched = self.backend.load_and_search(request.frames, &mut |backend| {
-            let findings = Findings::default();
-            let mut run =
-                Run { scene, units, search, refiner, resources, backend, request, findings, placing, is_searched };
-            run.delays(0, 0, 0)?;
-            found = run.findings;
-            Ok(())
-        })?;
-        if self.is_searched {
-            (self.findings.skulls, self.findings.skull_frames) = (found.skulls, found.skull_frames);
-        }
-        Ok(())
+    /// Brings back the frames that were loaded, after others have taken their slots.
+    pub fn load_again(&mut self) -> Result<()> {
+        self.reserve(self.reserved, 0)?;
+        self.load(self.loaded.clone())
     }
 
-    /// Takes the supplied skull of this `turn`, or finds that of the frame in `slot`, and refines it.
-    fn skull(&mut self, layers: &mut Layers, slot: usize, turn: usize) -> Result<Option<Skull>> {
-        let supplied = self.request.supplied;
-        let mut skull = match (supplied.get(turn).or(supplied.first()), self.search) {
-            (Some(skull), _) => skull.clone(),
-            (None, Some(search)) => {
-                self.backend.mark(Stage::Surfaces)?;
-                search.find(layers, slot, self.backend)?
+    /// Loads the only frame. A GPU searches the start of its traces while the rest is on its way. A skull that is to be
+    /// refined needs all of them, and is left for later.
+    fn load_and_search(&mut self) -> Result<()> {
+        let Self { scene, units, search, refiner, gauge, resources, request, .. } = *self;
+        let (prepared, mut early) = (Prepared { scene, units, search, refiner, gauge, resources }, None);
+        let counts = self.backend.load_and_search(request.frames, &mut |backend| {
+            let (mut run, mut layers) = (Run::new(prepared, backend, request), Layers::of_new_frame(scene, units));
+            let skull = run.skull(&mut layers, 0, 0)?.map(|(skull, _)| skull);
+            if !refiner.zip(skull.as_ref()).is_some_and(|(refiner, skull)| refiner.wants(skull, true)) {
+                run.tabulate(&mut layers, skull, 0, 0, None)?;
+                early = Some((run.findings, run.unjudged));
             }
-            (None, None) => return Ok(None),
-        };
-        if let Some(refiner) = self.refiner.filter(|_| !skull.has_delay()) {
-            self.backend.mark(Stage::Surfaces)?;
-            refiner.refine(&mut skull, layers, slot, self.backend)?;
+            Ok(())
+        })?;
+        if let Some((found, unjudged)) = early.filter(|_| counts) {
+            (self.findings.skulls, self.findings.skull_frames) = (found.skulls, found.skull_frames);
+            (self.unjudged, self.is_searched) = (unjudged, true);
         }
-        Ok(Some(skull))
+        Ok(())
     }
 
     /// Makes the image's delays through the skull of a frame that is loaded in `slot`. `turn` is its place among those
     /// that are supplied.
     fn delays(&mut self, frame: usize, slot: usize, turn: usize) -> Result<()> {
         let mut layers = Layers::of_new_frame(self.scene, self.units);
-        let skull = self.skull(&mut layers, slot, turn)?;
+        let (mut found, mut is_kept) = (self.skull(&mut layers, slot, turn)?, None);
+        if let Some((skull, rivals_m)) = &mut found
+            && let Some(refiner) = self.refiner.filter(|refiner| refiner.wants(skull, self.searches()))
+        {
+            is_kept = Some(self.refine(refiner, (skull, rivals_m), &mut layers, slot)?);
+        }
+        self.tabulate(&mut layers, found.map(|(skull, _)| skull), frame, slot, is_kept)
+    }
+
+    /// Keeps a frame's skull, and makes the image's delays through it. `is_kept` is what became of its refinement.
+    fn tabulate(
+        &mut self,
+        layers: &mut Layers,
+        skull: Option<Skull>,
+        frame: usize,
+        slot: usize,
+        is_kept: Option<bool>,
+    ) -> Result<()> {
         self.keep_skull(skull, frame)?;
 
         self.backend.mark(Stage::TravelTimes)?;
-        let layering = self.send_last_bone(&mut layers)?;
+        let layering = self.send_last_bone(layers)?;
+        self.unjudged = (self.searches() || is_kept.is_some()).then_some(Unjudged { slot, layering, is_kept });
         match self.scene.plan.product {
             Product::Times => self.backend.export_times(&layers.image_columns()?, &layering)?,
             _ => self.backend.make_table(ViewId::Image, &layers.image_columns()?, &layering)?,
@@ -193,6 +252,7 @@ impl Run<'_> {
             }
             self.backend.mark(Stage::Summation)?;
             self.backend.sum(slots.clone(), first_image + slots.start)?;
+            self.judge()?;
         }
         Ok(())
     }
@@ -255,7 +315,11 @@ impl Run<'_> {
         let is_one_image = self.request.frames.count == 1
             && self.request.ensemble.is_none()
             && self.scene.plan.product != Product::Times;
-        is_one_image && self.searches() && self.refiner.is_none()
+        is_one_image && self.searches() && !self.always_refines()
+    }
+
+    fn always_refines(&self) -> bool {
+        self.scene.plan.medium.bone.as_ref().is_some_and(|bone| bone.refine == Refine::Always)
     }
 
     /// Whether each frame has a bone of its own. Flow finds one for a whole block, so that its jitter cannot look like
@@ -270,7 +334,8 @@ impl Run<'_> {
     /// Whether the call has more than one bone.
     pub fn bone_changes(&self) -> bool {
         let (medium, supplied) = (&self.scene.plan.medium, self.request.supplied);
-        let is_measured = supplied.first().is_none_or(|skull| self.refiner.is_some() && !skull.has_delay());
+        let is_measured =
+            supplied.first().is_none_or(|skull| self.refiner.is_some_and(|refiner| refiner.wants(skull, false)));
         medium.bone.as_ref().is_some_and(|bone| supplied.len() > 1 || is_measured && !bone.searches_once)
     }
 
@@ -294,7 +359,7 @@ impl Run<'_> {
         if let Some(skull) = self.findings.skulls.last_mut()
             && let Some(doubt) = roughness::doubt(layers)
         {
-            skull.add_doubt(doubt);
+            skull.doubts.push(doubt);
         }
         layers.send(self.backend)
     }
@@ -304,7 +369,7 @@ impl Run<'_> {
         if let Some(skull) = self.findings.skulls.last_mut().filter(|_| self.request.supplied.is_empty())
             && let Some(doubt) = clipping::doubt(&self.scene.plan, self.request.frames, frame, skull, self.backend)?
         {
-            skull.add_doubt(doubt);
+            skull.doubts.push(doubt);
         }
         Ok(())
     }

@@ -8,9 +8,9 @@ use crate::delays::units::{Units, delay_scale};
 use crate::delays::{array, firing, geometry_of, speed_map};
 use crate::error::Result;
 use crate::model::{Paths, Plan, Signal, Window};
-use crate::skull::SearchGrid;
 use crate::skull::aberration::Refiner;
 use crate::skull::search::Search;
+use crate::skull::{SearchGrid, brain};
 
 /// It shares its work among the threads of the pool that it runs in.
 pub fn build(
@@ -23,13 +23,13 @@ pub fn build(
     let (geometry, band) = (geometry_of(plan), Band::design(&plan.sampling, signal)?);
     let levels = usize::from(plan.medium.lens.is_some()) + plan.medium.bone.as_ref().map_or(0, |bone| bone.surfaces);
     // It is the same whether or not this call searches, so that supplied surfaces give the bits of found ones.
-    let searched_m = Search::deepest_m(plan).map(|depth_m| depth_m + Refiner::reach_m(plan));
-    let lattice = geometry.lattice(plan, units, levels, searched_m)?;
+    let searched_m = Search::deepest_m(plan);
+    let lattice = geometry.lattice(plan, units, levels, searched_m, searched_m.map(|_| brain::deepest_m(plan)))?;
     let (elements, element_order) = (array::elements(plan, units), plan.probe.order());
 
-    let [outer, inner, brain] = skull_views(plan, units, search, refiner)?;
+    let [outer, inner, brain, stars] = skull_views(plan, units, search, refiner)?;
     let ends = [element_order[0], element_order[elements.len() - 1]].map(|end| [elements[end].x, elements[end].z]);
-    let views = [views::image(plan, geometry.image_tiles(plan, units, ends)?), outer, inner, brain];
+    let views = [views::image(plan, geometry.image_tiles(plan, units, ends)?), outer, inner, brain, stars];
 
     let shots = plan.shots();
     let (wave_delays, mut waves) = firing::waves(plan, signal, &shots, &element_order)?;
@@ -53,22 +53,23 @@ pub fn build(
         lattice,
         levels,
         views,
-        screen: refiner.map(|refiner| refiner.screen.clone()),
         volume,
     })
 }
 
-/// The search's two views and refinement's. Those that are not wanted have no pixels.
-fn skull_views(plan: &Plan, units: &Units, search: Option<&Search>, refiner: Option<&Refiner>) -> Result<[View; 3]> {
+/// The search's two views and the brain's. Those that are not wanted have no pixels.
+fn skull_views(plan: &Plan, units: &Units, search: Option<&Search>, refiner: Option<&Refiner>) -> Result<[View; 4]> {
     let tiles = |grid: Option<&SearchGrid>, z: &dyn Fn(f64) -> f64| match grid {
         None => Ok(Tiles::Grid { columns: 0, row_z: Vec::new() }),
         Some(grid) => geometry_of(plan).grid_tiles(units, &grid.slice, &grid.y_m, z),
     };
     let (absolute, relative) = (|z_m: f64| units.z(z_m), |z_m: f64| z_m / units.wavelength_m);
     let ([outer, inner], brain) = (search.map(Search::grids).unwrap_or_default(), refiner.map(|refiner| &refiner.grid));
+    let in_brain = aperture(brain::ANGLE_RAD, Window::Rectangular, false);
     Ok([
         View::envelope(tiles(outer, &absolute)?, aperture(Search::OUTER_ANGLE_RAD, Window::Hann, false)),
         View::envelope(tiles(inner, &relative)?, aperture(Search::INNER_ANGLE_RAD, Window::Hann, true)),
-        views::receivers(plan, tiles(brain, &relative)?, aperture(Refiner::ANGLE_RAD, Window::Tukey, false)),
+        View::envelope(tiles(brain, &relative)?, in_brain),
+        views::stars(plan, in_brain, search.is_some() || refiner.is_some()),
     ])
 }

@@ -78,6 +78,16 @@ impl SearchGrid {
         [&self.slice.x_m, &self.y_m]
     }
 
+    pub fn middle_m(&self) -> [f64; 2] {
+        self.axes_m().map(|axis_m| axis_m.first().zip(axis_m.last()).map_or(0.0, |(first, last)| (first + last) / 2.0))
+    }
+
+    /// Whether an `[x, y]` lies between its outermost columns. A line covers every y.
+    pub fn covers(&self, place_m: [f64; 2]) -> bool {
+        let mut axes = self.axes_m().into_iter().zip(place_m).filter(|(axis_m, _)| axis_m.len() > 1);
+        axes.all(|(axis_m, at_m)| (axis_m[0]..=axis_m[axis_m.len() - 1]).contains(&at_m))
+    }
+
     /// Each column's `[x, y]`.
     pub fn places_m(&self) -> impl Iterator<Item = [f64; 2]> + Clone {
         pairs(&self.slice.x_m, &self.y_m)

@@ -9,7 +9,7 @@
 #include "../../kernels/flow.cu"
 #include "../../kernels/receivers.cu"
 #include "../../kernels/resident.cu"
-#include "../../kernels/screen.cu"
+#include "../../kernels/stars.cu"
 #include "../../kernels/sum.cu"
 #include "../../kernels/travel.cu"
 #include "../../kernels/volume.cu"

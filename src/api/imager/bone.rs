@@ -66,9 +66,18 @@ pub fn calibrate(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply>
         changes.push((Setting::NumberOfSurfaces.name(), Output::empty()));
     }
     settings.insert(Setting::BoneSoundSpeed, Value::row(ANY_SPEED_M_S));
-    let found = with_subject(sessions, complete(settings), arguments.get("rf").value, &mut warnings, |subject, _| {
-        calibration::calibrate(subject, anisotropy)
-    })?;
+    let (keeps_scalp, has_brain) = (settings.has(Setting::WaterSoundSpeed), settings.has(Setting::BrainSoundSpeed));
+    let measure = |subject: Subject, _: &mut _| {
+        let brain_m_s = (subject.bone.surfaces == 2 && !has_brain).then_some(subject.bone.brain_speed_m_s);
+        Ok((calibration::calibrate(subject, anisotropy, keeps_scalp)?, brain_m_s))
+    };
+    let (found, brain_m_s) =
+        with_subject(sessions, complete(settings), arguments.get("rf").value, &mut warnings, measure)?;
+    if let Some(speed_m_s) = found.water_speed_m_s.filter(|_| !keeps_scalp) {
+        changes.push((Setting::WaterSoundSpeed.name(), Output::number(speed_m_s)));
+        // The brain's default is the scalp's speed, but it does not share the scalp's fat.
+        changes.extend(brain_m_s.map(|speed_m_s| (Setting::BrainSoundSpeed.name(), Output::number(speed_m_s))));
+    }
     let speeds = || match found.speeds_m_s {
         Some(speeds) => Output::row(speeds.into_iter().take(1 + usize::from(anisotropy.is_some()))),
         None => Output::number(f64::NAN),
@@ -77,6 +86,7 @@ pub fn calibrate(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply>
     changes.retain(|_| found.speeds_m_s.is_some());
     let report = Output::Record(vec![
         (Setting::BoneSoundSpeed.name(), speeds()),
+        (Setting::WaterSoundSpeed.name(), Output::number(found.water_speed_m_s.unwrap_or(f64::NAN))),
         ("quality", Output::number(found.quality)),
         ("method", Output::text(found.method.name())),
         ("depth_uncertainty", Output::number(found.depth_uncertainty_m)),
@@ -143,7 +153,8 @@ pub fn bone_speed(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply
     }
     // The head wave runs along the outer surface, whatever lies under it.
     settings.remove_if(|setting| {
-        setting.part() == Part::Scan || matches!(setting, Setting::OuterEndRow | Setting::InnerEndRow | Setting::Refine)
+        setting.part() == Part::Scan
+            || matches!(setting, Setting::OuterEndRow | Setting::InnerEndRow | Setting::Refine | Setting::RefineFrom)
     });
     settings.insert(Setting::ProcessingType, Value::row(&[2.0]));
     settings.insert(Setting::NumberOfSurfaces, Value::row(&[1.0]));

@@ -4,9 +4,10 @@ use super::scan::grid_for;
 use crate::api::input::Input;
 use crate::api::setting::Setting;
 use crate::api::settings::Settings;
-use crate::error::{Result, fail};
+use crate::api::value::Value;
+use crate::error::{Result, fail, shortened};
 use crate::model::unit::check_count;
-use crate::model::{Bone, Plan, SurfaceModel};
+use crate::model::{Bone, Plan, Refine, RefineFrom, SurfaceModel};
 
 fn surface_count(settings: &Settings) -> Result<usize> {
     let meaning = "2 for a plate, 1 for a half-space or 0 for the lens alone";
@@ -37,6 +38,18 @@ fn speeds_m_s(input: &Input) -> Result<[f64; 2]> {
     }
 }
 
+fn refine(input: &Input) -> Result<Refine> {
+    match input.value {
+        Value::Text(text) if text.eq_ignore_ascii_case("auto") => Ok(Refine::Auto),
+        Value::Text(text) => fail!(
+            Value,
+            "`refine` is '{}'; expected 'auto', true or false. Check the spelling, or leave out the quotes.",
+            shortened(text)
+        ),
+        _ => Ok([Refine::Never, Refine::Always][input.whole(0, 1, "'auto', true or false")?]),
+    }
+}
+
 pub fn read(settings: &Settings, plan: &Plan) -> Result<Option<Bone>> {
     let surfaces = surface_count(settings)?;
     if surfaces == 0 {
@@ -50,6 +63,7 @@ pub fn read(settings: &Settings, plan: &Plan) -> Result<Option<Bone>> {
     let usual = Bone::new(speed_m_s, settings.number(Setting::BrainSoundSpeed)?.unwrap_or(plan.medium.water_speed_m_s));
     let models = [("spline", SurfaceModel::Spline), ("parabola", SurfaceModel::Parabola)];
     let searches = [("every", false), ("first", true)];
+    let sources = [("auto", RefineFrom::Auto), ("tissue", RefineFrom::Tissue), ("flow", RefineFrom::Flow)];
     Ok(Some(Bone {
         surfaces,
         along_m_s,
@@ -60,7 +74,8 @@ pub fn read(settings: &Settings, plan: &Plan) -> Result<Option<Bone>> {
         deepest_m: settings.read(Setting::InnerEndRow, row_depth_m)?.unwrap_or(usual.deepest_m),
         assumed_thickness_m: settings.number(Setting::BoneThickness)?,
         model: settings.choice(Setting::SurfaceModel, &models)?.unwrap_or(usual.model),
-        refine: settings.read(Setting::Refine, Input::flag)?.unwrap_or(usual.refine),
+        refine: settings.read(Setting::Refine, refine)?.unwrap_or(usual.refine),
+        refine_from: settings.choice(Setting::RefineFrom, &sources)?.unwrap_or(usual.refine_from),
         searches_once: settings.choice(Setting::SurfaceSearch, &searches)?.unwrap_or(usual.searches_once),
         smoothing_m: settings.number(Setting::SurfaceSmoothing)?.unwrap_or(usual.smoothing_m),
         ..usual

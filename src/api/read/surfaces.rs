@@ -39,7 +39,8 @@ fn skull(name: &str, members: &[(String, Value)], plan: &Plan) -> Result<Skull> 
         (0..z_m.len()).map(|surface| (0..points).map(|k| seen.at(surface * points + k) != 0.0).collect()).collect()
     });
     let delay_s = optional("delay").map_or(Ok(Vec::new()), |input| delays_s(&input, &face))?;
-    Ok(Skull { x_m, y_m, z_m, confidence, measured, delay_s, ..Skull::default() })
+    let screens_s = optional("screens").map_or(Ok(Vec::new()), |input| screens_s(&input, &face))?;
+    Ok(Skull { x_m, y_m, z_m, confidence, measured, delay_s, screens_s, ..Skull::default() })
 }
 
 fn delays_s(input: &Input, face: &[usize]) -> Result<Vec<f64>> {
@@ -57,6 +58,24 @@ fn delays_s(input: &Input, face: &[usize]) -> Result<Vec<f64>> {
         );
     }
     Ok(delays_s)
+}
+
+/// Any number of screens, each of which has the shape of a `face`.
+fn screens_s(input: &Input, face: &[usize]) -> Result<Vec<Vec<f64>>> {
+    let (delays_s, points) = (input.values()?, face.iter().product::<usize>().max(1));
+    if delays_s.iter().all(|&delay| delay == 0.0) {
+        return Ok(Vec::new());
+    }
+    if squeezed(&input.real("")?.dims) != squeezed(&[face, &[delays_s.len() / points]].concat()) {
+        fail!(
+            Size,
+            "`{}` is {}; expected {} values for each screen, like `.delay`. Resample it with the depths, or remove it.",
+            input.name,
+            input.value.describe(),
+            size_text(face)
+        );
+    }
+    Ok(delays_s.chunks(points).map(Vec::from).collect())
 }
 
 /// The depths of `count` surfaces, each of which has the shape of a `face`.

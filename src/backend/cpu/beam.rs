@@ -8,7 +8,7 @@
 use std::f32::consts::TAU;
 
 use super::lanes::{LANES, phasor};
-use crate::backend::{BEAM_PULSES, PULSE_REACH, fade};
+use crate::backend::{BEAM_PULSES, FRESNEL_LAG, PULSE_REACH, fade};
 
 /// `delays` are infinite for the elements that are off. Under this `coherence` the pulses are no beam.
 #[inline(always)]
@@ -59,4 +59,25 @@ pub fn arrival(delays: &[f32], times: &[[f32; LANES]], coherence: f32) -> ([f32;
         }
     }
     (std::array::from_fn(|lane| first[lane] + lag[lane]), weight)
+}
+
+/// When a plane or diverging wave arrives through screens. Its `first` pulse has found the fastest spot of them, so the
+/// phase is taken from the sum of the pulses that overlap it. The wave comes from so many `axes` of elements.
+#[inline(always)]
+pub fn through_screens(delays: &[f32], times: &[[f32; LANES]], first: [f32; LANES], axes: f32) -> [f32; LANES] {
+    let (mut re, mut im) = ([0.0; LANES], [0.0; LANES]);
+    for (delay, times) in delays.iter().zip(times) {
+        for lane in 0..LANES {
+            let lag = delay + times[lane] - first[lane];
+            let lag = if lag < PULSE_REACH { lag } else { PULSE_REACH };
+            let (off, [cosine, sine]) = (lag * (1.0 / PULSE_REACH), phasor(lag));
+            let root = 1.0 - off * off;
+            re[lane] += root * root * cosine;
+            im[lane] += root * root * sine;
+        }
+    }
+    std::array::from_fn(|lane| {
+        let turns = im[lane].atan2(re[lane]) / TAU - axes * FRESNEL_LAG;
+        first[lane] + (turns - (turns - 0.25).round_ties_even())
+    })
 }

@@ -9,8 +9,8 @@ mod lanes;
 mod pack;
 mod rays;
 mod receivers;
-mod screen;
 mod slowness;
+mod stars;
 mod sum;
 mod times;
 mod volume;
@@ -23,8 +23,8 @@ use bytemuck::Zeroable;
 use num_complex::{Complex32, Complex64};
 
 use crate::backend::{
-    Aberration, Backend, Batch, Block, Column, Correlations, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering,
-    Loading, Node, Projection, Queue, Ramp, Resources, Scene, Stage, StageTimes, Summation, TableInputs, View, ViewId,
+    Aberration, Backend, Batch, Block, Column, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering, ListedPixel,
+    Loading, Node, Projection, Queue, Resources, Scene, Stage, StageTimes, Summation, TableInputs, Tiles, View, ViewId,
     spline_values,
 };
 use crate::error::Result;
@@ -34,8 +34,7 @@ pub use demodulate::Baseband;
 use fetch::Reader;
 use lanes::{LANES, TileValues};
 use pack::SourceTile;
-use rays::Surface;
-use screen::Crossings;
+use rays::{Medium, Surface};
 use times::{Scan, Times};
 
 /// Makes `buffer` hold at least `count` values. Its content is not kept.
@@ -47,24 +46,42 @@ fn grow<T: Zeroable + Clone>(buffer: &mut Vec<T>, what: &str, count: usize, reso
     Ok(())
 }
 
-pub struct Cpu {
-    scene: Arc<Scene>,
-    resources: Resources,
+/// What rays go through in one frame, and the stars that they may go to.
+struct Head {
     reader: Reader,
     surfaces: Vec<Surface>,
     face_delays: Vec<f32>,
     /// A volume's faces.
     faces: Vec<Vec<f32>>,
-    /// For each view, `[tile][source]`. A volume has only the first, as `[thread][source]`.
+    stars: Tiles,
+}
+
+impl Head {
+    fn medium<'a>(&'a self, scene: &'a Scene, layering: &'a Layering) -> Medium<'a> {
+        Medium { scene, layering, surfaces: &self.surfaces, face_delays: &self.face_delays, reader: self.reader }
+    }
+
+    fn scan<'a>(&'a self, medium: &'a Medium, id: ViewId, columns: &'a [Column]) -> Scan<'a> {
+        let tiles = if id == ViewId::Stars { &self.stars } else { &medium.scene.view(id).tiles };
+        Scan { medium, id, tiles, columns, faces: &self.faces }
+    }
+}
+
+pub struct Cpu {
+    scene: Arc<Scene>,
+    resources: Resources,
+    head: Head,
+    /// For each view, `[tile][source]`. A volume has only that of the stars, and the first as `[thread][source]`.
     tables: Vec<Vec<SourceTile>>,
-    table_inputs: [TableInputs; 4],
+    table_inputs: [TableInputs; ViewId::ALL.len()],
     /// `[slot][trace][PAD + samples + PAD]`.
     baseband: Vec<Complex32>,
     /// `[slot][tile][kept]` of the view that was summed last.
     sums: Vec<TileValues>,
     /// That of a view which is not the user's.
     own_image: Vec<f32>,
-    crossings: Crossings,
+    /// `[star][element]`.
+    star_echoes: Vec<Complex32>,
     images: Vec<f32>,
     /// Each pixel's part along each vector of the clutter filter.
     parts: Vec<flow::Values<f32>>,
@@ -77,22 +94,27 @@ pub struct Cpu {
 impl Cpu {
     pub fn new(scene: Arc<Scene>, resources: Resources) -> Result<Self> {
         let mut tables = vec![Vec::new(); scene.views.len()];
-        let shared =
-            scene.volume.as_ref().map(|_| scene.table_tiles().max().unwrap_or(0).min(resources.tuning.threads));
-        for (table, tiles) in
-            tables.iter_mut().zip(shared.map_or_else(|| scene.table_tiles().collect(), |tiles| vec![tiles]))
-        {
+        let mut lengths = Vec::from_iter(scene.table_tiles());
+        if scene.volume.is_some() {
+            lengths[0] = scene.table_tiles().max().unwrap_or(0).min(resources.tuning.threads);
+            lengths[1..ViewId::Stars as usize].fill(0);
+        }
+        for (table, tiles) in tables.iter_mut().zip(lengths) {
             grow(table, "travel times", tiles * scene.sources(), &resources)?;
         }
-        let knots = scene.volume.as_ref().map_or(0, |volume| volume.knots.count());
+        let (knots, stars) =
+            (scene.volume.as_ref().map_or(0, |volume| volume.knots.count()), scene.view(ViewId::Stars));
         let cpu = Self {
-            surfaces: (0..scene.levels).map(|_| Surface::new(&scene.lattice)).collect::<Result<_>>()?,
-            faces: (0..scene.levels).map(|_| memory::filled("a surface", knots, 0.0)).collect::<Result<_>>()?,
+            head: Head {
+                reader: Reader::new(resources.tuning.simd),
+                surfaces: (0..scene.levels).map(|_| Surface::new(&scene.lattice)).collect::<Result<_>>()?,
+                face_delays: memory::filled("a surface", scene.screen_values(), 0.0)?,
+                faces: (0..scene.levels).map(|_| memory::filled("a surface", knots, 0.0)).collect::<Result<_>>()?,
+                stars: stars.tiles.clone(),
+            },
             table_inputs: Zeroable::zeroed(),
             own_image: memory::filled("the search's image", scene.own_values(), 0.0)?,
-            face_delays: memory::filled("a surface", scene.face_points(), 0.0)?,
-            crossings: Crossings::new(&scene)?,
-            reader: Reader::new(resources.tuning.simd),
+            star_echoes: memory::filled("the brain's echoes", stars.frame_values() / 2, Complex32::ZERO)?,
             scene,
             resources,
             tables,
@@ -130,18 +152,12 @@ impl Cpu {
         let (scene, view, simd) = (&self.scene, self.scene.view(id), self.resources.tuning.simd);
         let sums = &mut self.sums[..slots.len() * view.tiles.count() * view.kept];
         let TableInputs { column, layering } = &self.table_inputs[id as usize];
-        let medium = &rays::Medium {
-            scene,
-            layering,
-            surfaces: &self.surfaces,
-            face_delays: &self.face_delays,
-            reader: self.reader,
-        };
+        let medium = &self.head.medium(&self.scene, layering);
         let images = if id == ViewId::Image { &mut self.images } else { &mut self.own_image };
         let images = &mut images[first_image * view.frame_values()..][..slots.len() * view.frame_values()];
         self.resources.workers.pool().install(|| {
             if scene.volume.is_some() {
-                let scan = Scan { medium, id, columns: &[*column], faces: &self.faces };
+                let scan = self.head.scan(medium, id, std::slice::from_ref(column));
                 sum::sum_volume(scan, &mut self.tables[0], baseband, sums, simd);
             } else {
                 sum::sum(scene, view, &self.tables[id as usize], baseband, sums, simd);
@@ -152,18 +168,12 @@ impl Cpu {
 
     /// Finds a view's times, and makes them its image.
     fn export(&mut self, id: ViewId, columns: &[Column], layering: &Layering) {
-        let medium = &rays::Medium {
-            scene: &self.scene,
-            layering,
-            surfaces: &self.surfaces,
-            face_delays: &self.face_delays,
-            reader: self.reader,
-        };
+        let medium = &self.head.medium(&self.scene, layering);
         let (view, simd) = (self.scene.view(id), self.resources.tuning.simd);
         let images = if id == ViewId::Image { &mut self.images } else { &mut self.own_image };
         let (values, images) = (&mut self.sums[..view.tiles.count() * view.kept], &mut images[..view.frame_values()]);
         self.resources.workers.pool().install(|| {
-            times::export(Scan { medium, id, columns, faces: &self.faces }, values, simd);
+            times::export(self.head.scan(medium, id, columns), values, simd);
             envelope::finish(view, values, images);
         });
     }
@@ -178,10 +188,10 @@ impl Queue for Cpu {
 
     fn footprint(&self) -> Footprint {
         let tables: usize = self.tables.iter().map(|table| size_of_val(&table[..])).sum();
-        let surfaces: usize = self.surfaces.iter().map(Surface::bytes).sum();
-        let surfaces =
-            surfaces + self.crossings.bytes() + self.faces.iter().map(|face| size_of_val(&face[..])).sum::<usize>();
-        let images = size_of_val(&self.sums[..]) + size_of_val(&self.own_image[..]) + size_of_val(&self.images[..]);
+        let surfaces: usize = self.head.surfaces.iter().map(Surface::bytes).sum();
+        let surfaces = surfaces + self.head.faces.iter().map(|face| size_of_val(&face[..])).sum::<usize>();
+        let own = size_of_val(&self.own_image[..]) + size_of_val(&self.star_echoes[..]);
+        let images = size_of_val(&self.sums[..]) + own + size_of_val(&self.images[..]);
         let flow = size_of_val(&self.parts[..]) + size_of_val(&self.estimates[..]);
         Footprint { device_bytes: 0, host_bytes: tables + surfaces + images + flow + size_of_val(&self.baseband[..]) }
     }
@@ -233,12 +243,12 @@ impl Loading for Cpu {
 impl Delays for Cpu {
     fn lay_surface(&mut self, nodes: &[Node], layering: &Layering) -> Result<()> {
         if let Some(volume) = &self.scene.volume {
-            self.faces[layering.surfaces as usize].copy_from_slice(&spline_values(&volume.knots, nodes));
+            self.head.faces[layering.surfaces as usize].copy_from_slice(&spline_values(&volume.knots, nodes));
             return Ok(());
         }
-        let (surfaces, rest) = self.surfaces.split_at_mut(layering.surfaces as usize);
+        let (surfaces, rest) = self.head.surfaces.split_at_mut(layering.surfaces as usize);
         let (above, simd) = (
-            rays::Medium { scene: &self.scene, layering, surfaces, face_delays: &[], reader: self.reader },
+            Medium { scene: &self.scene, layering, surfaces, face_delays: &[], reader: self.head.reader },
             self.resources.tuning.simd,
         );
         self.resources.workers.pool().install(|| rest[0].lay(nodes, &above, simd));
@@ -246,27 +256,18 @@ impl Delays for Cpu {
     }
 
     fn set_face_delays(&mut self, periods: &[f32]) -> Result<()> {
-        self.face_delays.copy_from_slice(periods);
+        self.head.face_delays[..periods.len()].copy_from_slice(periods);
         Ok(())
     }
 
     fn make_table(&mut self, id: ViewId, columns: &[Column], layering: &Layering) -> Result<()> {
-        if self.scene.volume.is_some() {
+        if self.scene.volume.is_some() && id != ViewId::Stars {
             self.table_inputs[id as usize] = TableInputs::new(columns, layering);
             return Ok(());
         }
-        let medium = &rays::Medium {
-            scene: &self.scene,
-            layering,
-            surfaces: &self.surfaces,
-            face_delays: &self.face_delays,
-            reader: self.reader,
-        };
+        let medium = &self.head.medium(&self.scene, layering);
         let (table, simd) = (&mut self.tables[id as usize], self.resources.tuning.simd);
-        self.resources
-            .workers
-            .pool()
-            .install(|| pack::fill(Scan { medium, id, columns, faces: &self.faces }, table, simd));
+        self.resources.workers.pool().install(|| pack::fill(self.head.scan(medium, id, columns), table, simd));
         Ok(())
     }
 
@@ -276,15 +277,8 @@ impl Delays for Cpu {
         let sources = &mut self.tables[id as usize][held * scene.sources()..][..scene.sources()];
         if scene.volume.is_some() {
             let layering = &self.table_inputs[id as usize].layering;
-            let medium = &rays::Medium {
-                scene,
-                layering,
-                surfaces: &self.surfaces,
-                face_delays: &self.face_delays,
-                reader: self.reader,
-            };
-            let (scan, mut times) =
-                (Scan { medium, id, columns: &[], faces: &self.faces }, Times::new(scene.elements.len()));
+            let medium = &self.head.medium(&self.scene, layering);
+            let (scan, mut times) = (self.head.scan(medium, id, &[]), Times::new(scene.elements.len()));
             pack::fill_tile(scan, tile, &mut times, sources, self.resources.tuning.simd);
         }
         Ok(sources.iter().map(|source| source.span).collect())
@@ -302,9 +296,12 @@ impl Summation for Cpu {
         Ok(())
     }
 
-    fn image_search_grid(&mut self, id: ViewId, slot: usize) -> Result<&[f32]> {
-        self.sum_view(id, slot..slot + 1, 0);
-        Ok(&self.own_image[..self.scene.view(id).frame_values()])
+    fn image_search_grid(&mut self, id: ViewId, slots: Range<usize>) -> Result<&[f32]> {
+        let (tiles, values) = (self.scene.view(id).tiles.count(), slots.len() * self.scene.view(id).frame_values());
+        grow(&mut self.sums, "sums", slots.len() * tiles, &self.resources)?;
+        grow(&mut self.own_image, "the search's image", values, &self.resources)?;
+        self.sum_view(id, slots, 0);
+        Ok(&self.own_image[..values])
     }
 
     fn clear(&mut self, image: usize) -> Result<()> {
@@ -319,16 +316,22 @@ impl Summation for Cpu {
 }
 
 impl Aberration for Cpu {
-    fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()> {
-        self.export(ViewId::Brain, columns, layering);
-        self.crossings.find(self.scene.screen.as_ref().expect("the scene is refined"), &self.own_image, ramp);
+    fn place_stars(&mut self, stars: &[ListedPixel]) -> Result<()> {
+        self.head.stars = Tiles::List(stars.into());
         Ok(())
     }
 
-    fn correlate(&mut self, slot: usize, reach: [usize; 2]) -> Result<Correlations> {
-        self.sum_view(ViewId::Brain, slot..slot + 1, 0);
-        let screen = self.scene.screen.as_ref().expect("the scene is refined");
-        Ok(self.resources.workers.pool().install(|| self.crossings.correlate(screen, &self.own_image, reach)))
+    fn star_times(&mut self, layering: &Layering) -> Result<&[f32]> {
+        self.export(ViewId::Stars, &[], layering);
+        Ok(&self.own_image[..self.scene.view(ViewId::Stars).frame_values()])
+    }
+
+    fn star_echoes(&mut self, slots: Range<usize>, per_frame: usize) -> Result<&[Complex32]> {
+        let (scene, length, simd) = (&self.scene, sum::frame_length(&self.scene), self.resources.tuning.simd);
+        let echoes = &mut self.star_echoes[..slots.len() * per_frame * scene.elements.len()];
+        let (table, baseband) = (&self.tables[ViewId::Stars as usize], &self.baseband[slots.start * length..]);
+        self.resources.workers.pool().install(|| stars::echoes(scene, table, baseband, per_frame, echoes, simd));
+        Ok(echoes)
     }
 }
 

@@ -47,14 +47,14 @@ pub fn fill_tile(scan: Scan, tile: usize, times: &mut Times, sources: &mut [Sour
             sources.iter_mut().for_each(|source| source.span = NO_SPAN);
             for vector in 0..VECTORS {
                 times.find(scan, tile, vector);
-                pack(scan.medium.scene, times, vector, sources);
+                pack(scan.medium.scene, scan.medium.layering.screens, times, vector, sources);
             }
         },
     )
 }
 
 #[inline(always)]
-fn pack(scene: &Scene, times: &Times, vector: usize, sources: &mut [SourceTile]) {
+fn pack(scene: &Scene, screens: u32, times: &Times, vector: usize, sources: &mut [SourceTile]) {
     let (elements, waves) = sources.split_at_mut(scene.elements.len());
     for ((element, periods), &weights) in elements.iter_mut().zip(&times.periods).zip(&times.weights) {
         element.store(scene.delay_scale, vector, periods, 0.0, weights, &times.inside);
@@ -62,7 +62,7 @@ fn pack(scene: &Scene, times: &Times, vector: usize, sources: &mut [SourceTile])
     let all_delays = scene.wave_delays.chunks(elements.len());
     for (index, ((source, wave), delays)) in waves.iter_mut().zip(&scene.waves).zip(all_delays).enumerate() {
         let area = scene.volume.as_ref().filter(|volume| volume.outlines[index].is_line == 0);
-        let (periods, mut weights) = if wave.kind == WaveKind::Beam as u32 {
+        let (mut periods, mut weights) = if wave.kind == WaveKind::Beam as u32 {
             beam::arrival(delays, &times.periods, if area.is_some() { AREA_COHERENCE } else { BEAM_COHERENCE })
         } else if let Some(volume) = area {
             volume::front(volume, index, delays, &times.periods)
@@ -71,6 +71,8 @@ fn pack(scene: &Scene, times: &Times, vector: usize, sources: &mut [SourceTile])
         };
         if wave.kind == WaveKind::Element as u32 {
             weights = times.weights[wave.edges.edge[0] as usize];
+        } else if wave.kind == WaveKind::Front as u32 && screens > 1 {
+            periods = beam::through_screens(delays, &times.periods, periods, if area.is_some() { 2.0 } else { 1.0 });
         }
         source.store(scene.delay_scale, vector, &periods, wave.turn, weights, &times.inside);
     }

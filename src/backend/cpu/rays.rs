@@ -68,7 +68,7 @@ pub struct Medium<'a> {
     pub scene: &'a Scene,
     pub layering: &'a Layering,
     pub surfaces: &'a [Surface],
-    /// At each node, for the layering's delayed layer.
+    /// `[screen][node]`, for the layering's delayed layer.
     pub face_delays: &'a [f32],
     pub reader: Reader,
 }
@@ -78,7 +78,8 @@ struct Entry<'a> {
     lattice: &'a Lattice,
     surface: &'a Surface,
     targets: &'a Targets,
-    /// Empty for none. They add to a ray's time, and do not bend it.
+    sources: &'a [Element],
+    /// `[screen][node]`, and empty for none. They add to a ray's time, and do not bend it.
     delays: &'a [f32],
     slowness: Slowness,
     in_bone: bool,
@@ -294,11 +295,13 @@ impl Medium<'_> {
         let range = coarse(left - self.layering.reach)..coarse(right + self.layering.reach) + 1;
         let keys = from_fn(|k| &surface.keys[elements[k] * legs.len()..][range.clone()]);
         let best = least_keys(keys, &legs[range]);
+        let screens = if layer == self.layering.delayed as usize { self.layering.screens } else { 0 };
         let entry = Entry {
             lattice,
             surface,
             targets,
-            delays: if layer == self.layering.delayed as usize { self.face_delays } else { &[] },
+            sources,
+            delays: &self.face_delays[..screens as usize * surface.depths.len()],
             slowness: Slowness::of(self.layering, layer),
             in_bone: layer == self.layering.bone as usize,
             reader: self.reader,
@@ -525,8 +528,32 @@ impl Entry<'_> {
             }
         }
         if !self.delays.is_empty() {
-            let [[left], [right]] = self.around([self.delays], crossings);
-            rays.time = each(|lane| rays.time[lane] + between(&left, &right, lane));
+            let delays = self.screen_delays(element, crossings);
+            rays.time = each(|lane| rays.time[lane] + delays[lane]);
         }
+    }
+
+    /// What the screens add to an element's rays.
+    #[inline(always)]
+    fn screen_delays(
+        &self,
+        element: usize,
+        crossings @ Crossings { cells, fractions, .. }: &Crossings,
+    ) -> [f32; LANES] {
+        let (lattice, nodes) = (self.lattice, self.lattice.nodes as usize);
+        let [[left], [right]] = self.around([self.delays], crossings);
+        let mut delays = each(|lane| left[lane] + fractions[lane] * (right[lane] - left[lane]));
+        let crossing = each(|lane| cells[lane] as f32 + fractions[lane]);
+        let source = (self.sources[element].x - lattice.first_node_x) * (1.0 / NODE_SPACING);
+        let steps = each(|lane| (source - crossing[lane]) / (self.delays.len() / nodes) as f32);
+        for (screen, own) in self.delays.chunks(nodes).enumerate().skip(1) {
+            let places = each(|lane| crossing[lane] + screen as f32 * steps[lane]);
+            let before = each(|lane| (places[lane] as i32).clamp(0, nodes as i32 - 2));
+            let [left, right] = self.reader.pick([own, &own[1..]], &before);
+            delays = each(|lane| {
+                delays[lane] + (left[lane] + (places[lane] - before[lane] as f32) * (right[lane] - left[lane]))
+            });
+        }
+        delays
     }
 }

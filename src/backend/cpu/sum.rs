@@ -156,13 +156,14 @@ impl<'a> Tile<'a> {
 
 /// The first and last samples that come before the delays of a round trip, unless either half has no weight.
 #[inline(always)]
-fn round_trip([out_low, out_high]: [i32; 2], [back_low, back_high]: [i32; 2]) -> Option<[i32; 2]> {
+pub fn round_trip([out_low, out_high]: [i32; 2], [back_low, back_high]: [i32; 2]) -> Option<[i32; 2]> {
     (out_low <= out_high && back_low <= back_high)
         .then(|| [(out_low + back_low) >> FRACTION_BITS, (out_high + back_high) >> FRACTION_BITS])
 }
 
+/// Adds a trace's samples at the delays of a round trip, turned by the phasor of the way out.
 #[inline(always)]
-fn add_trace(
+pub fn add_trace(
     [out, back]: [&Entries; 2],
     trace: &[Complex32],
     [low, high]: [i32; 2],

@@ -14,6 +14,8 @@ use crate::model::Window;
 pub struct Scan<'a> {
     pub medium: &'a Medium<'a>,
     pub id: ViewId,
+    /// The view's own, or the stars where they lie now.
+    pub tiles: &'a Tiles,
     pub columns: &'a [Column],
     /// A volume's.
     pub faces: &'a [Vec<f32>],
@@ -45,7 +47,7 @@ impl Times {
     #[inline(always)]
     pub fn find(&mut self, scan: Scan, tile: usize, vector: usize) {
         let scene = scan.medium.scene;
-        let tiles = &scene.view(scan.id).tiles;
+        let tiles = scan.tiles;
         let pixels = pixels(tiles, tile, vector);
         self.inside = pixels.map(|pixel| pixel.inside);
         if let (Some(volume), Tiles::List(listed)) = (&scene.volume, tiles) {
@@ -76,9 +78,9 @@ impl Times {
     }
 
     #[inline(always)]
-    fn cast_rays(&mut self, Scan { medium, id, columns, .. }: Scan, pixels: &[Pixel; LANES]) {
+    fn cast_rays(&mut self, Scan { medium, id, tiles, columns, .. }: Scan, pixels: &[Pixel; LANES]) {
         let view = medium.scene.view(id);
-        let places = pixels.map(|Pixel { column, row, slot, .. }| match &view.tiles {
+        let places = pixels.map(|Pixel { column, row, slot, .. }| match tiles {
             Tiles::Grid { row_z, .. } => {
                 (columns[column].x, row_z[row] + columns[column].z_offset, columns[column].layer(row))
             }

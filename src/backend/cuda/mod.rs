@@ -21,9 +21,9 @@ mod load;
 mod module;
 mod receivers;
 mod resident;
-mod screen;
 mod search;
 mod staging;
+mod stars;
 mod straight;
 mod stream;
 mod sum;
@@ -36,14 +36,14 @@ mod volume;
 use std::ops::Range;
 use std::sync::Arc;
 
-use num_complex::Complex64;
+use num_complex::{Complex32, Complex64};
 
 pub use devices::{Choice, Devices, GpuInfo, choose, devices};
 pub use foreign::{HostCopy, Place};
 
 use crate::backend::{
-    Aberration, Backend, Batch, Block, Column, Correlations, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering,
-    Loading, Node, Projection, Queue, Ramp, Resident, Resources, Scene, Stage, StageTimes, Summation, ViewId,
+    Aberration, Backend, Batch, Block, Column, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering, ListedPixel,
+    Loading, Node, Projection, Queue, Resident, Resources, Scene, Stage, StageTimes, Summation, ViewId,
 };
 use crate::error::Result;
 use crate::model::{Frames, Product};
@@ -75,7 +75,7 @@ pub struct Gpu {
     /// It sums in the place of `reducer`, where the frames are interleaved.
     ensemble: Option<ensemble::EnsembleSummer>,
     grid_imager: search::GridImager,
-    correlator: Option<screen::Correlator>,
+    stars: stars::Stars,
     flow: flow::Flow,
     interop: Option<resident::Interop>,
     images: Buffer<f32>,
@@ -107,7 +107,7 @@ impl Gpu {
             demodulator: demodulate::Demodulator::new(&device)?,
             reducer,
             grid_imager: search::GridImager::new(&device)?,
-            correlator: device.scene.screen.as_ref().map(|own| screen::Correlator::new(&device, own)).transpose()?,
+            stars: stars::Stars::new(&device)?,
             flow: flow::Flow::new(&device),
             interop: None,
             images: Buffer::default(),
@@ -223,7 +223,7 @@ impl Delays for Gpu {
     }
 
     fn set_face_delays(&mut self, periods: &[f32]) -> Result<()> {
-        assert!(periods.len() == self.times.sources().face_delays.len());
+        assert!(periods.len() <= self.times.sources().face_delays.len());
         self.device.stream.write(&self.times.sources().face_delays, periods)
     }
 
@@ -275,9 +275,8 @@ impl Summation for Gpu {
         Ok(())
     }
 
-    fn image_search_grid(&mut self, id: ViewId, slot: usize) -> Result<&[f32]> {
-        self.grid_imager.sum(&self.device, id, &mut self.times, &self.demodulator.baseband, slot)?;
-        self.grid_imager.fetch(&self.device, self.device.scene.view(id))
+    fn image_search_grid(&mut self, id: ViewId, slots: Range<usize>) -> Result<&[f32]> {
+        self.grid_imager.image(&self.device, id, &mut self.times, &self.demodulator.baseband, slots)
     }
 
     fn clear(&mut self, image: usize) -> Result<()> {
@@ -291,18 +290,16 @@ impl Summation for Gpu {
 }
 
 impl Aberration for Gpu {
-    fn find_crossings(&mut self, columns: &[Column], layering: &Layering, ramp: Option<Ramp>) -> Result<()> {
-        self.times.export(&self.device, ViewId::Brain, columns, layering, &self.grid_imager.image)?;
-        self.correlator.as_ref().expect("the scene is refined").find_crossings(
-            &self.device,
-            &self.grid_imager.image,
-            ramp,
-        )
+    fn place_stars(&mut self, stars: &[ListedPixel]) -> Result<()> {
+        self.times.pixels(ViewId::Stars).relist(&self.device, stars)
     }
 
-    fn correlate(&mut self, slot: usize, reach: [usize; 2]) -> Result<Correlations> {
-        self.grid_imager.sum(&self.device, ViewId::Brain, &mut self.times, &self.demodulator.baseband, slot)?;
-        self.correlator.as_mut().expect("the scene is refined").correlate(&self.device, &self.grid_imager.image, reach)
+    fn star_times(&mut self, layering: &Layering) -> Result<&[f32]> {
+        self.stars.times(&self.device, &self.times, layering)
+    }
+
+    fn star_echoes(&mut self, slots: Range<usize>, per_frame: usize) -> Result<&[Complex32]> {
+        self.stars.echoes(&self.device, &mut self.times, &self.demodulator.baseband, slots, per_frame)
     }
 }
 

@@ -1,22 +1,23 @@
-//! Images the grids of the search and of refinement, and brings the search's to the host.
+//! Images the grids of the search and of refinement, and brings them to the host.
+
+use std::ops::Range;
 
 use super::buffers::{Buffer, Pinned};
 use super::demodulate::Baseband;
 use super::device::Device;
 use super::groups::Task;
-use super::receivers::Receivers;
 use super::sum::Summer;
 use super::times::Times;
 use super::volume::{slab_tiles, slabs};
-use crate::backend::{View, ViewId};
+use crate::backend::ViewId;
 use crate::error::Result;
 
+const WHAT: &str = "the search's image";
+
 pub struct GridImager {
-    /// For the search's views, if they have pixels.
+    /// There is none if no grid has pixels.
     summer: Option<Summer>,
-    /// The same for the brain's.
-    receivers: Option<Receivers>,
-    pub image: Buffer<f32>,
+    image: Buffer<f32>,
     /// The latest delay that has been summed since this was last set to 0.
     pub latest: Buffer<i32>,
     download: Pinned,
@@ -24,47 +25,49 @@ pub struct GridImager {
 
 impl GridImager {
     pub fn new(device: &Device) -> Result<Self> {
-        let [outer, brain] = [ViewId::Outer, ViewId::Brain].map(|id| device.scene.view(id));
-        let values = device.scene.own_values();
-        let image = device.allocator.buffer("the search's image", values)?;
-        let latest = device.upload("the search's image", &[0][..values.min(1)])?;
-        let mut grid_imager = Self { summer: None, receivers: None, image, latest, download: Pinned::default() };
-        if outer.tiles.count() > 0 {
-            let tiles = slab_tiles(&device.scene, ViewId::Outer).max(slab_tiles(&device.scene, ViewId::Inner));
-            grid_imager.summer.insert(Summer::new(device, outer)?).reserve(device, tiles)?;
-        }
-        if brain.tiles.count() > 0 {
-            grid_imager.receivers.insert(Receivers::new(device, brain)?).reserve(device, brain, 1)?;
-        }
-        let values = outer.frame_values().max(device.scene.view(ViewId::Inner).frame_values());
-        if values > 0 {
-            device.allocator.grow_pinned(&mut grid_imager.download, "the search's image", values * size_of::<f32>())?;
-        }
+        let grids = [ViewId::Outer, ViewId::Inner, ViewId::Brain];
+        let view = grids.into_iter().map(|id| device.scene.view(id)).find(|view| view.tiles.count() > 0);
+        let mut grid_imager = Self {
+            summer: view.map(|view| Summer::new(device, view)).transpose()?,
+            image: Buffer::default(),
+            latest: device.upload(WHAT, &[0][..view.iter().len()])?,
+            download: Pinned::default(),
+        };
+        grids.into_iter().try_for_each(|id| grid_imager.reserve(device, id, 1))?;
         Ok(grid_imager)
     }
 
-    pub fn sum(&self, device: &Device, id: ViewId, times: &mut Times, baseband: &Baseband, slot: usize) -> Result<()> {
+    fn reserve(&mut self, device: &Device, id: ViewId, frames: usize) -> Result<()> {
+        let (Some(summer), values) = (&mut self.summer, frames * device.scene.view(id).frame_values()) else {
+            return Ok(());
+        };
+        summer.reserve(device, frames * slab_tiles(&device.scene, id))?;
+        device.allocator.grow(&mut self.image, WHAT, values)?;
+        device.allocator.grow_pinned(&mut self.download, WHAT, values * size_of::<f32>())
+    }
+
+    pub fn image(
+        &mut self,
+        device: &Device,
+        id: ViewId,
+        times: &mut Times,
+        baseband: &Baseband,
+        slots: Range<usize>,
+    ) -> Result<&[f32]> {
+        self.reserve(device, id, slots.len())?;
+        let view = device.scene.view(id);
         for tiles in slabs(&device.scene, id) {
-            let (view, tabled) = (device.scene.view(id), times.tabled(device, id, tiles)?);
             let task = Task {
                 view,
-                tabled,
+                tabled: times.tabled(device, id, tiles)?,
                 baseband,
-                slots: slot..slot + 1,
+                slots: slots.clone(),
                 images: &self.image,
                 first_image: 0,
                 latest: Some(&self.latest),
             };
-            if view.needs_receivers() {
-                self.receivers.as_ref().expect("the scene has a brain's view").sum(device, &task)?;
-            } else {
-                self.summer.as_ref().expect("the scene has a search").sum(device, &task)?;
-            }
+            self.summer.as_ref().expect("the grid has pixels").sum(device, &task)?;
         }
-        Ok(())
-    }
-
-    pub fn fetch(&mut self, device: &Device, view: &View) -> Result<&[f32]> {
-        device.stream.read(&self.image, 0..view.frame_values(), &mut self.download)
+        device.stream.read(&self.image, 0..slots.len() * view.frame_values(), &mut self.download)
     }
 }

@@ -76,6 +76,12 @@ impl Pixels {
         })
     }
 
+    /// Moves the pixels of a list.
+    pub fn relist(&self, device: &Device, pixels: &[ListedPixel]) -> Result<()> {
+        assert!(pixels.len() == self.listed.len() && pixels.iter().all(|pixel| pixel.index < self.shape.rows));
+        device.stream.write(&self.listed, pixels)
+    }
+
     pub fn scan(&self) -> Scan {
         Scan { columns: self.columns.at(0), row_z: self.row_z.at(0), listed: self.listed.at(0), shape: self.shape }
     }
@@ -158,7 +164,7 @@ impl Sources {
             scene.given_times.as_ref().map(|given| (&given.seconds[..], &given.shares[..])).unwrap_or_default();
         Ok(Self {
             element_times: allocator.buffer("travel times", wave_tiles * scene.elements.len() * TILE_PIXELS)?,
-            face_delays: allocator.buffer("a surface", scene.face_points())?,
+            face_delays: allocator.buffer("a surface", scene.screen_values())?,
             given: [
                 device.upload("`weights`", scene.given_weights(ViewId::Image).unwrap_or_default())?,
                 device.upload("travel times", seconds)?,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::buffers::Buffer;
 use super::device::Device;
-use super::table::{Sources, Tabled};
+use super::table::{Pixels, Sources, Tabled};
 use super::travel::Travel;
 use super::volume::Slabs;
 use crate::backend::{Column, Layering, Node, TableInputs, ViewId};
@@ -27,6 +27,13 @@ impl Times {
         match self {
             Self::Plane(travel) => &travel.sources,
             Self::Volume(slabs) => &slabs.sources,
+        }
+    }
+
+    pub fn pixels(&self, id: ViewId) -> &Pixels {
+        match self {
+            Self::Plane(travel) => &travel.pixels[id as usize],
+            Self::Volume(slabs) => &slabs.pixels[id as usize],
         }
     }
 

@@ -67,7 +67,7 @@ pub struct Travel {
     lens_delays: Buffer<[f32; 2]>,
     pub sources: Sources,
     surfaces: Vec<SurfaceBuffers>,
-    pixels: Vec<Pixels>,
+    pub pixels: Vec<Pixels>,
     tables: Vec<Table>,
 }
 

@@ -79,8 +79,8 @@ pub struct Slabs {
     faces: Vec<Buffer<f32>>,
     anchored: Buffer<f32>,
     pub sources: Sources,
-    pixels: Vec<Pixels>,
-    table_inputs: [TableInputs; 4],
+    pub pixels: Vec<Pixels>,
+    table_inputs: [TableInputs; ViewId::ALL.len()],
     table: Table,
     /// The tiles that the table has, so that a view which fits is not made again for each frame.
     held: Option<(ViewId, Range<usize>)>,
@@ -99,6 +99,9 @@ fn anchored_values(scene: &Scene) -> usize {
 
 /// The most tiles of a view that are tabled at a time.
 fn tabled_tiles(scene: &Scene, id: ViewId) -> usize {
+    if id == ViewId::Stars {
+        return scene.view(id).tiles.count();
+    }
     let times = if scene.waves.is_empty() { 0 } else { scene.elements.len() };
     let bytes = (8 * scene.sources() + 4 * times) * TILE_PIXELS + 4 * anchored_values(scene);
     evenly(scene, id, if is_straight(scene) { PASSING_SLAB_BYTES } else { SLAB_BYTES } / bytes)
@@ -133,7 +136,7 @@ fn runs(tiles: usize, length: usize) -> impl Iterator<Item = Range<usize>> {
 impl Slabs {
     pub fn new(device: &Device) -> Result<Self> {
         let (scene, volume, allocator) = (&device.scene, volume(&device.scene), &device.allocator);
-        let lengths = [ViewId::Image, ViewId::Outer, ViewId::Inner, ViewId::Brain].map(|id| tabled_tiles(scene, id));
+        let lengths = ViewId::ALL.map(|id| tabled_tiles(scene, id));
         let tabled = scene.table_tiles().zip(lengths).map(|(summed, slab)| summed.min(slab)).max().unwrap_or(0);
         Ok(Self {
             table: Table::new(device, tabled)?,

@@ -10,7 +10,7 @@ use super::stack::{Boundary, Origin, Stack};
 use super::units::{LEAST_REACH, ON_SURFACE_M, Units};
 use crate::backend::{Column, KNOT_SPACING, Knots, Lattice, ListedPixel, Node, Scene, Tiles, Volume, Wave};
 use crate::error::Result;
-use crate::model::{Grid, Plan, Skull};
+use crate::model::{Grid, Plan};
 use crate::numerics::{bilinear, pairs, span};
 use crate::{limits, memory};
 
@@ -18,7 +18,7 @@ pub struct InVolume;
 
 impl Geometry for InVolume {
     /// Its knots take the place of a lattice.
-    fn lattice(&self, plan: &Plan, units: &Units, _: usize, _: Option<f64>) -> Result<Lattice> {
+    fn lattice(&self, plan: &Plan, units: &Units, _: usize, _: Option<f64>, _: Option<f64>) -> Result<Lattice> {
         Ok(units.empty_lattice(plan))
     }
 
@@ -65,8 +65,8 @@ impl Geometry for InVolume {
         span(&plan.probe.z_m)[0]
     }
 
-    fn sample_delay(&self, stack: &Stack, skull: &Skull) -> Vec<f32> {
-        stack.periods(|place_m| bilinear(skull.axes_m(), |k| skull.delay_s[k], place_m))
+    fn sample_delay(&self, stack: &Stack, axes_m: [&[f64]; 2], delays_s: &[f64]) -> Vec<f32> {
+        stack.periods(|place_m| bilinear(axes_m, |k| delays_s[k], place_m))
     }
 
     /// Snell's law carries the angle through a flat lens, even where the skin under it has no thickness.

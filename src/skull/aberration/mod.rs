@@ -1,242 +1,158 @@
-//! Measures the delay that is left along the inner face, from the correlations between channels in the brain's echoes.
+//! Measures the aberration that the bone's faces leave, as delay screens within the bone.
 //!
-//! Speckle that is in focus is alike in neighbouring receivers. Where one of them is late, so is the stretch of the face
-//! that its ray crosses, for every ray that crosses there.
+//! Each of the `rounds` images the brain through the screens so far, takes its brightest peaks as guide `stars`, and fits the
+//! `screens` to their echoes, in ever finer detail. The `guide` is tissue or flow. A part of its echoes is held out, and
+//! the screens are kept only with the `proof` of those.
 
-pub(super) mod coherence;
-mod correction;
-mod neighbours;
+mod guide;
+mod proof;
+mod rounds;
+mod screens;
+mod stars;
 
-use coherence::Coherence;
-use correction::correct;
+use guide::Observer;
+pub use guide::{FlowFrames, Guide, Part};
+use rounds::Rounds;
 
+use super::brain::Depths;
 use super::grid::SearchGrid;
-use super::quality::speckle;
-use crate::backend::{Aberration, Column, Correlations, Ramp, Screen, ViewId};
-use crate::delays::Origin;
+use crate::backend::{Aberration, Resources};
 use crate::delays::layers::Layers;
 use crate::error::Result;
-use crate::model::{Bone, Doubt, Grid, Plan, Skull};
-use crate::numerics::{Polyline, bilinear, pairs, quantile, span};
+use crate::model::{Bone, Doubt, Grid, Plan, Refine, Skull};
+use crate::numerics::{bilinear, pairs, span};
 
-/// The brain is imaged in this many rows, a wavelength apart, and in columns that are a wavelength apart too.
-const ROWS: usize = 32;
-/// Over an area, this many columns each way are enough.
-const AREA_COLUMNS: usize = 6;
-/// Rounds of correlating and correcting.
-const ROUNDS: i32 = 14;
-/// A receiver is first compared with this share of the array on each side, and with so much more in each round. Near
-/// receivers are alike even when the focus is poor, and far ones see the slow errors.
-const FIRST_REACH: f64 = 0.04;
-const GROWTH: f64 = 1.4;
-/// A delay that raises the coherence by less than this share is mostly noise, and is scaled down, to a tenth at most.
-const WORTHWHILE: f64 = 0.04;
+/// The brain is imaged in this many rows, so many wavelengths apart. If the record is short, it keeps this many wavelengths
+/// of them before it keeps clear of the reverberation.
+const ROWS: usize = 76;
+const ROW_SPACING: f64 = 0.67;
+const LEAST_DEPTH: f64 = 32.0;
+/// Its columns are as many wavelengths apart as this over the array's width in wavelengths, and one at least. That is 0.7
+/// of the focus's width at the depth of the grid's middle.
+const COLUMN_SPACING: f64 = 32.0;
+/// They span this many wavelengths under a small array, and there are so many at most along a line and each way of an area.
+const LEAST_WIDTH: f64 = 27.0;
+const MOST_COLUMNS: [usize; 2] = [128, 20];
+/// What the tilt of the screens counts for where the inner face was not seen, beside where it was.
+const UNSEEN: f64 = 0.03;
 
 pub struct Refiner {
     bone: Bone,
     /// Its depths count from one that suits the frame.
     pub grid: SearchGrid,
-    /// Where the delay is measured.
+    /// Where the screens have their values.
     knots: SearchGrid,
-    pub screen: Screen,
-    wavelength_m: f64,
-    center_hz: f64,
-    skin_m: f64,
-    /// The depth at which the record ends, if there were no bone.
-    recorded_m: f64,
-}
-
-/// One frame that is being refined.
-struct Refinement<'a, 'l> {
-    refiner: &'a Refiner,
-    layers: &'a mut Layers<'l>,
-    slot: usize,
-    backend: &'a mut dyn Aberration,
-    /// Those of the brain's view.
-    columns: Vec<Column>,
-    /// A delay at each knot that is known beforehand.
-    wedge_s: Vec<f64>,
+    /// Where each element lies among those.
+    elements: Vec<[f32; 2]>,
 }
 
 impl Refiner {
-    /// The half-angle of its Tukey window, in the skin.
-    pub const ANGLE_RAD: f64 = 0.7;
-
-    pub fn of(plan: &Plan) -> Result<Option<Self>> {
-        let refines = plan.medium.refines() && !plan.needs_surfaces;
-        let Some(bone) = plan.medium.bone.clone().filter(|_| refines) else { return Ok(None) };
-        let (knots, wavelength_m, skin_m) = (SearchGrid::under(plan)?, plan.wavelength_m(), plan.deepest_skin_m());
+    /// For a plan that may refine, in calls that search or in those that do not.
+    pub fn of(plan: &Plan, searches: bool) -> Result<Option<Self>> {
+        let may_refine = |bone: &Bone| match bone.refine {
+            Refine::Never => false,
+            Refine::Auto => searches && bone.surfaces == 2,
+            Refine::Always => true,
+        };
+        let bone = plan.medium.bone.clone().filter(|bone| may_refine(bone) && !plan.needs_surfaces);
+        let Some(bone) = bone else { return Ok(None) };
+        let (knots, wavelength_m) = (SearchGrid::under(plan)?, plan.wavelength_m());
         let [x_m, y_m] = knots.axes_m().map(|axis_m| {
-            let stride = if knots.is_area() { axis_m.len().div_ceil(AREA_COLUMNS).max(2) } else { 2 };
-            let first = if knots.is_area() { (axis_m.len() - 1) % stride / 2 } else { 0 };
-            axis_m[first..].iter().copied().step_by(stride).collect()
+            let &[first_m, .., last_m] = axis_m else { return axis_m.into() };
+            let (width, most) = ((last_m - first_m) / wavelength_m, MOST_COLUMNS[usize::from(knots.is_area())]);
+            let step = (COLUMN_SPACING / width).max(1.0);
+            let count = ((width.max(LEAST_WIDTH) / step) as usize + 1).min(most);
+            let aside = |k: usize| (k as f64 - (count - 1) as f64 / 2.0) * step * wavelength_m;
+            Vec::from_iter((0..count).map(|k| (first_m + last_m) / 2.0 + aside(k)))
         });
-        let (bins, binned) = neighbours::bin_receivers(plan, knots.is_area());
-        Ok(Some(Self {
-            grid: SearchGrid {
-                slice: Grid { x_m, z_m: (0..ROWS).map(|row| row as f64 * wavelength_m).collect() },
-                y_m,
-            },
-            recorded_m: plan.deepest_recorded_m(),
-            screen: Screen { knots: knots.counts(), rows: ROWS, bins, binned },
-            center_hz: plan.sampling.center_hz,
-            bone,
-            knots,
-            wavelength_m,
-            skin_m,
-        }))
+        let among_knots = |element: usize| {
+            [0, 1].map(|axis| match *knots.axes_m()[axis] {
+                [first_m, next_m, ..] => ((plan.element_m(element)[axis] - first_m) / (next_m - first_m)) as f32,
+                _ => 0.0,
+            })
+        };
+        let z_m = (0..ROWS).map(|row| row as f64 * ROW_SPACING * wavelength_m).collect();
+        let elements = (0..plan.probe.elements()).map(among_knots).collect();
+        Ok(Some(Self { bone, grid: SearchGrid { slice: Grid { x_m, z_m }, y_m }, knots, elements }))
     }
 
-    /// About how far under the bone it images.
-    pub fn reach_m(plan: &Plan) -> f64 {
-        if plan.medium.refines() { 2.0 * ROWS as f64 * plan.wavelength_m() } else { 0.0 }
+    /// Whether a skull is to be refined, which was found in its frame or else supplied.
+    pub fn wants(&self, skull: &Skull, was_searched: bool) -> bool {
+        // No screen can mend a tilt that the array is too small to see.
+        let is_of_inner =
+            |doubt: &Doubt| doubt.first_surface() == Some(1) && !matches!(doubt, Doubt::SmallArray { .. });
+        let is_unsure = || skull.found().any(|found| !found) || skull.doubts.iter().any(is_of_inner);
+        let is_due = self.bone.refine == Refine::Always || was_searched && is_unsure();
+        is_due && skull.placed().next() == Some(true) && !skull.has_delay()
     }
 
-    /// Gives the skull of the frame in `slot` its delay, and an inner face if that is hidden.
+    /// Gives a skull its screens, if the guide's echoes bear them out, and says so. It may then have one of the `rivals`
+    /// as its inner face.
     pub fn refine(
         &self,
-        skull: &mut Skull,
+        (plan, resources): (&Plan, &Resources),
+        (skull, rivals): (&mut Skull, &[Vec<f64>]),
+        guide: Guide,
         layers: &mut Layers,
-        slot: usize,
         backend: &mut dyn Aberration,
-    ) -> Result<()> {
-        if skull.placed().next() != Some(true) {
-            return Ok(());
-        }
-        self.resample(skull);
-        let (mut whole, wedge_s) = self.with_inner_face(skull);
-        layers.set_skull(&self.bone, &whole);
-        let columns = layers.columns(&self.grid.slice, Origin::Depth(self.top_m(&whole)))?;
-        match (Refinement { refiner: self, layers, slot, backend, columns, wedge_s }).measure()? {
-            Ok(delay_s) => whole.delay_s = pairs(&whole.x_m, &whole.y_m).map(self.between_knots(delay_s)).collect(),
-            Err(doubt) => whole.add_doubt(doubt),
-        }
-        *skull = whole;
-        Ok(())
+    ) -> Result<bool> {
+        self.complete(skull, plan.wavelength_m());
+        let Depths { top_m, quiet_m, bottom_m } = Depths::of(plan, &self.knots, skull);
+        let top_m = quiet_m.min(bottom_m - LEAST_DEPTH * plan.wavelength_m()).max(top_m);
+        let (Self { bone, grid, knots, elements }, center_hz) = (self, plan.sampling.center_hz);
+        let columns = Vec::new();
+        let mut rounds = Rounds {
+            observer: Observer { guide, layers, backend, resources, grid, top_m, columns, knots, elements, center_hz },
+            bone,
+            anchors: self.anchors(skull),
+            knots_per_wavelength: plan.wavelength_m() / (knots.slice.x_m[1] - knots.slice.x_m[0]),
+        };
+        let with_inner =
+            |inner_m: &Vec<f64>| Skull { z_m: vec![skull.z_m[0].clone(), inner_m.clone()], ..skull.clone() };
+        let starts = [skull.clone()].into_iter().chain(rivals.iter().map(with_inner)).collect();
+        let Some((mut refined, screens_s)) = rounds.run(starts)? else { return Ok(false) };
+
+        let at_points = |delays_s: Vec<f64>| {
+            Vec::from_iter(pairs(&skull.x_m, &skull.y_m).map(|at_m| bilinear(knots.axes_m(), |k| delays_s[k], at_m)))
+        };
+        refined.screens_s = screens_s.into_iter().map(at_points).collect();
+        refined.delay_s = refined.screens_s.remove(0);
+        *skull = refined;
+        Ok(true)
     }
 
-    /// The value at any `[x, y]`, from those at the knots.
-    fn between_knots(&self, values: Vec<f64>) -> impl Fn([f64; 2]) -> f64 {
-        let line = Polyline { x: self.knots.slice.x_m.clone(), z: values };
-        move |place_m| {
-            if self.knots.is_area() {
-                bilinear(self.knots.axes_m(), |k| line.z[k], place_m)
-            } else {
-                line.at(place_m[0])
-            }
-        }
+    /// What each knot counts for in the screens' tilt. Where the deepest face was seen, its place is known.
+    fn anchors(&self, skull: &Skull) -> Vec<f64> {
+        let seen = skull.measured.last().expect("a skull has a face");
+        self.knots.places_m().map(|at_m| UNSEEN + bilinear(skull.axes_m(), |k| seen[k].into(), at_m)).collect()
     }
 
-    /// Puts a hidden inner face at the user's thickness, or else at the estimate. Speckle shows no tilt, so where the two
-    /// agree, the estimate's tilt is kept as a delay at each knot.
-    fn with_inner_face(&self, skull: &Skull) -> (Skull, Vec<f64>) {
-        let (mut whole, mut wedge_s) = (skull.clone(), vec![0.0; self.knots.columns()]);
-        if skull.placed().nth(1) != Some(false) {
-            return (whole, wedge_s);
-        }
-        let outer = pairs(&skull.x_m, &skull.y_m).zip(&skull.z_m[0]);
-        if let Some(thickness_m) = self.bone.assumed_thickness_m {
-            whole.z_m[1] = outer.map(|(_, z_m)| z_m + thickness_m).collect();
-            if let Some(wedge) = skull.estimate.filter(|wedge| wedge.agrees_with(thickness_m)) {
-                let slowness_s_m = self.bone.speed_m_s.recip() - self.bone.brain_speed_m_s.recip();
-                wedge_s = self.knots.places_m().map(|place_m| wedge.extra_m(place_m) * slowness_s_m).collect();
-            }
-        } else if let Some(wedge) = skull.estimate {
-            whole.z_m[1] = outer.map(|(place_m, z_m)| z_m + wedge.thickness_m + wedge.extra_m(place_m)).collect();
-        }
-        (whole, wedge_s)
-    }
-
-    /// Supplied surfaces may have too few points to carry a delay, so those across the array give way to the knots.
-    fn resample(&self, skull: &mut Skull) {
+    /// Supplied surfaces may have too few points to carry a delay, so those across the array give way to the knots. A
+    /// missing inner face is put at the user's thickness.
+    fn complete(&self, skull: &mut Skull, wavelength_m: f64) {
         let (old_m, knots_m) = (skull.axes_m(), self.knots.axes_m());
-        if old_m == knots_m {
-            return;
+        if old_m != knots_m {
+            let [x_m, y_m] = [0, 1].map(|axis| -> Vec<f64> {
+                let ([left, right], gap_m, old_m) = (span(knots_m[axis]), wavelength_m / 4.0, old_m[axis].iter());
+                if knots_m[axis].len() < 2 {
+                    return old_m.copied().collect();
+                }
+                let (before, after) =
+                    (old_m.clone().filter(|&&at_m| at_m < left - gap_m), old_m.filter(|&&at_m| at_m > right + gap_m));
+                before.chain(knots_m[axis]).chain(after).copied().collect()
+            });
+            let points = pairs(&x_m, &y_m).count();
+            let face = |surface: usize| -> (Vec<f64>, Vec<bool>) {
+                let slices_m = if y_m.is_empty() { &[0.0] } else { &y_m[..] };
+                let is_seen = |place_m| bilinear(old_m, |k| skull.measured[surface][k].into(), place_m) >= 0.5;
+                let z_m = skull.face(surface).map_or_else(|| vec![f64::NAN; points], |sheet| sheet.on(&x_m, slices_m));
+                (z_m, pairs(&x_m, &y_m).map(is_seen).collect())
+            };
+            (skull.z_m, skull.measured) = (0..skull.measured.len()).map(face).unzip();
+            (skull.x_m, skull.y_m, skull.delay_s) = (x_m, y_m, vec![0.0; points]);
         }
-        let [x_m, y_m] = [0, 1].map(|axis| -> Vec<f64> {
-            let ([left, right], gap_m, old_m) = (span(knots_m[axis]), self.wavelength_m / 4.0, old_m[axis].iter());
-            if knots_m[axis].len() < 2 {
-                return old_m.copied().collect();
-            }
-            let (before, after) =
-                (old_m.clone().filter(|&&at_m| at_m < left - gap_m), old_m.filter(|&&at_m| at_m > right + gap_m));
-            before.chain(knots_m[axis]).chain(after).copied().collect()
-        });
-        let points = pairs(&x_m, &y_m).count();
-        let face = |surface: usize| -> (Vec<f64>, Vec<bool>) {
-            let slices_m = if y_m.is_empty() { &[0.0] } else { &y_m[..] };
-            let is_seen = |place_m| bilinear(old_m, |k| skull.measured[surface][k].into(), place_m) >= 0.5;
-            let z_m = skull.face(surface).map_or_else(|| vec![f64::NAN; points], |sheet| sheet.on(&x_m, slices_m));
-            (z_m, pairs(&x_m, &y_m).map(is_seen).collect())
-        };
-        (skull.z_m, skull.measured) = (0..skull.measured.len()).map(face).unzip();
-        (skull.x_m, skull.y_m, skull.delay_s) = (x_m, y_m, vec![0.0; points]);
-    }
-
-    /// Where its grid starts: past the scalp's reverberation, if the record reaches that far.
-    fn top_m(&self, skull: &Skull) -> f64 {
-        let is_across = |place_m: [f64; 2]| {
-            let mut axes = self.knots.axes_m().into_iter().zip(place_m).filter(|(axis_m, _)| axis_m.len() > 1);
-            axes.all(|(axis_m, at_m)| (axis_m[0]..=axis_m[axis_m.len() - 1]).contains(&at_m))
-        };
-        let depth_m = |z_m: &Vec<f64>| {
-            let across = pairs(&skull.x_m, &skull.y_m).zip(z_m).filter(|(place_m, _)| is_across(*place_m));
-            quantile(across.map(|(_, &z_m)| z_m), 0.9)
-        };
-        let outer_m = depth_m(&skull.z_m[0]);
-        let inner_m = skull.z_m.iter().map(depth_m).fold(outer_m, f64::max);
-        let quiet_m = inner_m + (outer_m - self.skin_m) + 4.0 * self.wavelength_m;
-        quiet_m.min(self.recorded_m - self.grid.slice.z_m[ROWS - 1]).max(inner_m + 4.0 * self.wavelength_m)
-    }
-}
-
-impl Refinement<'_, '_> {
-    /// Finds where each ray crosses the inner face: a delay that grows along an axis shows that in the times.
-    fn find_crossings(&mut self) -> Result<()> {
-        /// Periods of delay to a knot.
-        const RAMP: f64 = 0.125;
-        let Refiner { knots, screen, center_hz, .. } = self.refiner;
-        let layering = self.layers.send(self.backend)?;
-        self.backend.find_crossings(&self.columns, &layering, None)?;
-        let seconds_per_knot = RAMP / center_hz;
-        for (axis, knots_m) in knots.axes_m().into_iter().enumerate().take(screen.axes()) {
-            self.layers
-                .set_delay(|place_m| (place_m[axis] - knots_m[0]) / (knots_m[1] - knots_m[0]) * seconds_per_knot);
-            let (layering, ramp) =
-                (self.layers.send(self.backend)?, Ramp { axis, seconds_per_knot: seconds_per_knot as f32 });
-            self.backend.find_crossings(&self.columns, &layering, Some(ramp))?;
+        if let Some(thickness_m) = self.bone.assumed_thickness_m.filter(|_| skull.placed().nth(1) == Some(false)) {
+            skull.z_m[1] = skull.z_m[0].iter().map(|z_m| z_m + thickness_m).collect();
         }
-        Ok(())
-    }
-
-    /// Images the brain with a delay, and compares each receiver with those within a share of the array of it.
-    fn correlate(&mut self, periods: &[f64], reach: f64) -> Result<Correlations> {
-        self.layers.set_delay(self.refiner.between_knots(self.delay_s(periods)));
-        let layering = self.layers.send(self.backend)?;
-        self.backend.make_table(ViewId::Brain, &self.columns, &layering)?;
-        self.backend.correlate(self.slot, self.refiner.screen.reach(reach))
-    }
-
-    /// The whole delay at each knot, of which some `periods` were measured.
-    fn delay_s(&self, periods: &[f64]) -> Vec<f64> {
-        periods.iter().zip(&self.wedge_s).map(|(periods, wedge_s)| periods / self.refiner.center_hz + wedge_s).collect()
-    }
-
-    /// That delay, or the doubt if the brain's echoes do not bear one out.
-    fn measure(&mut self) -> Result<std::result::Result<Vec<f64>, Doubt>> {
-        self.find_crossings()?;
-        let Refiner { knots, screen, .. } = self.refiner;
-        let reach = |round: i32| (FIRST_REACH * GROWTH.powi(round)).min(1.0);
-        let mut periods = vec![0.0; knots.columns()];
-        let first = self.correlate(&periods, reach(0))?;
-        let before = Coherence::of(screen, &first);
-        correct(screen, first.products, &mut periods);
-        for round in 1..ROUNDS {
-            correct(screen, self.correlate(&periods, reach(round))?.products, &mut periods);
-        }
-        let after = Coherence::of(screen, &self.correlate(&periods, 0.0)?);
-        let share = ((after.mean / before.mean - 1.0) / WORTHWHILE).clamp(0.1, 1.0);
-        periods.iter_mut().for_each(|periods| *periods *= share);
-        Ok(speckle::doubt(&before, &after, knots.is_area()).map_or_else(|| Ok(self.delay_s(&periods)), Err))
     }
 }

@@ -49,7 +49,7 @@ impl Checks {
             self.lobes(&reading.outer_m),
             rival,
             reading.doubt,
-            self.lighting.doubt(skull),
+            self.lighting.doubt(skull, reading.is_estimate),
             shape::misfit(reading, scalp.speed_m_s, self.center_hz),
             too_small.or_else(|| self.rim.as_ref()?.doubt(skull, grid, scalp)),
             shape::swerve(reading, grid),

@@ -3,15 +3,15 @@
 
 use super::{rivals, shadow};
 use crate::model::Doubt;
-use crate::skull::search::band::ROWS_PER_WAVELENGTH;
 use crate::skull::search::fit::Face;
 use crate::skull::search::inner::{Inner, OVER_DECOY};
 
 /// An echo's standard deviation in rows, at a bandwidth of 45%. The whole band gives 2.
 const LONG_PULSE: f64 = 3.7;
 /// Two echoes of a longer pulse disturb each other within this many deviations, since its side lobes and reverberations
-/// reach further too. Those of a shorter one do within a wavelength.
+/// reach further too. Those of a shorter one do within this many rows.
 const OVERLAP: f64 = 4.2;
+const RESOLVED_ROWS: f64 = 5.0;
 
 /// A solid bone's inner echo has a grain of 0.01 to 0.06, and pores give 0.15 or more. Over an area the two are 0.03
 /// and 0.25.
@@ -20,10 +20,10 @@ const GRAIN: f64 = 0.1;
 const OVER_OUTER_GRAIN: f64 = 2.0;
 /// Where the outer face is seen in fewer columns, a steep wave's clutter is as grainy as pores are.
 const SQUARELY_LIT: f64 = 0.8;
-/// What lies just under an inner face has less than this share of its echo. Under the top of a porous layer it is brighter.
-const DARK: f64 = 0.2;
-/// In porous bone a ridge is found only within this share of the user's thickness, or else of where the scattering ends.
-const AGREEMENT: f64 = 0.15;
+/// A bone is porous in patches if this share of its columns have a pore with this share of the outer echo. In solid bone
+/// none has.
+const PATCHY: f64 = 0.1;
+const LOUD_PORE: f64 = 0.12;
 
 /// The least focusing of an echo from the bone. A solid bone's is 1 from one angle and up to 2.2 from many, and an echo
 /// that stayed in the scalp has less.
@@ -33,7 +33,7 @@ const BETWEEN: f64 = 1.0;
 /// The most of it that the scalp's mirror image may explain. In solid bone, this and the last are 0.3 at most.
 const MIRRORED: f64 = 0.6;
 
-/// What speaks against a ridge. One that is unresolved or porous may lose so much confidence that it is no longer found.
+/// What speaks against a ridge. One that is unresolved may lose so much confidence that it is no longer found.
 pub fn judge(inner: &Inner, face: &mut Face) -> Option<Doubt> {
     let (thickness_m, is_area, is_loud) = (face.depth_m(), inner.band.grid.is_area(), inner.level(face) > OVER_DECOY);
     let is_grainy = face.grain() > GRAIN.max(OVER_OUTER_GRAIN * inner.outer.grain())
@@ -43,10 +43,7 @@ pub fn judge(inner: &Inner, face: &mut Face) -> Option<Doubt> {
         // Overlapping echoes pull each other's peaks, even out of the range.
         face.require(if thickness_m < inner.band.range_m[0] { 0.0 } else { f64::INFINITY });
         Some(Doubt::Unresolved { thickness_m })
-    } else if is_grainy && is_loud {
-        face.require(DARK / face.over_strength(|k| face.ridge[k].background[1].into()));
-        let expected_m = inner.bone.assumed_thickness_m.or_else(|| Some(inner.estimate()?.thickness_m));
-        face.require(AGREEMENT / expected_m.map_or(f64::INFINITY, |expected_m| (thickness_m / expected_m - 1.0).abs()));
+    } else if is_grainy && is_loud || face.is_found() && inner.scattering_share(face, LOUD_PORE) > PATCHY {
         Some(Doubt::Porous)
     } else if face.is_found() {
         let focusing = inner.focusing(face);
@@ -61,7 +58,7 @@ pub fn judge(inner: &Inner, face: &mut Face) -> Option<Doubt> {
 /// The thickness under which the two faces' echoes disturb each other.
 fn least_resolved_m(inner: &Inner) -> f64 {
     let deviation = inner.pulse_rows();
-    inner.picture.step_m() * if deviation > LONG_PULSE { OVERLAP * deviation } else { ROWS_PER_WAVELENGTH }
+    inner.picture.step_m() * if deviation > LONG_PULSE { OVERLAP * deviation } else { RESOLVED_ROWS }
 }
 
 fn reverberation(inner: &Inner, face: &Face, focusing: f64) -> Option<Doubt> {

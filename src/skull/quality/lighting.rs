@@ -50,7 +50,8 @@ impl Lighting {
         Self { sines: waves.iter().map(sine).collect::<Option<_>>().into_iter().collect(), longest_gap }
     }
 
-    pub fn doubt(&self, skull: &Skull) -> Option<Doubt> {
+    /// An inner face that `is_estimate` has a doubt of its own for what was not seen.
+    pub fn doubt(&self, skull: &Skull, is_estimate: bool) -> Option<Doubt> {
         let (axes_m, outer_m) = (skull.axes_m(), &skull.z_m[0]);
         let (width, slices) = (axes_m[0].len(), axes_m[1].len().max(1));
         // The two lines of columns through the middle.
@@ -71,7 +72,7 @@ impl Lighting {
             }
         }
         let well_lit = if slices > 1 { WELL_LIT_AREA } else { WELL_LIT };
-        skull.measured.iter().enumerate().find_map(|(surface, seen)| {
+        skull.measured.iter().take(if is_estimate { 1 } else { 2 }).enumerate().find_map(|(surface, seen)| {
             let share = seen.iter().filter(|&&seen| seen).count() as f64 / seen.len() as f64;
             let gap = |line: &Vec<usize>| {
                 line.split(|&k| seen[k]).map(<[usize]>::len).max().unwrap_or(0) as f64 / line.len() as f64

@@ -21,7 +21,9 @@ fn casts_shadow(above: &Outer, face: &Face) -> bool {
 
 /// A ridge that should have a second face, has none, and hides nothing. It is not taken for bone.
 pub fn soft_tissue(above: &Outer, reading: &Reading) -> Option<Doubt> {
-    let is_soft = reading.inner.is_some() && !reading.has_second_face() && !casts_shadow(above, reading.outer);
+    let is_soft = reading.inner.is_some()
+        && (reading.is_estimate || !reading.has_second_face())
+        && !casts_shadow(above, reading.outer);
     is_soft.then(|| Doubt::SoftTissue { depth_m: reading.outer.depth_m() })
 }
 

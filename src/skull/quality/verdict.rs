@@ -31,7 +31,7 @@ impl Verdict {
             let mut is_told = false;
             for (surface, found) in skull.found().enumerate() {
                 if !std::mem::replace(&mut self.lacking[surface], !found) && !found {
-                    lost.get_or_insert_with(|| loss(plan, bone, skull, surface, frame));
+                    lost.get_or_insert_with(|| loss(bone, skull, surface, frame));
                     is_told = true;
                 }
             }
@@ -68,7 +68,7 @@ fn mm(length_m: f64) -> String {
     format!("{:.*} mm", if length_m < 1e-3 { 2 } else { 1 }, length_m * 1e3)
 }
 
-fn loss(plan: &Plan, bone: &Bone, skull: &Skull, surface: usize, frame: Index) -> String {
+fn loss(bone: &Bone, skull: &Skull, surface: usize, frame: Index) -> String {
     let z_m = &skull.z_m;
     let thickness_m = || quantile(z_m[1].iter().zip(&z_m[0]).map(|(inner, outer)| inner - outer), 0.5);
     let shift = format!(
@@ -78,7 +78,7 @@ fn loss(plan: &Plan, bone: &Bone, skull: &Skull, surface: usize, frame: Index) -
     let is_placed = skull.placed().nth(surface) == Some(true);
     let instead = match (surface, bone.assumed_thickness_m) {
         (0, _) => "the skin goes on downwards. Check `outer_depth_range` and `start_time`".into(),
-        (_, None) if is_placed && skull.estimate.is_some() => {
+        (_, None) if is_placed && skull.quality.is_some() => {
             format!(
                 "the bone is {} thick, an estimate from where its scattering ends. {shift}, or give `bone_thickness`",
                 mm(thickness_m())
@@ -86,8 +86,7 @@ fn loss(plan: &Plan, bone: &Bone, skull: &Skull, surface: usize, frame: Index) -
         }
         _ if is_placed => format!("the bone is taken to be {} thick. {shift}", mm(thickness_m())),
         (_, Some(_)) => format!("the bone is `bone_thickness` thick. {shift}"),
-        (_, None) if plan.medium.refines() => "the bone is left out. Give `bone_thickness`".into(),
-        (_, None) => "the bone is left out. Check `bone_thickness_range`, or give `bone_thickness`".into(),
+        (_, None) => "the bone is left out. Give `bone_thickness`, or leave `surfaces` to the search".into(),
     };
     let why = Some(causes(skull))
         .filter(|causes| !causes.is_empty())
@@ -122,7 +121,7 @@ fn cause(doubt: &Doubt) -> String {
             "the inner face, {} into the bone, may be a reverberation. Check `bone_thickness_range` and `bone_sound_speed`, or move or tilt the probe.",
             mm(thickness_m)
         ),
-        Doubt::Porous => "the bone scatters as a porous one does, which can hide its inner face and blurs the brain. `refine` mends the blur, and `bone_thickness` the depth.".into(),
+        Doubt::Porous => "the bone scatters as a porous one does, and hides its inner face in whole or in part. `refine` mends the blur, but the brain may lie up to about 1 mm aside. Look for a thinner window by `info.quality`.".into(),
         Doubt::Unresolved { thickness_m } => format!(
             "the bone is read as {} thick, at which its two echoes overlap. Use a higher frequency or a wider band, or supply `surfaces`.",
             mm(thickness_m)
@@ -155,6 +154,6 @@ fn cause(doubt: &Doubt) -> String {
             format!("a face is {} rms off its parabola. Set `surface_model` to 'spline'.", mm(misfit_m))
         }
         Doubt::Rough => "a face has steps or ripples too fine for a volume's rays to follow, which blurs the image. Set `surface_smoothing` to about 2 mm.".into(),
-        Doubt::NotRefined => "the brain has too little coherent speckle for `refine`, so no delay is applied. Fire more transmits, or record deeper.".into(),
+        Doubt::NotRefined => "the brain has too little coherent speckle or flow for `refine`, so no delay is applied. Fire more transmits, or record deeper.".into(),
     }
 }

@@ -20,6 +20,7 @@ const ROWS_ABOVE: usize = 96;
 /// A narrow range is imaged this far from its start, to see what a ridge in it hides.
 const ROWS_BELOW: usize = 120;
 
+#[derive(Clone)]
 pub struct Band {
     pub grid: SearchGrid,
     pub range_m: [f64; 2],
@@ -50,6 +51,13 @@ impl Band {
         let rows = end.max(first + (((bottom_m - least) / step) as usize).min(ROWS_BELOW));
         grid.slice.z_m = (0..rows).map(|row| least + (row as f64 - first as f64) * step).collect();
         Ok(Self { grid, range_m, speed_m_s, first, end })
+    }
+
+    /// The same rows, `shift_m` deeper.
+    pub fn lowered(&self, shift_m: f64) -> Self {
+        let mut band = Self { range_m: self.range_m.map(|z_m| z_m + shift_m), ..self.clone() };
+        band.grid.slice.z_m.iter_mut().for_each(|z_m| *z_m += shift_m);
+        band
     }
 
     /// The rows of the range, down to `deepest_m` at most.

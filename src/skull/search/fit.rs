@@ -42,6 +42,11 @@ pub struct Face {
 }
 
 impl Face {
+    /// With full confidence, until more is [required](Self::require) of it.
+    pub fn new(ridge: Vec<RidgePoint>, z_m: Vec<f64>, weights: Vec<f64>, picture: &Picture) -> Self {
+        Self { ridge, z_m, weights, confidence: 1.0, width: picture.grid.counts()[0] }
+    }
+
     pub fn is_found(&self) -> bool {
         self.confidence >= FOUND
     }
@@ -159,13 +164,8 @@ pub fn judged(
         columns: ridge.len(),
         level: usual_strength(&ridge) / brightest,
     };
-    Face {
-        z_m: smooth.into_iter().map(|row| picture.depth_m(row)).collect(),
-        ridge,
-        weights,
-        confidence: evidence.confidence(),
-        width: picture.grid.counts()[0],
-    }
+    let z_m = smooth.into_iter().map(|row| picture.depth_m(row)).collect();
+    Face { confidence: evidence.confidence(), ..Face::new(ridge, z_m, weights, picture) }
 }
 
 /// What tells a surface from the best path through speckle, which there is in any image.

@@ -2,14 +2,15 @@
 
 use super::band::Band;
 use super::fit::Face;
-use super::hidden::faint_face;
 use super::outer::{Outer, RIDGE_ROWS};
 use super::picture::{Picture, brightest, greater};
 use super::ridge::Shares;
-use crate::model::{Bone, Wedge};
+use crate::model::Bone;
 
 /// The share of its brightness that a peak keeps where a reverberation is due.
 const DECOY_GAIN: f32 = 0.15;
+/// In porous bone it keeps this share at least, since the scalp's mirror image is as scattered as the face is.
+const LEAST_KEPT: f32 = 0.5;
 /// Half the thickness of the skin's reverberation, in rows.
 const DECOY_ROWS: f64 = 3.5;
 /// That reverberation stays under this share of the outer echo.
@@ -99,10 +100,27 @@ impl Inner<'_> {
         self.outer.typical(|k| self.outer.ridge[k].variance.into()).sqrt()
     }
 
-    /// Where the inner face seems to be, if no ridge shows it.
-    pub fn estimate(&self) -> Option<Wedge> {
-        let rows = self.band.rows(&self.picture, self.bone.deepest_m - self.outer.depth_m());
-        faint_face(&self.picture, rows, (OVER_DECOY * self.outer.strength()) as f32)
+    /// The picture with no outer echo, and the same with only what no reverberation accounts for.
+    pub fn scattering(&self) -> (Vec<f32>, Vec<f32>) {
+        let (first, rows, shares) = (self.band.first, self.picture.rows(), self.own_shares(None));
+        let (mut all, mut own) = (Vec::new(), Vec::new());
+        for index in 0..self.picture.columns() {
+            let (column, mut kept) = (self.picture.column(index), vec![1.0; rows]);
+            shares(index, &mut kept);
+            all.extend((0..rows).map(|row| if row < first { column[row].min(column[first]) } else { column[row] }));
+            own.extend(all[index * rows..].iter().zip(kept).map(|(value, kept)| value * kept.max(LEAST_KEPT)));
+        }
+        (all, own)
+    }
+
+    /// The share of the lit columns in which something between the two faces' echoes has this `share` of the outer one.
+    pub fn scattering_share(&self, face: &Face, share: f64) -> f64 {
+        /// An echo has faded to 2% at this many of its standard deviations.
+        const FADED: f64 = 2.8;
+        let (clear, least) = (FADED * self.pulse_rows(), share * self.outer.strength());
+        let between = |k: usize| self.picture.row_at(0.0) + clear..self.picture.row_at(face.z_m[k]) - clear;
+        let scatters = |&k: &usize| brightest(self.picture.between(k, between(k))) > least;
+        self.outer.seen().filter(scatters).count() as f64 / self.outer.seen().count() as f64
     }
 
     /// How much better an echo focuses through bone than through skin, over what a face in the bone gains by its depth

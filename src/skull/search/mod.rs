@@ -1,7 +1,8 @@
 //! Finds the bone's surfaces in one frame, on grids of the search's own.
 //!
 //! Each grid's `band` is imaged as a `picture`, in which a `ridge` is traced and then `fit`, over an area as a
-//! `patchwork`. `outer` and `inner` know what else makes a ridge, and measure it. This file chooses among the ridges, and
+//! `patchwork`. `outer` and `inner` know what else makes a ridge, and measure it, and `hidden` places an inner face that none
+//! shows. This file chooses among the ridges, and
 //! asks `quality` what speaks against its choice.
 
 pub(super) mod band;
@@ -15,6 +16,7 @@ pub(super) mod reading;
 mod ridge;
 pub(super) mod scalp;
 mod smooth;
+mod wedge;
 
 use band::Band;
 use fit::Face;
@@ -38,11 +40,29 @@ pub struct Search {
     bone: Bone,
     /// Depths.
     outer: Band,
+    /// How much deeper it is searched again, if the default range has no bone and the record goes on.
+    standoff_m: Option<f64>,
     /// Depths under the outer surface.
     inner: Option<Band>,
     scalp: Scalp,
     checks: Checks,
 }
+
+/// What a search found.
+pub struct Found {
+    pub skull: Skull,
+    /// Other depths that its inner face could have.
+    pub rivals_m: Vec<Vec<f64>>,
+    /// The outer face's echo, less the gain of its depth; 0 with no face.
+    loudness: f64,
+    /// Whether there is no bone, or it hides something louder than itself, as no bone does.
+    may_be_standoff: bool,
+}
+
+/// A ridge under a face has at most this many times its echo, if that face is bone.
+const LOUDEST_UNDER: f64 = 1.0;
+/// The range under a standoff begins this many wavelengths before the end of the first.
+const OVERLAP: f64 = 3.0;
 
 /// The bone's ranges of depth and thickness, less what lies beyond the record's end. Each keeps its start.
 fn recorded_ranges_m(plan: &Plan, bone: &Bone) -> [[f64; 2]; 2] {
@@ -67,7 +87,10 @@ impl Search {
         let scalp = Scalp::of(plan, &grid);
         let band =
             |range_m, seen_m, speed_m_s| Band::new(grid.clone(), range_m, seen_m, speed_m_s, plan.sampling.center_hz);
+        let shift_m = depths_m[1] - depths_m[0] - OVERLAP * plan.wavelength_m();
+        let is_open = bone.outer_range_m.is_none() && bone.deepest_outer_m.is_none();
         Ok(Some(Self {
+            standoff_m: (is_open && shift_m > 0.0 && plan.deepest_recorded_m() > depths_m[1]).then_some(shift_m),
             outer: band(depths_m, [span(&scalp.top_m)[0], plan.deepest_recorded_m()], scalp.speed_m_s)?,
             inner: (bone.surfaces == 2).then(|| band(thicknesses_m, [0.0; 2], bone.speed_m_s)).transpose()?,
             checks: Checks::of(plan, &grid, &bone),
@@ -76,7 +99,7 @@ impl Search {
         }))
     }
 
-    /// The depth under which no search of this plan goes.
+    /// The depth at which the ranges of this plan end.
     pub fn deepest_m(plan: &Plan) -> Option<f64> {
         let [depths_m, thicknesses_m] = recorded_ranges_m(plan, plan.medium.bone.as_ref()?);
         Some(depths_m[1] + thicknesses_m[1])
@@ -96,9 +119,23 @@ impl Search {
     }
 
     /// Searches the frame in `slot`. It puts an outer surface into `layers` to search for the inner one.
-    pub fn find(&self, layers: &mut Layers, slot: usize, backend: &mut dyn Summation) -> Result<Skull> {
-        let picture = Picture::new(&self.outer.grid, backend.image_search_grid(ViewId::Outer, slot)?)?;
-        let above = Outer { band: &self.outer, scalp: &self.scalp, picture };
+    pub fn find(&self, layers: &mut Layers, slot: usize, backend: &mut dyn Summation) -> Result<Found> {
+        let found = self.find_in(&self.outer, layers, slot, backend)?;
+        let Some(shift_m) = self.standoff_m.filter(|_| found.may_be_standoff) else { return Ok(found) };
+        layers.clear_bone();
+        let layering = layers.send(backend)?;
+        backend.make_table(ViewId::Outer, &layers.lowered_columns(&self.outer.grid.slice, shift_m)?, &layering)?;
+        let deeper = self.find_in(&self.outer.lowered(shift_m), layers, slot, backend);
+        // The next frame needs the usual table, whatever has become of this one.
+        layers.clear_bone();
+        self.prepare(layers, &layering, backend)?;
+        Ok(Some(deeper?).filter(|deeper| !deeper.may_be_standoff && deeper.loudness > found.loudness).unwrap_or(found))
+    }
+
+    /// The same in one band of depths, whose table is made.
+    fn find_in(&self, band: &Band, layers: &mut Layers, slot: usize, backend: &mut dyn Summation) -> Result<Found> {
+        let picture = Picture::new(&band.grid, backend.image_search_grid(ViewId::Outer, slot..slot + 1)?)?;
+        let above = Outer { band, scalp: &self.scalp, picture };
         let (mut skull, mut best, mut taken) = (self.nothing(), above.ridge(&[]), Vec::new());
         let rings = ringing::doubt(&above, &best);
         if rings.is_some() {
@@ -107,22 +144,27 @@ impl Search {
         }
         let ridges = above.with_rivals(best, taken);
         let [brightest, others @ ..] = &ridges[..] else { unreachable!("there is a best ridge in any picture") };
+        let no_bone =
+            |skull, loudness| Found { skull, rivals_m: Vec::new(), loudness, may_be_standoff: rings.is_none() };
         if !brightest.is_found() {
             skull.confidence[0] = brightest.confidence;
             skull.doubts.extend(rings.into_iter().chain(self.checks.lobes(&skull.z_m[0])));
-            return Ok(skull);
+            return Ok(no_bone(skull, above.loudness(brightest)));
         }
 
         let (reading, passed_over_m) = self.choose(&above, brightest, others, layers, slot, backend)?;
+        let loudness = above.loudness(reading.outer);
         if let Some(soft) = shadow::soft_tissue(&above, &reading) {
             skull.doubts.extend(rings.into_iter().chain(self.checks.lobes(&reading.outer_m)).chain([soft]));
-            return Ok(skull);
+            return Ok(no_bone(skull, loudness));
         }
         reading.record(&mut skull);
         let rival = rivals::outer(&above, brightest, reading.outer, passed_over_m);
         let doubts = self.checks.of_found(&above, &reading, rival, &skull);
-        rings.into_iter().chain(doubts.into_iter().flatten()).for_each(|doubt| skull.add_doubt(doubt));
-        Ok(skull)
+        skull.doubts.extend(rings.into_iter().chain(doubts.into_iter().flatten()));
+        let may_be_standoff =
+            reading.level_under > LOUDEST_UNDER || matches!(reading.doubt, Some(Doubt::NoShadow { .. }));
+        Ok(Found { skull, rivals_m: reading.rivals_m, loudness, may_be_standoff })
     }
 
     /// The likeliest reading, and the depth of a ridge that it passes over but cannot rule out. Bone hides what is under
@@ -168,19 +210,35 @@ impl Search {
         backend: &mut dyn Summation,
     ) -> Result<Reading<'f>> {
         let outer_m = outer.modelled(self.bone.model, &above.picture, None);
-        let Some(band) = &self.inner else {
-            return Ok(Reading { outer, outer_m, inner: None, doubt: None, estimate: None });
-        };
+        let (rivals_m, level_under) = (Vec::new(), 0.0);
+        let mut reading =
+            Reading { outer, outer_m, inner: None, doubt: None, is_estimate: false, rivals_m, level_under };
+        let (Some(band), outer_m) = (&self.inner, &reading.outer_m) else { return Ok(reading) };
         let [x_m, y_m] = band.grid.axes_m();
-        layers.set_half_space(&self.bone, Sheet::through(x_m, y_m, &outer_m).expect("a found surface has depths"));
+        layers.set_half_space(&self.bone, Sheet::through(x_m, y_m, outer_m).expect("a found surface has depths"));
         let layering = layers.send(backend)?;
         backend.make_table(ViewId::Inner, &layers.columns(&band.grid.slice, Origin::LastSurface)?, &layering)?;
-        let picture = Picture::new(&band.grid, backend.image_search_grid(ViewId::Inner, slot)?)?;
-        let inner = Inner { band, picture, above, outer, outer_m: &outer_m, bone: &self.bone };
+        let picture = Picture::new(&band.grid, backend.image_search_grid(ViewId::Inner, slot..slot + 1)?)?;
+        let inner = Inner { band, picture, above, outer, outer_m, bone: &self.bone };
         let mut face = inner.find();
-        let doubt = inner_echo::judge(&inner, &mut face);
-        let inner_m = face.modelled(self.bone.model, &inner.picture, Some(&outer_m));
-        let estimate = (doubt == Some(Doubt::Porous) && !face.is_found()).then(|| inner.estimate()).flatten();
-        Ok(Reading { outer, inner: Some((face, inner_m)), outer_m, doubt, estimate })
+        reading.doubt = inner_echo::judge(&inner, &mut face);
+        reading.level_under = inner.level(&face);
+        let is_thin =
+            matches!(reading.doubt, Some(Doubt::Unresolved { .. })) && self.bone.assumed_thickness_m.is_none();
+        reading.is_estimate = reading.doubt == Some(Doubt::Porous) || !face.is_found() && !is_thin;
+        let under = |thicknesses_m: &Vec<f64>| {
+            Vec::from_iter(outer_m.iter().zip(thicknesses_m).map(|(z_m, more_m)| z_m + more_m))
+        };
+        let inner_m = if reading.is_estimate {
+            let rivals_m;
+            (face, rivals_m) = hidden::estimate(&inner);
+            reading.rivals_m = rivals_m.iter().map(under).collect();
+            reading.doubt = reading.doubt.or(face.is_found().then_some(Doubt::Porous));
+            under(&face.z_m)
+        } else {
+            face.modelled(self.bone.model, &inner.picture, Some(outer_m))
+        };
+        reading.inner = Some((face, inner_m));
+        Ok(reading)
     }
 }

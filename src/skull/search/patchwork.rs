@@ -6,7 +6,7 @@ use super::ridge::RidgePoint;
 use crate::numerics::{GridSmoother, Polynomial};
 
 /// The fit halves a ripple whose period is this many columns.
-const CUTOFF_COLUMNS: f64 = 7.0;
+pub const CUTOFF_COLUMNS: f64 = 7.0;
 /// A ridge that moves by more rows than this between two columns has left one echo for another.
 const JUMP_ROWS: f64 = 2.5;
 /// A patch of fewer columns than this is speckle.
@@ -22,7 +22,7 @@ pub fn fit(ridge: Vec<RidgePoint>, picture: &Picture, brightest: f64) -> Face {
     let ([rows, trust], width) = (trusted(&ridge), picture.grid.counts()[0]);
     // Where the transmits do not light a face, the ridge strays onto other echoes. So the fit starts from the strong
     // patches alone, and takes in the others as it comes near them.
-    let all = patches(&rows, &trust, width);
+    let all = patches(&rows, &trust, width, JUMP_ROWS);
     let worth = |patch: &Vec<usize>| patch.iter().map(|&k| trust[k]).sum::<f64>();
     let strong = all.iter().map(worth).fold(0.0, f64::max) / 2.0;
     let mut weights = only(&trust, all.iter().filter(|patch| worth(patch) >= strong));
@@ -30,7 +30,7 @@ pub fn fit(ridge: Vec<RidgePoint>, picture: &Picture, brightest: f64) -> Face {
     for _ in 0..ROUNDS {
         let Some(smooth) = smoother.smooth(&rows, &weights) else { break };
         let near: Vec<f64> = (0..rows.len()).map(|k| trust[k] * inlier_share(rows[k] - smooth[k])).collect();
-        let kept = patches(&rows, &near, width);
+        let kept = patches(&rows, &near, width, JUMP_ROWS);
         weights = only(&near, kept.iter().filter(|patch| patch.len() >= ISLAND_COLUMNS));
         largest = kept.iter().map(Vec::len).max().unwrap_or(0);
     }
@@ -58,8 +58,8 @@ fn only<'a>(weights: &[f64], patches: impl Iterator<Item = &'a Vec<usize>>) -> V
     kept
 }
 
-/// The groups of touching columns that have weight, and between which the ridge does not jump.
-fn patches(rows: &[f64], weights: &[f64], width: usize) -> Vec<Vec<usize>> {
+/// The groups of touching columns that have weight, and between which the ridge moves by `jump_rows` at most.
+pub fn patches(rows: &[f64], weights: &[f64], width: usize, jump_rows: f64) -> Vec<Vec<usize>> {
     let (mut patches, mut is_free) = (Vec::new(), Vec::from_iter(weights.iter().map(|&weight| weight > 0.0)));
     for seed in 0..rows.len() {
         let mut patch = Vec::from_iter(std::mem::take(&mut is_free[seed]).then_some(seed));
@@ -67,7 +67,7 @@ fn patches(rows: &[f64], weights: &[f64], width: usize) -> Vec<Vec<usize>> {
         while let Some(&k) = patch.get(next) {
             let beside = [(k % width > 0).then(|| k - 1), ((k + 1) % width > 0).then_some(k + 1)];
             for other in beside.into_iter().chain([k.checked_sub(width), Some(k + width)]).flatten() {
-                if is_free.get(other) == Some(&true) && (rows[other] - rows[k]).abs() <= JUMP_ROWS {
+                if is_free.get(other) == Some(&true) && (rows[other] - rows[k]).abs() <= jump_rows {
                     is_free[other] = false;
                     patch.push(other);
                 }

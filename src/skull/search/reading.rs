@@ -1,7 +1,7 @@
 //! One way to read a frame: a ridge as the outer face, and what then lies under it.
 
 use super::fit::Face;
-use crate::model::{Doubt, Skull, Wedge};
+use crate::model::{Doubt, Skull};
 
 /// The share of its own echo that a ridge's second face must have, to overrule a brighter ridge.
 const CLEAR: f64 = 0.15;
@@ -9,11 +9,16 @@ const CLEAR: f64 = 0.15;
 pub struct Reading<'a> {
     pub outer: &'a Face,
     pub outer_m: Vec<f64>,
-    /// With its depths.
+    /// With its depths, which it has even if it was not found.
     pub inner: Option<(Face, Vec<f64>)>,
     /// What speaks against the inner face.
     pub doubt: Option<Doubt>,
-    pub estimate: Option<Wedge>,
+    /// Whether no ridge showed that face as a whole.
+    pub is_estimate: bool,
+    /// The depths of others that could be it.
+    pub rivals_m: Vec<Vec<f64>>,
+    /// The echo of the best ridge under the outer face, over that face's own.
+    pub level_under: f64,
 }
 
 impl Reading<'_> {
@@ -28,21 +33,17 @@ impl Reading<'_> {
 
     /// Whether it is good enough to overrule a brighter ridge.
     pub fn is_clear(&self) -> bool {
-        let is_strong = |(face, _): &(Face, _)| face.strength() > CLEAR * self.outer.strength();
-        self.doubt.is_none() && self.second_face().is_some_and(is_strong)
+        self.doubt.is_none() && self.has_second_face() && self.level_under > CLEAR
     }
 
     /// Writes what was found into a skull that has nothing yet.
     pub fn record(&self, skull: &mut Skull) {
-        let Self { outer, outer_m, inner, estimate, .. } = self;
-        skull.estimate = *estimate;
+        let Self { outer, outer_m, inner, .. } = self;
         let inner = inner.as_ref().map(|(face, z_m)| (face, z_m));
         for (surface, (face, z_m)) in [(*outer, outer_m)].into_iter().chain(inner).enumerate() {
             skull.confidence[surface] = face.confidence;
-            if face.is_found() {
-                skull.z_m[surface].clone_from(z_m);
-                face.seen().for_each(|column| skull.measured[surface][column] = true);
-            }
+            skull.z_m[surface].clone_from(z_m);
+            face.seen().filter(|_| face.is_found()).for_each(|column| skull.measured[surface][column] = true);
         }
     }
 }

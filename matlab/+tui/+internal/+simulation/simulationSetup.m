@@ -75,8 +75,10 @@ function [whole, count] = wholeSurfaces(surfaces, inVolume)
     elseif ~inVolume
         error('TUI:value', 'tui.simulate: Surfaces has Y, but the probe is one row. Give ''MediumY'' for a volume.');
     end
-    if isfield(surfaces, 'Delay') && any(surfaces(1).Delay(:))
-        whole.Delay = surfaces(1).Delay;
+    for name = {'Delay', 'Screens'}
+        if isfield(surfaces, name{1}) && any(surfaces(1).(name{1})(:))
+            whole.(name{1}) = surfaces(1).(name{1});
+        end
     end
 end
 
@@ -92,7 +94,8 @@ function [Setup, delays, imager] = checked(inputs, elements, inVolume)
     restore = tui.internal.quietly('TUI:unusedField', 'TUI:outsideRecord'); %#ok<NASGU>
     imager = tui.Imager(inputs, 0, 0, 'Backend', 'cpu', 'OutputType', 'single', 'Dir', [], 'Nx', [], 'Nz', [], ...
                         'NumberOfSamples', [], 'Keep', [], 'Perio_ZEnd', [], 'Endo_ZEnd', [], 'Refine', [], ...
-                        'SurfaceSmoothing', [], 'OutputDevice', [], 'MediumY', zeros(double(inVolume)));
+                        'RefineFrom', [], 'SurfaceSmoothing', [], 'OutputDevice', [], ...
+                        'MediumY', zeros(double(inVolume)));
     imager.reconstruct(zeros(2, elements, transmits));
     if isempty(delays)
         delays = NaN(transmits, elements);

@@ -49,7 +49,7 @@ pub fn face_at(knots: &Knots, values: &[f32], [x, y]: [f32; 2]) -> FacePoint {
 
 /// Linear between the knots, and flat beyond them.
 #[inline(always)]
-pub fn delay_at(knots: &Knots, delays: &[f32], [x, y]: [f32; 2]) -> f32 {
+fn delay_at(knots: &Knots, delays: &[f32], [x, y]: [f32; 2]) -> f32 {
     let ((column, u, _), (row, v, _)) = (locate(knots, 0, x, 0), locate(knots, 1, y, 0));
     let along = |row: usize| {
         let first = row * knots.counts[0] as usize + column;
@@ -57,4 +57,16 @@ pub fn delay_at(knots: &Knots, delays: &[f32], [x, y]: [f32; 2]) -> f32 {
     };
     let near = along(row);
     near + v * (along(row + 1) - near)
+}
+
+/// What so many `screens` add to the ray from an `element` that crosses the face at `crossing`.
+#[inline(always)]
+pub fn screen_delay(knots: &Knots, delays: &[f32], screens: u32, element: [f32; 2], crossing: [f32; 2]) -> f32 {
+    let mut delay = delay_at(knots, delays, crossing);
+    for screen in 1..screens {
+        let share = screen as f32 / screens as f32;
+        let place = [0, 1].map(|axis| crossing[axis] + share * (element[axis] - crossing[axis]));
+        delay += delay_at(knots, &delays[screen as usize * knots.count()..], place);
+    }
+    delay
 }

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::f32::consts::FRAC_PI_2;
 
-use super::face::delay_at;
+use super::face::screen_delay;
 use super::fermat::{Faces, Voxel, squared_sine};
 use crate::backend::cpu::lanes::{LANES, phasor};
 use crate::backend::{Anchor, Aperture, GRAZING_END, GRAZING_START, Member, SHORTEST_LEG, Volume};
@@ -50,7 +50,7 @@ impl Rays {
         volume.anchors.len() * size_of::<Anchored>()
     }
 
-    /// Fills in the `[periods, weights]` of each element. `delays` are those of the last face.
+    /// Fills in the `[periods, weights]` of each element. `delays` are those of the screens.
     #[inline(always)]
     pub fn cast(
         &mut self,
@@ -78,7 +78,8 @@ impl Rays {
                     cast = cell.at(member.shares, volume.cell);
                     for lane in (0..LANES).filter(|&lane| is_delayed[lane]) {
                         let crossing = [0, 1].map(|axis| cell.mixed(member.shares, |at| at.crossing[axis][lane]));
-                        cast.time[lane] += delay_at(faces.knots, delays, crossing);
+                        let element = [member.place[0], member.place[1]];
+                        cast.time[lane] += screen_delay(faces.knots, delays, layering.screens, element, crossing);
                     }
                 }
                 if some_direct {

@@ -1,0 +1,49 @@
+// Each element's echo from a few points of the brain. src/backend/cpu/stars.rs is its twin.
+
+#include "intrinsics.cuh"
+#include "scene.cuh"
+
+constexpr u32 STAR_THREADS = 128;
+
+struct StarParams {
+    const Entry* table;  // [tile][source][pixel]
+    const Shot* shots;
+    const u32* baseband;  // [frame][trace][stride]
+    const u32* peaks;
+    float2* echoes;  // [star][element]
+    u32 elements, sources, shot_count, traces, stride, last_delay;
+    u32 stars_per_frame;
+    u32 is_folded;
+};
+
+__device__ inline float2 product(float2 a, float2 b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
+
+// Grid: (star, run of elements).
+extern "C" __global__ void __launch_bounds__(STAR_THREADS) star_echoes(StarParams p) {
+    const u32 star = blockIdx.x, element = blockIdx.y * STAR_THREADS + threadIdx.x, frame = star / p.stars_per_frame;
+    if (element >= p.elements) return;
+    const Entry* entries = p.table + u64(star / TILE_PIXELS) * p.sources * TILE_PIXELS + star % TILE_PIXELS;
+    const Entry back = entries[element * TILE_PIXELS];
+    const u32* traces = p.baseband + u64(frame) * p.traces * p.stride;
+    const u32 own_first = p.is_folded ? p.shots[element].first_trace : 0;
+    float2 sum = {0.0f, 0.0f};
+    // With no branch in the loop, several of its loads are under way at once.
+#pragma unroll 8
+    for (u32 index = 0; index < p.shot_count; ++index) {
+        const Shot shot = p.shots[index];
+        const Entry out = entries[shot.source * TILE_PIXELS];
+        const u32 delay = u32(out.delay + back.delay), held = min(delay, p.last_delay), sample = held >> FRACTION_BITS;
+        const u32* trace = traces + u64(element < shot.receivers ? shot.first_trace + element : own_first + index) * p.stride;
+        const float2 before = unpack_halves(__ldg(trace + sample)),
+                     after = unpack_halves(__ldg(trace + min(sample + 1, p.stride - 1)));
+        const float fraction = float(held % (1 << FRACTION_BITS)) * (1.0f / (1 << FRACTION_BITS));
+        const float share = delay > p.last_delay ? 0.0f : p.is_folded && index != element ? 0.5f : 1.0f;
+        const float2 part =
+            product({before.x + fraction * (after.x - before.x), before.y + fraction * (after.y - before.y)},
+                    unpack_halves(out.phasor));
+        sum = {sum.x + share * part.x, sum.y + share * part.y};
+    }
+    const float2 echo = product(sum, unpack_halves(back.phasor));
+    const int exponent = -scale_exponent(p.peaks[frame]);
+    p.echoes[u64(star) * p.elements + element] = {ldexpf(echo.x, exponent), ldexpf(echo.y, exponent)};
+}

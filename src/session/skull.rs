@@ -1,0 +1,137 @@
+//! The skull of one frame: it is supplied or found, refined where that is due, and judged by the brain's echoes.
+
+use std::ops::Range;
+
+use super::run::Run;
+use crate::backend::cuda::HostCopy;
+use crate::backend::{Aberration, Batch, Layering, Stage};
+use crate::delays::layers::Layers;
+use crate::error::Result;
+use crate::flow::channels::FilteredChannels;
+use crate::model::{RefineFrom, Skull};
+use crate::skull::aberration::{FlowFrames, Guide, Part, Refiner};
+use crate::skull::quality::result;
+
+/// Refinement filters this many frames of a block at most, and each of its rounds looks at so many of them: under a row
+/// of elements, and under a matrix, whose many rays tell more of each star.
+const MOST_FRAMES: usize = 256;
+const ROUND_FRAMES: [usize; 2] = [8, 4];
+
+/// The block that is being summed, with whether each of its frames was recorded.
+pub struct OpenBlock {
+    pub frames: Range<usize>,
+    pub recorded: Vec<bool>,
+}
+
+/// A skull that waits to be judged, once its image is on its way.
+pub struct Unjudged {
+    pub slot: usize,
+    pub layering: Layering,
+    /// Whether refinement kept its screens, if it was tried.
+    pub is_kept: Option<bool>,
+}
+
+/// A block's filtered frames, dealt out to the rounds of refinement.
+struct Rounds<'a> {
+    channels: FilteredChannels<'a>,
+    /// Those that were recorded, less the ones that are held out.
+    fitted: Vec<usize>,
+    held_out: Vec<usize>,
+    per_round: usize,
+}
+
+/// So many of some frames at even steps, which begin `first` frames late.
+fn spread(frames: &[usize], count: usize, first: usize) -> Vec<usize> {
+    (0..count).map(|k| frames[(k * frames.len() / count + first) % frames.len()]).collect()
+}
+
+impl FlowFrames for Rounds<'_> {
+    fn load(&mut self, part: Part, backend: &mut dyn Aberration) -> Result<usize> {
+        let chosen = match part {
+            Part::HeldOut => self.held_out.clone(),
+            Part::Fitted(round) | Part::All(round) => {
+                spread(&self.fitted, self.fitted.len().min(self.per_round), round)
+            }
+        };
+        let frames = self.channels.frames(&chosen)?;
+        backend.reserve(&frames, Batch { frames: chosen.len(), interleaved: false }, 0)?;
+        backend.load(&frames, 0..chosen.len())?;
+        backend.mark(Stage::Surfaces)?;
+        Ok(chosen.len())
+    }
+}
+
+impl Run<'_> {
+    /// Takes the supplied skull of this `turn`, or finds that of the frame in `slot`. It gives the rivals of an inner face
+    /// too.
+    pub(super) fn skull(
+        &mut self,
+        layers: &mut Layers,
+        slot: usize,
+        turn: usize,
+    ) -> Result<Option<(Skull, Vec<Vec<f64>>)>> {
+        let supplied = self.request.supplied;
+        match (supplied.get(turn).or(supplied.first()), self.search) {
+            (Some(skull), _) => Ok(Some((skull.clone(), Vec::new()))),
+            (None, Some(search)) => {
+                self.backend.mark(Stage::Surfaces)?;
+                search.find(layers, slot, self.backend).map(|found| Some((found.skull, found.rivals_m)))
+            }
+            (None, None) => Ok(None),
+        }
+    }
+
+    /// Refines a skull from flow or from the frame in `slot`, and says whether it has kept the screens.
+    pub(super) fn refine(
+        &mut self,
+        refiner: &Refiner,
+        (skull, rivals_m): (&mut Skull, &[Vec<f64>]),
+        layers: &mut Layers,
+        slot: usize,
+    ) -> Result<bool> {
+        let (plan, resources) = (&*self.scene.plan, self.resources);
+        let source = plan.medium.bone.as_ref().map_or(RefineFrom::Tissue, |bone| bone.refine_from);
+        self.backend.mark(Stage::Surfaces)?;
+        if let (Some(block), Some(ensemble)) = (&self.open_block, self.request.ensemble)
+            && source != RefineFrom::Tissue
+        {
+            let recorded = &block.recorded[..block.frames.len().min(MOST_FRAMES)];
+            let mut fitted = Vec::from_iter((0..recorded.len()).filter(|&frame| recorded[frame]));
+            let per_round = ROUND_FRAMES[usize::from(plan.is_matrix())];
+            let held_out = spread(&fitted, (fitted.len() / 3).min(per_round), 1);
+            fitted.retain(|frame| !held_out.contains(frame));
+            if !held_out.is_empty() {
+                let copy = self.request.frames.resident.map(HostCopy::of).transpose()?;
+                let frames = copy.as_ref().map_or(*self.request.frames, |copy| copy.frames(self.request.frames));
+                let own = block.frames.start..block.frames.start + recorded.len();
+                let channels = FilteredChannels::new(frames, own, recorded, ensemble, resources)?;
+                let guide = Guide::Flow(&mut Rounds { channels, fitted, held_out, per_round });
+                let is_kept = refiner.refine((plan, resources), (skull, rivals_m), guide, layers, self.backend)?;
+                self.load_again()?;
+                self.backend.mark(Stage::Surfaces)?;
+                if is_kept {
+                    return Ok(true);
+                }
+            }
+        }
+        if source == RefineFrom::Flow {
+            return Ok(false);
+        }
+        refiner.refine((plan, resources), (skull, rivals_m), Guide::Tissue(slot), layers, self.backend)
+    }
+
+    /// Measures the brain under the skull that was placed last, if that is still to be done, and judges the skull by it.
+    pub(super) fn judge(&mut self) -> Result<()> {
+        let Some((Unjudged { slot, layering, is_kept }, gauge)) = self.unjudged.take().zip(self.gauge) else {
+            return Ok(());
+        };
+        let skull = self.findings.skulls.last_mut().expect("one was placed");
+        self.backend.mark(Stage::Surfaces)?;
+        let brain = gauge.survey((self.scene, self.resources), skull, (self.units, &layering), slot, self.backend)?;
+        if let Some(is_kept) = is_kept {
+            result::judge(skull, is_kept, &brain);
+        }
+        skull.quality = Some(brain.quality);
+        Ok(())
+    }
+}
