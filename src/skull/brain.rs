@@ -123,16 +123,13 @@ impl Gauge {
 
         let first = (((quiet_m - top_m) / step_m).ceil() as usize).min(ROWS - FEWEST_ROWS);
         let rows = ((COHERENT_DEPTH * plan.wavelength_m() / step_m) as usize).clamp(FEWEST_ROWS, ROWS - first);
-        let over_chance;
-        (quality.coherence, over_chance) = coherence(&sums[first * COLUMNS..][..rows * COLUMNS]);
-        // Reciprocal traces of elements with unlike signs cancel with their noise.
-        let row = penetration_row(
-            &sums,
-            (RINGING * (quiet_m - top_m) / step_m).min(MOST_RINGING_ROWS),
-            if scene.traces.are_folded() { 2.0 } else { 1.0 },
-        );
+        // In folded traces, two elements share each one's noise. It adds up twice as well, or cancels if their signs differ.
+        let shared = if scene.traces.are_folded() { 2.0 } else { 1.0 };
+        let [factor, over_one] = coherence(&sums[first * COLUMNS..][..rows * COLUMNS]);
+        let row = penetration_row(&sums, (RINGING * (quiet_m - top_m) / step_m).min(MOST_RINGING_ROWS), shared);
+        quality.coherence = factor;
         quality.penetration_m = row.map_or_else(|| deepest_m(plan), |row| top_m + row * step_m);
-        Ok(Survey { quality, over_chance })
+        Ok(Survey { quality, over_chance: over_one / shared })
     }
 
     fn sums(&self, echoes: &[Complex32]) -> Sums {
@@ -184,8 +181,8 @@ fn signs(plan: &Plan, is_area: bool) -> Vec<f64> {
     signs
 }
 
-/// The coherence factor of some rows, and how many times that of noise it is. Each row counts alike.
-fn coherence(sums: &[Sums]) -> (f64, f64) {
+/// The coherence factor of some rows, and how many times that of unrelated echoes it is. Each row counts alike.
+fn coherence(sums: &[Sums]) -> [f64; 2] {
     let mut totals = [0.0; 3];
     for row in sums.chunks(COLUMNS) {
         let usual = quantile(row.iter().map(|point| point.each), 0.5);
@@ -195,7 +192,7 @@ fn coherence(sums: &[Sums]) -> (f64, f64) {
             totals = [0, 1, 2].map(|k| totals[k] + weight * parts[k]);
         }
     }
-    if totals[2] > 0.0 { (totals[0] / totals[1], totals[0] / totals[2]) } else { (0.0, 0.0) }
+    if totals[2] > 0.0 { [totals[0] / totals[1], totals[0] / totals[2]] } else { [0.0; 2] }
 }
 
 /// The last row, with its fraction, at which the echoes stand over the noise; `None` if they do to the end. The noise is

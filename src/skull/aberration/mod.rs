@@ -30,9 +30,12 @@ const LEAST_DEPTH: f64 = 32.0;
 /// Its columns are as many wavelengths apart as this over the array's width in wavelengths, and one at least. That is 0.7
 /// of the focus's width at the depth of the grid's middle.
 const COLUMN_SPACING: f64 = 32.0;
-/// They span this many wavelengths under a small array, and there are so many at most along a line and each way of an area.
+/// They span this many wavelengths under a small array, and there are so many at most along a line. Over an area, a few
+/// each way have enough speckle, but vessels may lie anywhere.
 const LEAST_WIDTH: f64 = 27.0;
-const MOST_COLUMNS: [usize; 2] = [128, 20];
+const LINE_COLUMNS: usize = 128;
+const TISSUE_COLUMNS: usize = 9;
+const FLOW_COLUMNS: usize = 20;
 /// What the tilt of the screens counts for where the inner face was not seen, beside where it was.
 const UNSEEN: f64 = 0.03;
 
@@ -57,9 +60,14 @@ impl Refiner {
         let bone = plan.medium.bone.clone().filter(|bone| may_refine(bone) && !plan.needs_surfaces);
         let Some(bone) = bone else { return Ok(None) };
         let (knots, wavelength_m) = (SearchGrid::under(plan)?, plan.wavelength_m());
+        let most = match (knots.is_area(), plan.product.is_flow()) {
+            (false, _) => LINE_COLUMNS,
+            (true, false) => TISSUE_COLUMNS,
+            (true, true) => FLOW_COLUMNS,
+        };
         let [x_m, y_m] = knots.axes_m().map(|axis_m| {
             let &[first_m, .., last_m] = axis_m else { return axis_m.into() };
-            let (width, most) = ((last_m - first_m) / wavelength_m, MOST_COLUMNS[usize::from(knots.is_area())]);
+            let width = (last_m - first_m) / wavelength_m;
             let step = (COLUMN_SPACING / width).max(1.0);
             let count = ((width.max(LEAST_WIDTH) / step) as usize + 1).min(most);
             let aside = |k: usize| (k as f64 - (count - 1) as f64 / 2.0) * step * wavelength_m;

@@ -18,12 +18,16 @@ const RESOLVED_ROWS: f64 = 5.0;
 const GRAIN: f64 = 0.1;
 /// It must also have this many times the outer face's grain, because a short array's ends make both faces uneven.
 const OVER_OUTER_GRAIN: f64 = 2.0;
-/// Where the outer face is seen in fewer columns, a steep wave's clutter is as grainy as pores are.
+/// Where the outer face is seen in fewer columns, a steep wave's clutter is as grainy as pores are, short of this
+/// grain, which a vault's have.
 const SQUARELY_LIT: f64 = 0.8;
+const COARSE_GRAIN: f64 = 0.25;
 /// A bone is porous in patches if this share of its columns have a pore with this share of the outer echo. In solid bone
 /// none has.
 const PATCHY: f64 = 0.1;
 const LOUD_PORE: f64 = 0.12;
+/// Its face must then have this grain. Echoes of the array's rim and of grating lobes lie in the bone too, but leave it even.
+const FINE_GRAIN: f64 = 0.055;
 
 /// The least focusing of an echo from the bone. A solid bone's is 1 from one angle and up to 2.2 from many, and an echo
 /// that stayed in the scalp has less.
@@ -36,14 +40,18 @@ const MIRRORED: f64 = 0.6;
 /// What speaks against a ridge. One that is unresolved may lose so much confidence that it is no longer found.
 pub fn judge(inner: &Inner, face: &mut Face) -> Option<Doubt> {
     let (thickness_m, is_area, is_loud) = (face.depth_m(), inner.band.grid.is_area(), inner.level(face) > OVER_DECOY);
-    let is_grainy = face.grain() > GRAIN.max(OVER_OUTER_GRAIN * inner.outer.grain())
-        && inner.outer.coverage() > SQUARELY_LIT.powi(if is_area { 2 } else { 1 });
+    let is_lit = inner.outer.coverage() > SQUARELY_LIT.powi(if is_area { 2 } else { 1 });
+    let is_grainy = face.grain() > GRAIN.max(OVER_OUTER_GRAIN * inner.outer.grain()) && is_lit;
+    let is_patchy = || {
+        face.grain() > if is_lit { FINE_GRAIN } else { COARSE_GRAIN }
+            && inner.scattering_share(face, LOUD_PORE) > PATCHY
+    };
     // Over an area, grain tells the top of the pores from a thin bone.
     if thickness_m < least_resolved_m(inner) && is_loud && !(is_area && is_grainy) {
         // Overlapping echoes pull each other's peaks, even out of the range.
         face.require(if thickness_m < inner.band.range_m[0] { 0.0 } else { f64::INFINITY });
         Some(Doubt::Unresolved { thickness_m })
-    } else if is_grainy && is_loud || face.is_found() && inner.scattering_share(face, LOUD_PORE) > PATCHY {
+    } else if is_grainy && is_loud || face.is_found() && is_patchy() {
         Some(Doubt::Porous)
     } else if face.is_found() {
         let focusing = inner.focusing(face);

@@ -7,8 +7,8 @@ use crate::model::{Doubt, Skull};
 use crate::numerics::{Polynomial, pairs};
 use crate::skull::brain::Survey;
 
-/// The coherence that the brain must have to say anything, over that of noise. A single plane wave gives 2.4.
-const AUDIBLE: f64 = 2.6;
+/// The coherence that the brain must have to say anything, over that of noise. A single plane wave gives 2.7.
+const AUDIBLE: f64 = 3.2;
 /// Where it is unseen, a bone's thickness may change by this slope on top of its mean one.
 const UNEVEN: f64 = 0.05;
 /// The most that the two slopes may come to, times the share that is unseen. In simulated temples that have more, a wire
@@ -21,8 +21,8 @@ const MOST_UNSEEN: f64 = 0.65;
 pub fn judge(skull: &mut Skull, is_kept: bool, brain: &Survey) {
     if !is_kept && brain.over_chance < AUDIBLE {
         skull.doubts.push(Doubt::NotRefined);
-    } else if is_anchored(skull) {
-        skull.doubts.retain(|doubt| !matches!(doubt, Doubt::Porous | Doubt::Unlit { surface: 1, .. }));
+    } else if is_kept && is_anchored(skull) {
+        skull.doubts.retain(|doubt| *doubt != Doubt::Porous);
     }
 }
 

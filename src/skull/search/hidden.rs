@@ -19,7 +19,7 @@ const AGREEMENT: f64 = 0.2;
 const REACH_ROWS: f64 = 4.0;
 /// It is seen where its echo has this share of the outer face's, and what lies under it has less than this share of that.
 const LOUD: f64 = 0.06;
-const DARK: f64 = 0.35;
+const DARK: f64 = 0.28;
 /// So many columns together must show it, along a line and over an area, and it moves by this many rows at most from one
 /// to the next.
 const PATCH_COLUMNS: [usize; 2] = [10, 20];

@@ -7,31 +7,28 @@ use std::ops::Range;
 
 use super::band::ROWS_PER_WAVELENGTH;
 use super::inner::Inner;
-use super::picture::Picture;
+use super::picture::{Picture, brightest};
+use crate::numerics::quantile;
 
 /// The steepest wedge that is tried, in metres of thickness to a metre, and the most steps to it.
-const STEEPEST: f64 = 0.2;
-const MOST_TILTS: f64 = 24.0;
+const STEEPEST: f64 = 0.25;
+const MOST_TILTS: f64 = 25.0;
 /// The rows under a line in which the fall is measured, and the row above it from which the rise is.
 pub const UNDER: Range<usize> = 4..9;
 const ABOVE: usize = 3;
-/// A line's merit is the logarithm of its fall, and these times the logarithms of its rise, of its echo over the brightest
-/// above it, and of its depth. The top of the pores has a fall under it too, since they shade each other, and so has a
-/// multiple, which is faint.
-const RISE: f64 = 0.3;
-const BRIGHTNESS: f64 = 0.5;
-const DEPTH: f64 = 0.65;
+/// A line's merit is the logarithm of its fall, and these times the logarithms of its rise and of its depth. The top of the
+/// pores has a fall under it too, since they shade each other.
+const RISE: f64 = 0.6;
+const DEPTH: f64 = 0.5;
+/// It earns this for each row of scattering above it, and pays as much for each dark one. So it goes round all the pores,
+/// and not on to a multiple.
+const ENCLOSED: f64 = 0.2;
 /// The scattering has ended under a face, which leaves this share of the brightest echo above it at most. A line pays the
 /// second number times the logarithm of its excess.
 const ENDED: f64 = 0.25;
-const EXCESS_TOLL: f64 = 3.0;
-/// But it has not ended long before. A line pays for each row above it that has under this share, beyond those of the
-/// solid table between the pores and the face.
-const DARK: f64 = 0.3;
-const TABLE_ROWS: f64 = 4.0;
-const GAP_TOLL: f64 = 0.15;
+const EXCESS_TOLL: f64 = 2.0;
 /// The steepest wedge pays this. Most bones are nearly even.
-const TILT_TOLL: f64 = 1.0;
+const TILT_TOLL: f64 = 0.8;
 /// A line whose echo is under this share of the outer face's says nothing.
 const SILENT: f64 = 0.02;
 /// A wedge is the mean of the lines near a good one, each with less weight by `e` for this much merit that it lacks.
@@ -105,6 +102,7 @@ fn lines(inner: &Inner) -> Vec<(f64, Wedge)> {
     let (picture, silent) = (&inner.picture, SILENT * inner.outer.strength());
     let rows = inner.band.rows(picture, inner.bone.deepest_m - inner.outer.depth_m());
     let (all, own) = inner.scattering();
+    let enclosed = enclosed(inner, &own);
     let steepest = picture.grid.axes_m().map(|axis_m| match axis_m {
         [first_m, .., last_m] => STEEPEST * (last_m - first_m) / picture.step_m(),
         _ => 0.0,
@@ -116,23 +114,22 @@ fn lines(inner: &Inner) -> Vec<(f64, Wedge)> {
     let (mut lines, mut best) = (Vec::new(), f64::NEG_INFINITY);
     for shares in shares_along(1).flat_map(|in_y| shares_along(0).map(move |in_x| [in_x, in_y])) {
         let tilts = [0, 1].map(|axis| shares[axis] * steepest[axis]);
-        let [all, own] = [&all, &own].map(|values| Wedge { row: 0.0, tilts }.means(picture, values));
+        let [all, own, enclosed] =
+            [&all, &own, &enclosed].map(|values| Wedge { row: 0.0, tilts }.means(picture, values));
         // Most of a wedge lies clear of the outer echo.
         let shallowest = (rows.start - ABOVE) as f64 + 0.4 * (tilts[0].abs() + tilts[1].abs());
-        let (mut brightest, mut gap) = (0.0, 0.0);
+        let mut brightest = 0.0;
         for row in rows.clone() {
             brightest = all[row].max(brightest);
-            gap += f64::from(all[row] < DARK * brightest);
             if (row as f64) < shallowest || own[row] <= silent {
                 continue;
             }
             let under = all[row..][UNDER].iter().sum::<f64>() / UNDER.len() as f64;
             let merit = (own[row] / under).ln()
                 + RISE * (own[row] / all[row - ABOVE]).ln()
-                + BRIGHTNESS * (own[row] / brightest).ln()
+                + ENCLOSED * enclosed[row + 2]
                 + DEPTH * picture.depth_m(row as f64).ln()
                 - EXCESS_TOLL * (under / (ENDED * brightest)).max(1.0).ln()
-                - GAP_TOLL * (gap - TABLE_ROWS).max(0.0)
                 - TILT_TOLL * (shares[0].powi(2) + shares[1].powi(2));
             if merit.is_finite() && merit > best - NEAR_MERIT - 10.0 * TEMPERATURE {
                 best = merit.max(best);
@@ -141,4 +138,24 @@ fn lines(inner: &Inner) -> Vec<(f64, Wedge)> {
         }
     }
     lines
+}
+
+/// At each pixel of a picture's `values`, the rows down to it that scatter, less those that are dark. The two are told apart
+/// by the level halfway between the top of the bone and the bottom of the picture. Only columns that are lit count.
+fn enclosed(inner: &Inner, values: &[f32]) -> Vec<f32> {
+    /// The rows that are the bone's top.
+    const TOP_ROWS: usize = 12;
+    let (rows, first, outer) = (inner.picture.rows(), inner.band.first, inner.outer);
+    let column = |k: usize| &values[k * rows..][..rows];
+    let top = outer.typical(|k| brightest(&column(k)[first..rows.min(first + TOP_ROWS)]));
+    let bottom = quantile(outer.seen().flat_map(|k| &column(k)[2 * rows / 3..]).map(|&value| value.into()), 0.5);
+    let (level, scale) = ((top * bottom).sqrt() as f32, outer.coverage().recip() as f32);
+    let mut enclosed = vec![0.0; values.len()];
+    for k in outer.seen().filter(|_| level > 0.0) {
+        for row in first..rows {
+            let own = (2.0 * (column(k)[row] / level).ln()).clamp(-1.0, 1.0);
+            enclosed[k * rows + row] = enclosed[k * rows + row - 1] + scale * own;
+        }
+    }
+    enclosed
 }
