@@ -78,12 +78,14 @@ __device__ inline float delay_at(const Knots& knots, const float* delays, Pair p
 }
 
 // What the screens add to the ray from an `element` that crosses the face at `crossing`.
-__device__ inline float screen_delay(const Knots& knots, const float* delays, u32 screens, Pair element, Pair crossing) {
+__device__ inline float screen_delay(const Knots& knots, const float* delays, u32 screens, Pair element,
+                                     Pair crossing) {
     float delay = delay_at(knots, delays, crossing);
 #pragma unroll 1
     for (u32 screen = 1; screen < screens; ++screen) {
         const float share = float(screen) / float(screens);
-        const Pair place = {crossing.x + share * (element.x - crossing.x), crossing.y + share * (element.y - crossing.y)};
+        const Pair place = {crossing.x + share * (element.x - crossing.x),
+                            crossing.y + share * (element.y - crossing.y)};
         delay += delay_at(knots, delays + screen * knots.counts[0] * knots.counts[1], place);
     }
     return delay;

@@ -161,8 +161,8 @@ __device__ inline void search_nodes(const Lattice& lattice, const Surface& surfa
 }
 
 // What the screens add to the ray from `element_x` that crosses the face at the share `u` of a cell.
-__device__ inline float screen_delay(const Lattice& lattice, const float* delays, u32 screens, float element_x, int cell,
-                                     float u) {
+__device__ inline float screen_delay(const Lattice& lattice, const float* delays, u32 screens, float element_x,
+                                     int cell, float u) {
     float delay = delays[cell] + u * (delays[cell + 1] - delays[cell]);
     const float crossing = float(cell) + u;
     const float step = ((element_x - lattice.first_node_x) * (1.0f / NODE_SPACING) - crossing) / float(screens);
@@ -229,7 +229,8 @@ __device__ inline Ray refine(const Lattice& lattice, const Surface& surface, con
                        from.sine + u * (to.sine - from.sine),
                        from.grazing + u * (to.grazing - from.grazing),
                        depth.y};
-            if (layer.screens) ray.time += screen_delay(lattice, face_delays, layer.screens, elements[element].x, cell, u);
+            if (layer.screens)
+                ray.time += screen_delay(lattice, face_delays, layer.screens, elements[element].x, cell, u);
             if (layer.water) ray.sine = sine_to_normal(elements[element], leg);
             if (layer.bone && leg.length >= SHORTEST_GRAZING_LEG)
                 ray.grazing = squared_sine(leg.along_x, leg.along_z, depth.y);

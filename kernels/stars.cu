@@ -33,7 +33,8 @@ extern "C" __global__ void __launch_bounds__(STAR_THREADS) star_echoes(StarParam
         const Shot shot = p.shots[index];
         const Entry out = entries[shot.source * TILE_PIXELS];
         const u32 delay = u32(out.delay + back.delay), held = min(delay, p.last_delay), sample = held >> FRACTION_BITS;
-        const u32* trace = traces + u64(element < shot.receivers ? shot.first_trace + element : own_first + index) * p.stride;
+        const u32* trace =
+            traces + u64(element < shot.receivers ? shot.first_trace + element : own_first + index) * p.stride;
         const float2 before = unpack_halves(__ldg(trace + sample)),
                      after = unpack_halves(__ldg(trace + min(sample + 1, p.stride - 1)));
         const float fraction = float(held % (1 << FRACTION_BITS)) * (1.0f / (1 << FRACTION_BITS));

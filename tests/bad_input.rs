@@ -74,6 +74,7 @@ fn good_calls() -> Vec<Inputs<'static>> {
         ("X", axis(6, -4e-3, 1.5e-3)),
         ("Z", doubles(&[6, 2], [3, 3, 4, 4, 4, 5, 6, 6, 7, 7, 7, 7].map(|mm| f64::from(mm) * 1e-3))),
         ("Delay", axis(6, 0.0, 1e-8)),
+        ("Screens", axis(6, 2e-8, -1e-8)),
     ]);
     let volume = plain.clone().matrix(ELEMENTS, 2, 0.3e-3, 2);
     vec![

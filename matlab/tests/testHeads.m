@@ -52,7 +52,8 @@ function testSimulateTakesBothSpeeds(testCase)
     imager = tui.Imager('P4-1', x, z, Setup, 'Backend', support.backend());
     [place, ~, peak] = support.spots(imager.reconstruct(rf), x, z, point);
     imager.set('BoneSoundSpeed', 3000);
-    verifyLessThan(testCase, [norm(place - point), max(max(imager.reconstruct(rf)))], [0.05e-3, 0.8 * peak]);
+    [~, ~, blurred] = support.warned(@() imager.reconstruct(rf));
+    verifyLessThan(testCase, [norm(place - point), max(blurred(:))], [0.05e-3, 0.8 * peak]);
 end
 
 function testBothSpeedsPlaceTheWires(testCase)
@@ -71,19 +72,17 @@ function testRefineImagesPorousBone(testCase)
     [s, data] = support.lifelike(testCase, 'diploe_a');
     plain = support.wires(support.with(s, 'NumberOfSurfaces', 0), data);
     for thickness = {4e-3, []}
-        [wires, info, id, message] = support.wires(support.with(s, 'Refine', true, 'BoneThickness', thickness{1}), ...
-                                                   data);
+        [wires, info, id, message] = support.wires(support.with(s, 'BoneThickness', thickness{1}), data);
         figures = [wires.Error, wires.Width, median(diff(info.Surfaces.Z, 1, 2))];
         support.record('diploe_a refined: wire, width, thickness, mm; gain', [1e3 * figures, wires.Peak - plain.Peak]);
-        verifyLessThan(testCase, [figures(1:2), 5], [0.6e-3, 1.15e-3, wires.Peak - plain.Peak]);
+        verifyLessThan(testCase, [figures(1:2), 6], [0.5e-3, 1.15e-3, wires.Peak - plain.Peak]);
         verifyEqual(testCase, {id, info.Surfaces.Found}, {'TUI:surfaceNotFound', [true, false]});
         verifySubstring(testCase, message, 'too shallow');
         verifySubstring(testCase, message, 'porous');
     end
 
     [s, data] = support.lifelike(testCase, 'diploe_a', -15:3:15);
-    s.Setup.BoneThickness = 4e-3;
-    [before, after] = deal(support.wires(s, data), support.wires(support.with(s, 'Refine', true), data));
+    [before, after] = deal(support.wires(support.with(s, 'Refine', false), data), support.wires(s, data));
     support.record('the same from plane waves: wire, width, mm; gain over no Refine', ...
                    [1e3 * [after.Error, after.Width], after.Peak - before.Peak]);
     verifyLessThan(testCase, [after.Error, 3], [0.6e-3, after.Peak - before.Peak]);

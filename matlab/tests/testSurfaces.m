@@ -99,8 +99,9 @@ function testWithNoInnerSurface(testCase)
     verifyEqual(testCase, {id, info.Surfaces.Found}, {'TUI:surfaceNotFound', [true, false]});
     verifySubstring(testCase, message, 'inner surface');
     [x, outer] = deal(info.Surfaces.X, info.Surfaces.Z(:, 1));
-    brain = support.with(s, 'NumberOfSurfaces', 1, 'BoneSoundSpeed', 1540, 'Surfaces', struct('X', x, 'Z', outer));
-    verifyLessThan(testCase, support.misfit(without, support.call(support.without(brain, 'BrainSoundSpeed'))), 1e-3);
+    % A bone that is silent inside is given a usual thickness, and is not left out.
+    verifyEqual(testCase, info.Surfaces.Z(:, 2) - outer, 2.4 * 3200 / 2.5e6 + 0 * x, 'AbsTol', 1e-9);
+    verifyEqual(testCase, support.call(support.with(s, 'Surfaces', info.Surfaces)), without);
 
     [~, ~, assumed] = support.warned(@() support.call(support.with(s, 'BoneThickness', 4e-3)));
     plate = support.with(s, 'Surfaces', struct('X', x, 'Z', outer + [0, 4e-3]));

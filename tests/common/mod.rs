@@ -240,6 +240,13 @@ pub fn every_path() -> Vec<Inputs<'static>> {
         plain.clone().searching().with("RfData", plates(19)),
         plain.clone().searching().with("RfData", plates(19)).with("BoneSoundSpeed", axis(2, 3000.0, 500.0)),
         plain.clone().layered().with("RfData", speckle(19)).with("Refine", number(1.0)),
+        waves
+            .clone()
+            .layered()
+            .with("RfData", changing_speckle(19, 3, 7))
+            .with("OutputType", text("power"))
+            .with("ClutterOrder", number(0.0))
+            .with("Refine", number(1.0)),
         plain.clone().layered().listed(31, 9).with("Beamformer", text("mv")),
         plain.clone().layered().with("OutputType", text("times")),
         plain.mapped().with("Keep", text("receivers")),
@@ -287,6 +294,13 @@ pub fn speckle(elements: usize) -> Value<'static> {
     let mut random = Random(7);
     let trace: Vec<f64> = (0..403).map(|_| random.below(4001) as f64 - 2000.0).collect();
     doubles(&[403, elements, elements], trace.repeat(elements * elements))
+}
+
+/// The same for some waves, and new in each of some frames.
+pub fn changing_speckle(elements: usize, waves: usize, frames: usize) -> Value<'static> {
+    let mut random = Random(8);
+    let mut frame = |_| Vec::from_iter((0..403).map(|_| random.below(4001) as f64 - 2000.0)).repeat(elements * waves);
+    doubles(&[403, elements, waves, frames], Vec::from_iter((0..frames).flat_map(&mut frame)))
 }
 
 /// Doubles with the echoes of two flat faces, for `Inputs::searching`.

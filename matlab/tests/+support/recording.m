@@ -8,8 +8,9 @@ function data = recording(testCase, name)
     places = places(cellfun(@(place) exist(place, 'file') == 2, places));
     assert(~isempty(places) || isempty(getenv('TUI_TEST_NEEDS_DATA')), '%s.mat is not in TUI_DATA.', name);
     assumeTrue(testCase, ~isempty(places), [name '.mat is not in TUI_DATA']);
-    if ~isfield(loaded, name)
-        loaded.(name) = load(places{1});
+    [~, key] = fileparts(name);
+    if ~isfield(loaded, key)
+        loaded.(key) = load(places{1});
     end
-    data = loaded.(name);
+    data = loaded.(key);
 end

@@ -13,7 +13,7 @@
 //! | `array_size`, `rim` | `SmallArray`, `Rim` |
 //! | `shape` | `NoParabola`, `Swerve` |
 //! | `roughness` | `Rough` |
-//! | `speckle` | `NotRefined` |
+//! | `result` | `NotRefined` |
 //!
 //! `checks` lists the doubts of a search in the order in which they are told, and `verdict` words them.
 //!
