@@ -42,12 +42,15 @@ function varargout = TUI_Main(varargin)
     %     LenseThickness         m    Type 2.
     %     LenseSoundSpeed        m/s  Type 2, with a lens.
     %     BoneSoundSpeed         m/s  Type 2, with a bone: one speed, or [across along].
-    %     Refine                      Type 2. true measures the delay that porous bone leaves, and corrects for it.
+    %     Refine                      Type 2. Measures the aberration that porous bone leaves, and corrects it: true,
+    %                                 false, or 'auto', the default, where the inner surface is missing or in doubt.
+    %     RefineFrom                  'tissue', 'flow', or 'auto', the default, which tries flow for a flow output.
     %     BrainSoundSpeed        m/s  Type 2. Default: WaterSoundSpeed.
     %     SoundSpeedMap               Type 3. A struct of X, Z and Speed, [numel(Z), numel(X)].
     %     TravelTimes            s    Type 3, in place of a map. One way, [Nz, Nx, elements].
     %
     %   Info.Surfaces has the skull's surfaces in each frame. Its Doubt is empty, or says why not to trust them.
+    %   Info.Quality has the bone's Thickness and Tilt, and the brain's Coherence and Penetration, for placing a probe.
     %   docs/reference/call.md lists every field and output, and messages.md beside it every error and warning.
     %
     %   TUI_MAIN('status') returns the sessions and their memory. TUI_MAIN('release') frees every session, and

@@ -14,7 +14,9 @@ classdef Imager < handle
     %     'WaterSoundSpeed'  m/s   That of the skin, or of all the medium. Default 1540.
     %     'BoneSoundSpeed'   m/s   With this, the skull is found and corrected for in every frame. One speed, or
     %                              [across along]. imager.calibrate measures it.
-    %     'Refine'                 true measures the delay that porous bone leaves, and corrects for it.
+    %     'Refine'                 Measures the aberration that porous bone leaves, and corrects it: true, false, or
+    %                              'auto', the default, where the inner surface is missing or in doubt.
+    %     'RefineFrom'             'tissue', 'flow', or 'auto', the default, which tries flow for a flow output.
     %     'SoundSpeedMap'          A struct of X, Z and Speed to image through, in place of a lens and a bone.
     %     'TravelTimes'      s     Your own one-way times, [Nz, Nx, elements], in place of any medium.
     %     'ProcessingType'         Default: 3 with either of those, 2 with a lens or a bone, else 1, which uses none.
@@ -34,8 +36,9 @@ classdef Imager < handle
     %   report = imager.calibrate(rf, Name, Value) measures the bone's speed from the arrival times in the first frame,
     %   of single elements or of several waves, and sets it. 'Anisotropy' is the speed along the bone over that across
     %   it, if you know that. Without it, the result is the one speed that focuses best. report has BoneSoundSpeed,
-    %   Quality from 0 to 1, Method, and DepthUncertainty in metres. If it cannot be trusted, the speed is NaN, the
-    %   imager is as it was, and TUI:boneSpeed warns with the cause.
+    %   WaterSoundSpeed, Quality from 0 to 1, Method, and DepthUncertainty in metres, which leaves out any error in the
+    %   brain's speed. WaterSoundSpeed is the scalp's, and is set too unless you gave one. If the bone's speed cannot be
+    %   trusted, it is NaN, the imager is as it was, and TUI:boneSpeed warns with the cause.
     %
     %   report = imager.check(rf) says whether the correction helps, with no ground truth. It has the Coherence of the
     %   brain's echoes, the same with no bone as Uncorrected, and Trusted. If that is false, TUI:untrusted says why.

@@ -56,6 +56,14 @@ function testAMapThatMissesTheSkull(testCase)
     says(testCase, mapped(0, 0, t.map_z < 5e-3), 'outer face');
 end
 
+function testAPointUnderASilentSkullIsNoFace(testCase)
+    probe = tui.probe(0.3e-3, 24, 2.5e6);
+    faces = struct('X', [-10; 10] * 1e-3, 'Z', [4, 7; 4, 7] * 1e-3);
+    [rf, Setup] = tui.simulate(probe, [0, 18e-3], 'Surfaces', faces, 'SkullEcho', [0, 0]);
+    imager = tui.Imager(probe, 0, 18e-3, Setup, 'Surfaces', faces, 'Backend', support.backend());
+    verifyEqual(testCase, support.warned(@() imager.reconstruct(rf)), '');
+end
+
 function testTheFirstFrameWithEchoesIsCheckedAndNoOther(testCase)
     s = support.with(head(testCase, 'skull_shear'), 'BoneSoundSpeed', 2300);
     support.warned(@() support.call(support.with(s, 'RfData', 0 * s.RfData)));

@@ -35,13 +35,13 @@ function testAPorousTempleIsSharpByDefault(testCase)
     [gain, wires, info, id] = imaged(s, data);
     errors = support.surfaceErrors(info.Surfaces, data.truth);
     support.record('temporal_b: gain in dB; wire and faces in mm', [gain, 1e3 * [wires.Error, errors]]);
-    verifyEqual(testCase, {id, info.Surfaces.Found, size(info.Surfaces.Screens, 2)}, {'', [true, true], 3});
+    verifyEqual(testCase, {id, info.Surfaces.Found, size(info.Surfaces.Screens, 2)}, ...
+                {'TUI:doubtfulSurface', [true, true], 3});
     verifyLessThan(testCase, [2.4, wires.Error, errors], [gain, 0.35e-3, 0.2e-3, 0.2e-3]);
     % Its pores lie where it is thick, on the left.
     verifyEqual(testCase, interp1(info.Surfaces.X, double(info.Surfaces.Measured(:, 2)), [-10e-3, 3e-3]), [0, 1]);
 
-    [unrefined, ~, id] = support.wires(support.with(s, 'Refine', false), data);
-    verifyEqual(testCase, id, 'TUI:doubtfulSurface');
+    unrefined = support.wires(support.with(s, 'Refine', false), data);
     verifyLessThan(testCase, [unrefined.Error, wires.Peak - 1.5], [0.6e-3, unrefined.Peak]);
 end
 

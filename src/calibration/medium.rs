@@ -8,7 +8,7 @@ use super::speed::{USUAL_SPEED_M_S, shows_in_part, wrong_scalp};
 use super::subject::Subject;
 use crate::backend::SharedResources;
 use crate::error::{Result, Warning};
-use crate::model::{Bone, Frames, Paths, Plan, Refine, Skull};
+use crate::model::{Bone, Doubt, Frames, Paths, Plan, Refine, Skull};
 use crate::numerics::{pairs, quantile};
 
 /// So many transmits are enough to tell a gross error, and keep the check short.
@@ -22,6 +22,8 @@ const WRONG_BONE: [f64; 2] = [0.12, 0.17];
 /// The wavelengths by which a face that was given may usually miss its echo: the outer one, and the inner one, whose echo
 /// also moves with the bone's speed.
 const MISPLACED: [f64; 2] = [1.0, 2.0];
+/// The least Fresnel number of an array that tells a face from a point: it is as wide as so many of its foci.
+const FRESNEL: f64 = 3.5;
 
 /// `found` is the skull that was found in the first of some frames on the host, or `supplied` the one that it was given.
 pub fn contradiction(
@@ -51,12 +53,16 @@ fn search(subject: &Subject) -> Result<Skull> {
     Ok(subject.surfaces(&Bone { refine: Refine::Never, ..subject.bone.clone() }, None)?.0)
 }
 
-fn has_sure_outer_face(skull: &Skull) -> bool {
-    skull.found().next() == Some(true) && skull.doubts.iter().all(|doubt| doubt.first_surface() != Some(0))
+/// A point in the brain passes for a face under a narrow array, or if neither a second face nor pores are asked of it.
+fn has_sure_outer_face(plan: &Plan, skull: &Skull) -> bool {
+    let ([left_m, right_m], depth_m) = (plan.array_spans_m()[0], quantile(skull.z_m[0].iter().copied(), 0.5));
+    let is_wide = (right_m - left_m).powi(2) > FRESNEL * plan.wavelength_m() * (depth_m - plan.probe.face_m());
+    let is_bone = skull.found().all(|found| found) || skull.doubts.contains(&Doubt::Porous);
+    is_wide && is_bone && skull.doubts.iter().all(|doubt| doubt.first_surface() != Some(0))
 }
 
 fn wrong_speed(subject: &Subject, skull: &Skull) -> Result<Option<Warning>> {
-    if !has_sure_outer_face(skull) {
+    if !has_sure_outer_face(&subject.plan, skull) {
         return Ok(None);
     }
     let (arrivals, speeds_m_s @ [across_m_s, along_m_s]) = (Arrivals::of(subject)?, subject.bone.speeds_m_s());
@@ -89,7 +95,10 @@ fn wrong_speed(subject: &Subject, skull: &Skull) -> Result<Option<Warning>> {
 
 /// Compares the faces that were `given` under a `name` with the echoes of those that were `found`.
 fn misplaced(plan: &Plan, found: &Skull, given: &Skull, name: &str) -> Option<Warning> {
-    let sure = if shows_in_part(found) { found.z_m.len() } else { usize::from(has_sure_outer_face(found)) };
+    let sure = match has_sure_outer_face(plan, found) {
+        true if shows_in_part(found) => found.z_m.len(),
+        is_sure => usize::from(is_sure),
+    };
     let slices_m = if found.y_m.is_empty() { &[0.0] } else { &found.y_m[..] };
     (0..sure).find_map(|surface| {
         let (given_m, found_m) = (given.face(surface)?.on(&found.x_m, slices_m), &found.z_m[surface]);

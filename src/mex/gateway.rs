@@ -39,7 +39,7 @@ impl Gateway {
     }
 
     /// Makes the image of a prepared call. An upload replaces its session only if that succeeds. Unless the call is
-    /// `detailed`, it gives no stage times, weights or `b_mode`.
+    /// `detailed`, it gives no stage times, weights or `b_mode`, and may not measure the brain's quality.
     pub fn run(&mut self, call: &Call, job: Job, image: Image, detailed: bool) -> Result<Info> {
         Ok(self.run_into(call, job, Target::Host(image), detailed)?.info)
     }

@@ -101,11 +101,6 @@ impl Skull {
     pub(crate) fn has_delay(&self) -> bool {
         self.all_screens_s().flatten().any(|&delay| delay != 0.0)
     }
-
-    /// The share of a face that was seen.
-    pub(crate) fn seen_share(&self, surface: usize) -> f64 {
-        self.measured[surface].iter().filter(|&&seen| seen).count() as f64 / self.delay_s.len() as f64
-    }
 }
 
 /// A reason not to trust a frame's surfaces. Depths and thicknesses are those in the middle of what was seen.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::run::Run;
-use super::skull::OpenBlock;
+use super::run::{OpenBlock, Run};
+
 use crate::backend::{Block, Estimate, Source, Stage};
 use crate::beamform::batch::batches;
 use crate::beamform::output::{self, Target};

@@ -77,8 +77,8 @@ impl Session {
     }
 
     /// The same into `image`, which is on the session's GPU: singles, one for each pixel of each image, and complex where
-    /// the product is. The report leaves out what takes time to give: stage times, weights, `b_mode` and the copy of an
-    /// image of power.
+    /// the product is. The report leaves out what takes time to give: stage times, weights, `b_mode`, the brain's
+    /// quality and the copy of an image of power.
     pub fn image_on_device(&mut self, frames: &DeviceArray, image: &mut DeviceArray) -> Result<Report> {
         self.with_request(ChannelData::on_device(frames)?, false, |session, request| {
             session.run(request, Target::Device(image))

@@ -11,7 +11,6 @@
 
 use std::ops::Range;
 
-use super::skull::{OpenBlock, Unjudged};
 use crate::backend::{Backend, Batch, Layering, Resources, Scene, Source, Stage, StageTimes, ViewId};
 use crate::beamform::batch::{self, batches};
 use crate::beamform::output::Target;
@@ -59,7 +58,8 @@ pub struct Request<'a> {
     pub supplied: &'a [Skull],
     /// The filter and blocks, if the product has them.
     pub ensemble: Option<&'a Ensemble>,
-    /// Whether it wants what takes time to give: the stages' times, the weights and the envelope of flow.
+    /// Whether it wants what takes time to give: the stages' times, the weights, the envelope of flow and the brain's
+    /// quality.
     pub detailed: bool,
 }
 
@@ -72,6 +72,20 @@ pub struct Prepared<'a> {
     pub refiner: Option<&'a Refiner>,
     pub gauge: Option<&'a Gauge>,
     pub resources: &'a Resources,
+}
+
+/// The block that is being summed, with whether each of its frames was recorded.
+pub struct OpenBlock {
+    pub frames: Range<usize>,
+    pub recorded: Vec<bool>,
+}
+
+/// A skull that waits to be judged, once its image is on its way.
+pub struct Unjudged {
+    pub slot: usize,
+    pub layering: Layering,
+    /// Whether refinement kept its screens, if it was tried.
+    pub is_kept: Option<bool>,
 }
 
 pub struct Run<'a> {

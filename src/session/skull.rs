@@ -1,10 +1,8 @@
 //! The skull of one frame: it is supplied or found, refined where that is due, and judged by the brain's echoes.
 
-use std::ops::Range;
-
-use super::run::Run;
+use super::run::{Run, Unjudged};
 use crate::backend::cuda::HostCopy;
-use crate::backend::{Aberration, Batch, Layering, Stage};
+use crate::backend::{Aberration, Batch, Stage};
 use crate::delays::layers::Layers;
 use crate::error::Result;
 use crate::flow::channels::FilteredChannels;
@@ -16,20 +14,6 @@ use crate::skull::quality::result;
 /// of elements, and under a matrix, whose many rays tell more of each star.
 const MOST_FRAMES: usize = 256;
 const ROUND_FRAMES: [usize; 2] = [8, 4];
-
-/// The block that is being summed, with whether each of its frames was recorded.
-pub struct OpenBlock {
-    pub frames: Range<usize>,
-    pub recorded: Vec<bool>,
-}
-
-/// A skull that waits to be judged, once its image is on its way.
-pub struct Unjudged {
-    pub slot: usize,
-    pub layering: Layering,
-    /// Whether refinement kept its screens, if it was tried.
-    pub is_kept: Option<bool>,
-}
 
 /// A block's filtered frames, dealt out to the rounds of refinement.
 struct Rounds<'a> {
@@ -126,11 +110,13 @@ impl Run<'_> {
             return Ok(());
         };
         let skull = self.findings.skulls.last_mut().expect("one was placed");
+        if !self.request.detailed && is_kept.is_none() {
+            skull.quality = Some(gauge.of_faces(skull));
+            return Ok(());
+        }
         self.backend.mark(Stage::Surfaces)?;
         let brain = gauge.survey((self.scene, self.resources), skull, (self.units, &layering), slot, self.backend)?;
-        if let Some(is_kept) = is_kept {
-            result::judge(skull, is_kept, &brain);
-        }
+        skull.doubts.extend(is_kept.and_then(|is_kept| result::doubt(is_kept, &brain)));
         skull.quality = Some(brain.quality);
         Ok(())
     }

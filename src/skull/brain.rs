@@ -34,6 +34,8 @@ const SMOOTHING_ROWS: f64 = 6.0;
 /// is continued from below, though not over more than so many rows.
 const RINGING: f64 = 3.0;
 const MOST_RINGING_ROWS: f64 = 20.0;
+/// So many echoes are added up sooner than the workers wake.
+const MOST_ALONE: usize = 1 << 17;
 
 /// The depths of the brain under one skull.
 pub struct Depths {
@@ -98,6 +100,12 @@ impl Gauge {
         Ok(Self { columns_m: pairs(&x_m, &y_m).collect(), signs: signs(plan, grid.is_area()), grid })
     }
 
+    /// What a skull's faces say by themselves.
+    pub fn of_faces(&self, skull: &Skull) -> Quality {
+        let (thickness_m, tilt_rad) = self.bone(skull);
+        Quality { thickness_m, tilt_rad, coherence: f64::NAN, penetration_m: f64::NAN }
+    }
+
     /// Measures the frame in `slot`, through the skull that the back end holds as `layering`.
     pub fn survey(
         &self,
@@ -107,8 +115,7 @@ impl Gauge {
         slot: usize,
         backend: &mut dyn Aberration,
     ) -> Result<Survey> {
-        let (plan, (thickness_m, tilt_rad)) = (&scene.plan, self.bone(skull));
-        let mut quality = Quality { thickness_m, tilt_rad, coherence: f64::NAN, penetration_m: f64::NAN };
+        let (plan, mut quality) = (&scene.plan, self.of_faces(skull));
         let Depths { top_m, quiet_m, bottom_m } = Depths::of(plan, &self.grid, skull);
         if bottom_m <= top_m {
             return Ok(Survey { quality, over_chance: 0.0 });
@@ -118,8 +125,11 @@ impl Gauge {
         backend.place_stars(&units.stars(&Vec::from_iter((0..ROWS).flat_map(row_m))))?;
         backend.make_table(ViewId::Stars, &[], layering)?;
         let echoes = backend.star_echoes(slot..slot + 1, STARS)?;
-        let stars = echoes.par_chunks(self.signs.len()).with_min_len((1 << 15) / self.signs.len() + 1);
-        let sums: Vec<Sums> = resources.workers.pool().install(|| stars.map(|echoes| self.sums(echoes)).collect());
+        let (elements, sum) = (self.signs.len(), |echoes| self.sums(echoes));
+        let sums: Vec<Sums> = match echoes.len() > MOST_ALONE {
+            true => resources.workers.pool().install(|| echoes.par_chunks(elements).map(sum).collect()),
+            false => echoes.chunks(elements).map(sum).collect(),
+        };
 
         let first = (((quiet_m - top_m) / step_m).ceil() as usize).min(ROWS - FEWEST_ROWS);
         let rows = ((COHERENT_DEPTH * plan.wavelength_m() / step_m) as usize).clamp(FEWEST_ROWS, ROWS - first);

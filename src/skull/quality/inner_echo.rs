@@ -23,7 +23,7 @@ const OVER_OUTER_GRAIN: f64 = 2.0;
 const SQUARELY_LIT: f64 = 0.8;
 const COARSE_GRAIN: f64 = 0.25;
 /// A bone is porous in patches if this share of its columns have a pore with this share of the outer echo. In solid bone
-/// none has.
+/// none has, but for the echoes of a matrix's long rim.
 const PATCHY: f64 = 0.1;
 const LOUD_PORE: f64 = 0.12;
 /// Its face must then have this grain. Echoes of the array's rim and of grating lobes lie in the bone too, but leave it even.
@@ -43,7 +43,8 @@ pub fn judge(inner: &Inner, face: &mut Face) -> Option<Doubt> {
     let is_lit = inner.outer.coverage() > SQUARELY_LIT.powi(if is_area { 2 } else { 1 });
     let is_grainy = face.grain() > GRAIN.max(OVER_OUTER_GRAIN * inner.outer.grain()) && is_lit;
     let is_patchy = || {
-        face.grain() > if is_lit { FINE_GRAIN } else { COARSE_GRAIN }
+        !is_area
+            && face.grain() > if is_lit { FINE_GRAIN } else { COARSE_GRAIN }
             && inner.scattering_share(face, LOUD_PORE) > PATCHY
     };
     // Over an area, grain tells the top of the pores from a thin bone.

@@ -121,7 +121,7 @@ fn cause(doubt: &Doubt) -> String {
             "the inner face, {} into the bone, may be a reverberation. Check `bone_thickness_range` and `bone_sound_speed`, or move or tilt the probe.",
             mm(thickness_m)
         ),
-        Doubt::Porous => "the bone scatters as a porous one does, and hides its inner face in whole or in part. `refine` mends the blur, but the brain may lie up to about 1 mm aside. Look for a thinner window by `info.quality`.".into(),
+        Doubt::Porous => "the bone scatters as a porous one does, and hides its inner face in whole or in part. `refine` mends the blur, but the brain may lie 1 mm or more aside. Look for a thinner window by `info.quality`.".into(),
         Doubt::Unresolved { thickness_m } => format!(
             "the bone is read as {} thick, at which its two echoes overlap. Use a higher frequency or a wider band, or supply `surfaces`.",
             mm(thickness_m)

@@ -89,7 +89,8 @@ fn follow(inner: &Inner, wedge: &Wedge) -> (Face, Vec<f64>) {
 
 /// The best ridge near some thicknesses, with a weight of 1 where it is the face's echo, and 0 elsewhere.
 fn echo_near(inner: &Inner, line_m: &[f64]) -> (Vec<RidgePoint>, Vec<f64>) {
-    let (picture, all) = (&inner.picture, inner.band.rows(&inner.picture, f64::INFINITY));
+    let (picture, all) =
+        (&inner.picture, inner.band.rows(&inner.picture, inner.bone.deepest_m - inner.outer.depth_m()));
     let near = |thickness_m: &f64| {
         let near = picture.rows_near(*thickness_m, REACH_ROWS);
         near.start.clamp(all.start, all.end)..near.end.clamp(all.start, all.end)

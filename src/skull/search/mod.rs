@@ -63,6 +63,8 @@ pub struct Found {
 const LOUDEST_UNDER: f64 = 1.0;
 /// The range under a standoff begins this many wavelengths before the end of the first.
 const OVERLAP: f64 = 3.0;
+/// The confidence of a ridge that is no path through the top of the pores.
+const WHOLE: f64 = 0.85;
 
 /// The bone's ranges of depth and thickness, less what lies beyond the record's end. Each keeps its start.
 fn recorded_ranges_m(plan: &Plan, bone: &Bone) -> [[f64; 2]; 2] {
@@ -225,13 +227,16 @@ impl Search {
         reading.level_under = inner.level(&face);
         let is_thin =
             matches!(reading.doubt, Some(Doubt::Unresolved { .. })) && self.bone.assumed_thickness_m.is_none();
-        reading.is_estimate = reading.doubt == Some(Doubt::Porous) || !face.is_found() && !is_thin;
+        let is_hidden = reading.doubt == Some(Doubt::Porous) || !face.is_found() && !is_thin;
+        // A ridge that shows as a whole gives way only to a face that shows too.
+        let estimate = is_hidden.then(|| hidden::estimate(&inner));
+        let estimate = estimate.filter(|(other, _)| other.is_found() || face.confidence < WHOLE);
+        reading.is_estimate = estimate.is_some();
         let under = |thicknesses_m: &Vec<f64>| {
             Vec::from_iter(outer_m.iter().zip(thicknesses_m).map(|(z_m, more_m)| z_m + more_m))
         };
-        let inner_m = if reading.is_estimate {
-            let rivals_m;
-            (face, rivals_m) = hidden::estimate(&inner);
+        let inner_m = if let Some((estimate, rivals_m)) = estimate {
+            face = estimate;
             reading.rivals_m = rivals_m.iter().map(under).collect();
             reading.doubt = reading.doubt.or(face.is_found().then_some(Doubt::Porous));
             under(&face.z_m)

@@ -29,8 +29,10 @@ const ENDED: f64 = 0.25;
 const EXCESS_TOLL: f64 = 2.0;
 /// The steepest wedge pays this. Most bones are nearly even.
 const TILT_TOLL: f64 = 0.8;
-/// A line whose echo is under this share of the outer face's says nothing.
+/// A line whose echo is under this share of the outer face's says nothing. The tail of that face's own echo can be louder
+/// for so many rows, so a bone is silent if nothing is below those.
 const SILENT: f64 = 0.02;
+const TAIL_ROWS: f64 = 10.0;
 /// A wedge is the mean of the lines near a good one, each with less weight by `e` for this much merit that it lacks.
 const TEMPERATURE: f64 = 0.1;
 /// Rival wedges differ from those before them by this many rows rms. There are so many at most, and their merit is within
@@ -102,6 +104,10 @@ fn lines(inner: &Inner) -> Vec<(f64, Wedge)> {
     let (picture, silent) = (&inner.picture, SILENT * inner.outer.strength());
     let rows = inner.band.rows(picture, inner.bone.deepest_m - inner.outer.depth_m());
     let (all, own) = inner.scattering();
+    let (level, tail) = (Wedge { row: 0.0, tilts: [0.0; 2] }, (picture.row_at(0.0) + TAIL_ROWS) as usize);
+    if level.means(picture, &all).iter().skip(tail).all(|&mean| mean <= silent) {
+        return Vec::new();
+    }
     let enclosed = enclosed(inner, &own);
     let steepest = picture.grid.axes_m().map(|axis_m| match axis_m {
         [first_m, .., last_m] => STEEPEST * (last_m - first_m) / picture.step_m(),
