@@ -12,7 +12,7 @@ function [rf, Setup, Surfaces, bubbles] = simulate(probe, points, varargin)
     %     'StartTime', 'TransmitElement', 'TransmitDelays', and the speeds. BoneSoundSpeed has the default 3200 m/s,
     %                                 and may be [across along], with 'BoneAnisotropyShape'.
     %     'DemodulationFrequency'     With this, rf is IQ.
-    %     'Surfaces'                  A skull of any shape, and with a Delay on its inner surface if you like. In a
+    %     'Surfaces'                  A skull of any shape, and with a Delay and Screens if you like. In a
     %                                 volume it may have Y, and then Z is [numel(X), numel(Y), surfaces].
     %     'SoundSpeedMap'             Any 2-D medium, in place of the lens and the skull. It sends no echo of its own.
     %

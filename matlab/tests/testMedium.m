@@ -46,8 +46,8 @@ function testAMapThatMissesTheSkull(testCase)
     for name = {'BoneSoundSpeed', 'BrainSoundSpeed', 'LenseSoundSpeed', 'LenseThickness'}
         s = support.without(s, name{1});
     end
-    mapped = @(x, z, rows) support.with(s, 'ProcessingType', 3, 'SoundSpeedMap', ...
-                                        struct('X', t.map_x + x, 'Z', t.map_z(rows) + z, 'Speed', t.map_speed(rows, :)));
+    map = @(x, z, rows) struct('X', t.map_x + x, 'Z', t.map_z(rows) + z, 'Speed', t.map_speed(rows, :));
+    mapped = @(x, z, rows) support.with(s, 'ProcessingType', 3, 'SoundSpeedMap', map(x, z, rows));
     whole = 1:numel(t.map_z);
     says(testCase, mapped(0, 0, whole), '');
     says(testCase, mapped(0, 0.1, whole), 'only its edge');

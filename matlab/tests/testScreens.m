@@ -99,11 +99,12 @@ end
 function testBubblesInAVolume(testCase)
     support.fullSize(testCase);
     h = support.roughHead(1, 0.3e-3, 1e-3, 0.18, 9);
-    imager = tui.Imager(h.Probe, 0, 30e-3, h.Setup, 'OutputType', 'power', 'Refine', true, 'Backend', support.backend());
+    imager = tui.Imager(h.Probe, 0, 30e-3, h.Setup, 'OutputType', 'power', 'Refine', true, ...
+                        'Backend', support.backend());
     [~, info] = imager.reconstruct(h.Iq);
     [z, x, y] = ndgrid((-0.6:0.15:0.6) * 1e-3, (-1.2:0.4:1.2) * 1e-3, (-1.2:0.4:1.2) * 1e-3);
-    imager.set('MediumX', x(:) + h.Points(:, 1)', 'MediumY', y(:) + h.Points(:, 2)', 'MediumZ', z(:) + h.Points(:, 3)', ...
-               'OutputType', 'single', 'Refine', false);
+    imager.set('MediumX', x(:) + h.Points(:, 1)', 'MediumY', y(:) + h.Points(:, 2)', ...
+               'MediumZ', z(:) + h.Points(:, 3)', 'OutputType', 'single', 'Refine', false);
     levels = [];
     for surfaces = {h.Faces, rmfield(h.Faces, 'Delay'), info.Surfaces}
         imager.set('Surfaces', surfaces{1});

@@ -2,9 +2,9 @@ function judge_heads(folder)
     % JUDGE_HEADS  Count the misses and false alarms over a folder of simulated heads in the form of temple_a.mat.
     %   It needs matlab and matlab/tests on the path. Each head is imaged from its own transmits and from 11 plane waves
     %   summed from them, with its true speeds. A miss is a wire over 0.5 mm out with no warning, and a false alarm is a
-    %   warning for solid bone. The first of those sequences is also calibrated, checked and refined.
+    %   warning for an image that is better. The first of those sequences is also calibrated, checked and refined.
 
-    counts = zeros(1, 4);
+    counts = zeros(2, 4);
     for file = reshape(dir(folder), 1, [])
         if isempty(regexp(file.name, '\.mat$', 'once'))
             continue
@@ -14,15 +14,16 @@ function judge_heads(folder)
         for waves = {{}, {-15:3:15}}
             [s, truth] = support.lifelike([], data, waves{1}{:});
             [wires, info, id] = support.wires(s, truth);
-            [solid, warns] = deal(isSolid(data), ~isempty(id));
-            counts = counts + [1, ~warns && wires.Error > 0.5e-3, solid, solid && warns];
+            [kind, warns, isGood] = deal(2 - isSolid(data), ~isempty(id), wires.Error <= 0.5e-3);
+            counts(kind, :) = counts(kind, :) + [1, ~warns && ~isGood, isGood, isGood && warns];
             fprintf('  %2d transmits: wire %.2f mm. %s\n', size(s.RfData, 3), 1e3 * wires.Error, info.Surfaces.Doubt);
         end
         if isfield(data.truth, 'outer_z')
             measure(support.lifelike([], data), data);
         end
     end
-    fprintf('%d images, of which %d are misses; %d of solid bone, of which %d are false alarms\n', counts);
+    fprintf('Solid bone, then porous:\n');
+    fprintf('  %d images, of which %d are misses; %d good ones, of which %d are false alarms\n', counts');
 end
 
 function solid = isSolid(data)

@@ -1,5 +1,5 @@
 function head = roughHead(seed, pitch, width, rms, frames)
-    % ROUGHHEAD  Bubbles under a rough screen, as 32 x 32 elements record them at 2 MHz: nine diverging waves, and IQ at Fc.
+    % ROUGHHEAD  Bubbles under a rough screen, from 32 x 32 elements at 2 MHz and nine diverging waves, as IQ at Fc.
     %   The screen lies on the inner face. It is noise that is blurred by a Gaussian of WIDTH, with an RMS in periods.
     %   HEAD has the Probe, the Setup, the bubbles' Iq, the true Faces, and the echoes of still Points in PointIq.
 
