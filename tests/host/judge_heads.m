@@ -10,6 +10,8 @@ function judge_heads(folder)
             continue
         end
         data = load(fullfile(folder, file.name));
+        % Under a real scalp, the first wire is lost in the reverberation.
+        data.truth.wires(1, :) = [];
         fprintf('%s\n', file.name);
         for waves = {{}, {-15:3:15}}
             [s, truth] = support.lifelike([], data, waves{1}{:});
