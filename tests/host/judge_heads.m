@@ -10,22 +10,30 @@ function judge_heads(folder)
             continue
         end
         data = load(fullfile(folder, file.name));
-        % Under a real scalp, the first wire is lost in the reverberation.
-        data.truth.wires(1, :) = [];
         fprintf('%s\n', file.name);
         for waves = {{}, {-15:3:15}}
-            [s, truth] = support.lifelike([], data, waves{1}{:});
+            [s, truth] = scene(data, waves{1}{:});
             [wires, info, id] = support.wires(s, truth);
             [kind, warns, isGood] = deal(2 - isSolid(data), ~isempty(id), wires.Error <= 0.5e-3);
             counts(kind, :) = counts(kind, :) + [1, ~warns && ~isGood, isGood, isGood && warns];
             fprintf('  %2d transmits: wire %.2f mm. %s\n', size(s.RfData, 3), 1e3 * wires.Error, info.Surfaces.Doubt);
         end
         if isfield(data.truth, 'outer_z')
-            measure(support.lifelike([], data), data);
+            [s, truth] = scene(data);
+            measure(s, truth);
         end
     end
     fprintf('Solid bone, then porous:\n');
     fprintf('  %d images, of which %d are misses; %d good ones, of which %d are false alarms\n', counts');
+end
+
+function [s, data] = scene(data, varargin)
+    % Under a real scalp, the first wire is lost in the reverberation.
+    wires = data.truth.wires(2:end, :);
+    [s, data] = support.lifelike([], data, varargin{:});
+    data.truth.wires = wires;
+    depths = data.truth.wires(:, 2);
+    s.MediumZ = min(depths) - 3e-3:0.1e-3:max(depths) + 2.5e-3;
 end
 
 function solid = isSolid(data)
