@@ -108,6 +108,16 @@ function testWithNoInnerSurface(testCase)
     verifyLessThan(testCase, support.misfit(assumed, support.call(plate)), 1e-3);
 end
 
+function testTheEdgeWavesOfAShortArrayAreNoPores(testCase)
+    probe = tui.probe(0.3e-3, 32, 2.5e6);
+    [iq, Setup] = tui.simulate(probe, [0, 18e-3], 'SkullDepth', 3e-3, 'TransmitDelays', zeros(1, 32), 'Fs', 4e6, ...
+                               'DemodulationFrequency', 2.5e6);
+    imager = tui.Imager(probe, 0, 10e-3, Setup, 'Backend', support.backend());
+    [id, message, ~, info] = support.warned(@() imager.reconstruct(iq));
+    verifyEqual(testCase, id, '', message);
+    verifyEqual(testCase, median(info.Surfaces.Z), [3e-3, 7e-3], 'AbsTol', 0.1e-3);
+end
+
 function testTheSearchKeepsToItsRanges(testCase)
     support.fullSize(testCase);
     s = support.with(support.head(support.recording(testCase, 'skull_curved')), 'MediumX', 0, 'MediumZ', (1:20) * 1e-3);

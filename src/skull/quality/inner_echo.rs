@@ -22,8 +22,8 @@ const OVER_OUTER_GRAIN: f64 = 2.0;
 /// grain, which a vault's have.
 const SQUARELY_LIT: f64 = 0.8;
 const COARSE_GRAIN: f64 = 0.25;
-/// A bone is porous in patches if this share of its columns have a pore with this share of the outer echo. In solid bone
-/// none has, but for the echoes of a matrix's long rim.
+/// A bone is porous in patches if this share of its columns have a pore with this share of the brighter face's echo. In solid
+/// bone none has, but for the edge waves of a matrix's long rim. Twice this share lets a vault pass for a thin, solid bone.
 const PATCHY: f64 = 0.1;
 const LOUD_PORE: f64 = 0.12;
 /// Its face must then have this grain. Echoes of the array's rim and of grating lobes lie in the bone too, but leave it even.

@@ -113,13 +113,14 @@ impl Inner<'_> {
         (all, own)
     }
 
-    /// The share of the lit columns in which something in the bone has this `share` of the outer echo, and is neither face.
+    /// The share of the lit columns in which something in the bone has this `share` of the brighter face's echo, and is
+    /// neither face.
     pub fn scattering_share(&self, face: &Face, share: f64) -> f64 {
         /// An echo has faded to 2% at this many of its standard deviations.
         const FADED: f64 = 2.8;
         /// Where the inner face is unseen, pores are looked for in this many rows.
         const PORE_ROWS: f64 = 12.0;
-        let (clear, least) = (FADED * self.pulse_rows(), share * self.outer.strength());
+        let (clear, least) = (FADED * self.pulse_rows(), share * self.outer.strength().max(face.strength()));
         let top = self.picture.row_at(0.0) + clear;
         let bottom =
             |k: usize| if face.weights[k] > 0.0 { self.picture.row_at(face.z_m[k]) - clear } else { top + PORE_ROWS };
