@@ -247,6 +247,11 @@ __device__ inline void raise_to(int* word, int value) {
 
 #endif
 
+// sum + a * b, of complex numbers.
+__device__ inline float2 add_product(float2 sum, float2 a, float2 b) {
+    return {fmaf(a.x, b.x, fmaf(-a.y, b.y, sum.x)), fmaf(a.x, b.y, fmaf(a.y, b.x, sum.y))};
+}
+
 __device__ inline u32 swap_halves(u32 pair) { return pair << 16 | pair >> 16; }
 
 __device__ inline u32 load_shared(u32 address) { return *static_cast<const u32*>(shared_pointer(address)); }

@@ -16,8 +16,6 @@ struct StarParams {
     u32 is_folded;
 };
 
-__device__ inline float2 product(float2 a, float2 b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
-
 // Grid: (star, run of elements).
 extern "C" __global__ void __launch_bounds__(STAR_THREADS) star_echoes(StarParams p) {
     const u32 star = blockIdx.x, element = blockIdx.y * STAR_THREADS + threadIdx.x, frame = star / p.stars_per_frame;
@@ -39,12 +37,11 @@ extern "C" __global__ void __launch_bounds__(STAR_THREADS) star_echoes(StarParam
                      after = unpack_halves(__ldg(trace + min(sample + 1, p.stride - 1)));
         const float fraction = float(held % (1 << FRACTION_BITS)) * (1.0f / (1 << FRACTION_BITS));
         const float share = delay > p.last_delay ? 0.0f : p.is_folded && index != element ? 0.5f : 1.0f;
-        const float2 part =
-            product({before.x + fraction * (after.x - before.x), before.y + fraction * (after.y - before.y)},
-                    unpack_halves(out.phasor));
-        sum = {sum.x + share * part.x, sum.y + share * part.y};
+        const float2 value = {share * (before.x + fraction * (after.x - before.x)),
+                              share * (before.y + fraction * (after.y - before.y))};
+        sum = add_product(sum, value, unpack_halves(out.phasor));
     }
-    const float2 echo = product(sum, unpack_halves(back.phasor));
+    const float2 echo = add_product({0.0f, 0.0f}, sum, unpack_halves(back.phasor));
     const int exponent = -scale_exponent(p.peaks[frame]);
     p.echoes[u64(star) * p.elements + element] = {ldexpf(echo.x, exponent), ldexpf(echo.y, exponent)};
 }

@@ -45,11 +45,6 @@ struct Echo {
     }
 };
 
-// sum + a * b.
-__device__ inline float2 add_product(float2 sum, float2 a, float2 b) {
-    return {fmaf(a.x, b.x, fmaf(-a.y, b.y, sum.x)), fmaf(a.x, b.y, fmaf(a.y, b.x, sum.y))};
-}
-
 // What a block works on, and where its results go. Grid: (tile and pair of frames, group, run of receivers).
 template <int GROUP, bool KEEP, typename Rays>
 struct Work {

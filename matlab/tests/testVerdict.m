@@ -152,9 +152,7 @@ function testFatOverAFasciaIsNoPlate(testCase)
     support.fullSize(testCase);
     for waves = {{}, {-10:5:10}, {0}}
         s = support.with(support.lifelike(testCase, 'scalp_only', waves{1}{:}), 'OuterDepthRange', [2.2e-3, 3.4e-3]);
-        [id, message] = support.warned(@() support.call(support.with(s, 'MediumX', 0)));
-        verifyTrue(testCase, any(strcmp(id, {'TUI:doubtfulSurface', 'TUI:surfaceNotFound'})), message);
-        verifySubstring(testCase, message, 'soft tissue');
+        warns(testCase, s, 'TUI:doubtfulSurface', 'soft tissue');
     end
 end
 

@@ -118,12 +118,10 @@ function testAnInnerFaceThatFollowsTheRimsEchoWarns(testCase)
     % Steep waves miss the array, so much of each face is an arc that bends upwards. Gentle ones mend the last.
     support.fullSize(testCase);
     arrays = [24, 24; 32, 32; 32, 16];
-    % This one is on the edge: it is either near enough, or in doubt.
-    [shift, found] = support.pointShift(support.steepHead(762, arrays));
-    verifyTrue(testCase, shift < 0.5e-3 || ~isempty(found.Doubt));
-    for seed = [747, 751]
-        head = support.steepHead(seed, arrays);
-        [shift, found] = support.pointShift(head);
+    % The first follows that arc only on the search's rows that start at one wavelength in the bone.
+    for row = {762, [3200 / 3e6, 10e-3]; 747, []; 751, []}'
+        head = support.steepHead(row{1}, arrays);
+        [shift, found] = support.pointShift(head, 'BoneThicknessRange', row{2});
         verifyLessThan(testCase, 0.5e-3, shift);
         verifySubstring(testCase, found.Doubt, 'the probe''s rim');
         verifyEqual(testCase, {found.Found, found.Confidence(2)}, {[true, true], 0.5});

@@ -4,7 +4,7 @@ use crate::backend::SharedResources;
 use crate::backend::cuda::HostCopy;
 use crate::calibration;
 use crate::error::{Error, Kind, Result, Warning};
-use crate::model::{Frames, Paths, Plan};
+use crate::model::{Paths, Plan};
 use crate::session::{Info, Request};
 
 /// Whether a plan has a medium that a skull's echoes can contradict.
@@ -16,11 +16,8 @@ pub fn is_due(plan: &Plan) -> bool {
 pub fn check(plan: &Plan, request: Request, info: &Info, shared: &SharedResources) -> Result<Option<Vec<Warning>>> {
     let work = || {
         let frames = request.frames;
-        let head = frames.resident.map(|array| array.first(frames.values() / frames.count));
-        let first =
-            head.as_ref().map_or_else(|| frames.first(), |head| Frames { count: 1, resident: Some(head), ..*frames });
-        let copy = head.as_ref().map(HostCopy::of).transpose()?;
-        let frame = copy.as_ref().map_or(first, |copy| copy.frames(&first));
+        let copy = HostCopy::of_frames(frames, 0..1)?;
+        let frame = copy.as_ref().map_or_else(|| frames.first(), |copy| copy.frames(frames));
         if (0..frame.shape[2]).all(|transmit| frame.is_silent(0, transmit)) {
             return Ok(None);
         }

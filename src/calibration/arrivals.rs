@@ -9,11 +9,14 @@ use crate::backend::cpu::Baseband;
 use crate::backend::{Acquisitions, Band};
 use crate::error::Result;
 use crate::memory;
-use crate::model::Plan;
+use crate::model::Sampling;
 
 /// There is a trace for each transmit and element, elements fastest.
-pub struct Arrivals<'a> {
-    plan: &'a Plan,
+pub struct Arrivals {
+    sampling: Sampling,
+    elements: usize,
+    /// How much later than the others each transmit's record starts.
+    lates_s: Vec<f64>,
     baseband: Baseband,
     rate_hz: f64,
     mixer_hz: f64,
@@ -21,8 +24,8 @@ pub struct Arrivals<'a> {
     pub is_recorded: Vec<bool>,
 }
 
-impl<'a> Arrivals<'a> {
-    pub fn of(Subject { plan, frame, resources, .. }: &'a Subject) -> Result<Self> {
+impl Arrivals {
+    pub fn of(Subject { plan, frame, resources, .. }: &Subject) -> Result<Self> {
         let (signal, elements, [_, channels, transmits]) = (frame.signal(), plan.probe.elements(), plan.frame_shape());
         let (band, gain) = (Band::for_arrivals(&plan.sampling, signal)?, plan.sequence.scaled_gains());
         let of_trace = |trace: usize| {
@@ -36,7 +39,9 @@ impl<'a> Arrivals<'a> {
         let holds_ends = plan.sampling.ignores_offset(signal, band.width_hz);
         let demodulate = || Baseband::new(&band, &acquisitions, holds_ends, frame, resources.tuning.simd);
         Ok(Self {
-            plan,
+            sampling: plan.sampling,
+            elements,
+            lates_s: (0..transmits).map(|transmit| plan.sequence.late_s(transmit)).collect(),
             baseband: resources.workers.pool().install(demodulate)?,
             rate_hz: band.rate_hz,
             mixer_hz: plan.sampling.mixer_hz(signal),
@@ -45,12 +50,12 @@ impl<'a> Arrivals<'a> {
     }
 
     fn late_s(&self, trace: usize) -> f64 {
-        self.plan.sequence.late_s(trace / self.plan.probe.elements())
+        self.lates_s[trace / self.elements]
     }
 
     /// The place of a time among a trace's samples.
     fn place(&self, trace: usize, time_s: f64) -> f64 {
-        (time_s - self.plan.sampling.start_s - self.late_s(trace)) * self.rate_hz
+        (time_s - self.sampling.start_s - self.late_s(trace)) * self.rate_hz
     }
 
     pub fn covers(&self, trace: usize, time_s: f64) -> bool {
@@ -69,7 +74,7 @@ impl<'a> Arrivals<'a> {
             [0, 1].map(|next| samples[place as usize + next]).map(|own| Complex64::new(own.re.into(), own.im.into()));
         let value = before + (after - before) * place.fract();
         // A record that starts late was mixed down as if it did not.
-        let turns = self.plan.sampling.center_hz * time_s - self.mixer_hz * self.late_s(trace);
+        let turns = self.sampling.center_hz * time_s - self.mixer_hz * self.late_s(trace);
         let size = value.norm_sqr().sqrt();
         if size > 0.0 { value / size * Complex64::cis(TAU * turns) } else { Complex64::ZERO }
     }

@@ -90,7 +90,7 @@ fn surface_points_m(plan: &Plan, skull: &Skull) -> Vec<[f64; 3]> {
 struct Paths<'a> {
     plan: &'a Plan,
     firing: &'a [usize],
-    arrivals: &'a Arrivals<'a>,
+    arrivals: &'a Arrivals,
     /// Each point's distance along the surface.
     arc_m: Vec<f64>,
     /// `[element][point]`.

@@ -58,7 +58,7 @@ fn has_sure_outer_face(plan: &Plan, skull: &Skull) -> bool {
     let ([left_m, right_m], depth_m) = (plan.array_spans_m()[0], quantile(skull.z_m[0].iter().copied(), 0.5));
     let is_wide = (right_m - left_m).powi(2) > FRESNEL * plan.wavelength_m() * (depth_m - plan.probe.face_m());
     let is_bone = skull.found().all(|found| found) || skull.doubts.contains(&Doubt::Porous);
-    is_wide && is_bone && skull.doubts.iter().all(|doubt| doubt.first_surface() != Some(0))
+    is_wide && is_bone && !skull.doubts_outer_face()
 }
 
 fn wrong_speed(subject: &Subject, skull: &Skull) -> Result<Option<Warning>> {

@@ -15,7 +15,7 @@ use super::subject::Subject;
 use crate::error::Result;
 use crate::memory;
 use crate::model::{Plan, Skull};
-use crate::numerics::{Curve, Polyline, quantile};
+use crate::numerics::{Curve, Polyline, evenly, quantile};
 
 /// The sine of 43 degrees. Past that angle in the bone the echo fades, and runs into the head wave.
 const STEEPEST: f64 = 0.68;
@@ -89,7 +89,7 @@ pub fn fit(subject: &Subject, arrivals: &Arrivals, skull: &Skull, speeds_m_s: [f
     let (all, elements) = (plan.transmits.count(), plan.probe.elements());
     let Some(plate) = Plate::of(plan, skull, layer).filter(|_| all >= FEWEST_TRANSMITS) else { return Ok(Fit::NONE) };
     let count = trials.transmits.min(all);
-    let transmits = Vec::from_iter((0..count).map(|k| (2 * k + 1) * all / (2 * count)));
+    let transmits = Vec::from_iter(evenly(count, all));
     let recorded = |echo: usize| transmits[echo / elements] * elements + echo % elements;
     let predict = |factor: f64, thicknesses: f64| {
         let face_m = plate.face_m(thicknesses);

@@ -107,9 +107,10 @@ pub fn calibrate(subject: Subject, anisotropy: Option<f64>, keeps_scalp: bool) -
         return Ok(Calibration::unknown(0.0, &skull.doubt(), warnings));
     }
     let (given_m_s, trials) = (subject.plan.medium.water_speed_m_s, Trials::of(Layer::Scalp, 0.2));
-    let fit = moveout::fit(&subject, &Arrivals::of(&subject)?, &skull, bone.speeds_m_s(), trials)?;
-    let is_clear = skull.doubts.iter().all(|doubt| doubt.first_surface() != Some(0));
-    let water_speed_m_s = fit.sure_factor().filter(|_| is_clear).map(|factor| (factor * given_m_s).round());
+    let arrivals = Arrivals::of(&subject)?;
+    let fit = moveout::fit(&subject, &arrivals, &skull, bone.speeds_m_s(), trials)?;
+    let water_speed_m_s =
+        fit.sure_factor().filter(|_| !skull.doubts_outer_face()).map(|factor| (factor * given_m_s).round());
     match water_speed_m_s {
         Some(speed_m_s) if !keeps_scalp => {
             subject.plan.medium.water_speed_m_s = speed_m_s;
@@ -122,7 +123,10 @@ pub fn calibrate(subject: Subject, anisotropy: Option<f64>, keeps_scalp: bool) -
     }
     let scalp_share =
         water_speed_m_s.map_or(0.02, |speed_m_s| 0.01 + (subject.plan.medium.water_speed_m_s / speed_m_s - 1.0).abs());
-    Ok(Calibration { water_speed_m_s, ..of_bone(&subject, (bone, skull), anisotropy, scalp_share, warnings)? })
+    Ok(Calibration {
+        water_speed_m_s,
+        ..of_bone((&subject, &arrivals), (bone, skull), anisotropy, scalp_share, warnings)?
+    })
 }
 
 pub fn wrong_scalp(given_m_s: f64, found_m_s: f64) -> Warning {
@@ -142,15 +146,14 @@ pub fn shows_in_part(skull: &Skull) -> bool {
 /// From the skull that was found in a bone of the usual speed. The scalp's speed may be off by `scalp_share`: with its fat
 /// and muscle, that is about 2% if it was not measured.
 fn of_bone(
-    subject: &Subject,
+    (subject, arrivals): (&Subject, &Arrivals),
     (bone, skull): (Bone, Skull),
     anisotropy: Option<f64>,
     scalp_share: f64,
     warnings: Vec<Warning>,
 ) -> Result<Calibration> {
     let with_along = |speed_m_s: f64| [speed_m_s / anisotropy.unwrap_or(1.0), speed_m_s];
-    let arrivals = Arrivals::of(subject)?;
-    let wave = head_wave::measure(subject, &arrivals, &skull)?;
+    let wave = head_wave::measure(subject, arrivals, &skull)?;
     let by_wave = |along_m_s, warnings| {
         Calibration::known(with_along(along_m_s), wave.quality, Method::HeadWave, f64::INFINITY, warnings)
     };
@@ -165,7 +168,7 @@ fn of_bone(
         });
     }
 
-    let (fit, speeds_m_s, skull) = by_moveout(subject, &arrivals, bone, skull)?;
+    let (fit, speeds_m_s, skull) = by_moveout(subject, arrivals, bone, skull)?;
     let (quality, along_m_s, doubt) = (fit.quality.max(0.0), wave.speed_m_s.as_ref().ok().copied(), skull.doubt());
     if !shows_in_part(&skull) {
         return Ok(Calibration::unknown(quality, &doubt, warnings));

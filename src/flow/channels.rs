@@ -10,6 +10,7 @@ use crate::backend::{Projection, Resources};
 use crate::error::Result;
 use crate::memory;
 use crate::model::{Ensemble, Frames, Layout, Numbers};
+use crate::numerics::evenly;
 
 /// The traces, spread over the array and the transmits, from which an SVD filter is designed. It reads the later two thirds
 /// of each, where the brain is.
@@ -34,14 +35,14 @@ fn read(frames: &Frames, frame: usize, trace: usize, planes: &mut [Vec<f32>; 2])
 }
 
 impl<'a> FilteredChannels<'a> {
-    /// `recorded` says which frames of the `block` were.
+    /// `recorded` says which frames of the `block` were. There is none if a sample is not finite.
     pub fn new(
         frames: Frames<'a>,
         block: Range<usize>,
         recorded: &[bool],
         ensemble: &Ensemble,
         resources: &'a Resources,
-    ) -> Result<Self> {
+    ) -> Result<Option<Self>> {
         let (samples, pool, mut designer) = (frames.shape[0], resources.workers.pool(), Designer::new(*ensemble));
         designer.design(recorded, || pool.install(|| covariance(&frames, block.clone())), resources)?;
         let (filter, length) = (designer.filter, block.len());
@@ -58,10 +59,8 @@ impl<'a> FilteredChannels<'a> {
                 is_finite
             })
         };
-        if !pool.install(|| parts.par_chunks_mut(of_trace.max(1)).enumerate().all(project)) {
-            return Err(frames.not_finite());
-        }
-        Ok(Self { frames, block, filter, parts, planes: Default::default(), resources })
+        let is_finite = pool.install(|| parts.par_chunks_mut(of_trace.max(1)).enumerate().all(project));
+        Ok(is_finite.then(|| Self { frames, block, filter, parts, planes: Default::default(), resources }))
     }
 
     /// Some of the block's frames, which count from its first.
@@ -105,15 +104,15 @@ impl<'a> FilteredChannels<'a> {
     }
 }
 
-/// The sum over some samples of `frame[i] * conj(frame[j])`, at `i * count + j`.
+/// The sum over some samples of `frame[i] * conj(frame[j])`, at `i * count + j`. It leaves out traces that are not finite.
 fn covariance(frames: &Frames, block: Range<usize>) -> Result<Vec<Complex64>> {
     let (samples, count, traces) = (frames.shape[0], block.len(), COVARIANCE_TRACES.min(frames.traces()));
     let (late, mut planes) = (samples / 3..samples, [vec![0.0; samples], vec![0.0; samples]]);
     let mut values = memory::reserved("the channels' covariance", count * traces * late.len())?;
     for frame in block {
-        for trace in (0..traces).map(|k| (2 * k + 1) * frames.traces() / (2 * traces)) {
+        for trace in evenly(traces, frames.traces()) {
             if !read(frames, frame, trace, &mut planes) {
-                return Err(frames.not_finite());
+                planes.iter_mut().for_each(|plane| plane.fill(0.0));
             }
             values.extend(late.clone().map(|k| Complex64::new(planes[0][k].into(), planes[1][k].into())));
         }

@@ -101,6 +101,11 @@ impl Bone {
         Self { speed_m_s, along_m_s, ..self.clone() }
     }
 
+    /// Whether a skull of it can be refined, which is one that is searched for or else one that is supplied.
+    pub(crate) fn may_refine(&self, is_searched: bool) -> bool {
+        self.refine == Refine::Always || self.refine == Refine::Auto && is_searched && self.surfaces == 2
+    }
+
     /// Checks it. An assumed thickness of 0 becomes none.
     pub fn settle(&mut self) -> Result<()> {
         const SHAPE: Unit = Unit { least: 0.0, most: 3.0, name: "(no unit)", mend: "Cortical bone has about 1.4." };

@@ -1,5 +1,7 @@
 //! Arrays that the caller keeps in a GPU's memory.
 
+use std::ops::Range;
+
 use bytemuck::cast_slice;
 
 use super::numbers::Numbers;
@@ -98,9 +100,10 @@ impl DeviceArray {
         self.address + (index * self.parts() * self.class.bytes()) as u64
     }
 
-    /// Its first `count` values.
-    pub(crate) fn first(&self, count: usize) -> Self {
-        Self { dims: vec![count.min(self.count())], ..*self }
+    /// Some of its values.
+    pub(crate) fn part(&self, values: Range<usize>) -> Self {
+        assert!(values.end <= self.count());
+        Self { address: self.at(values.start), dims: vec![values.len()], ..*self }
     }
 
     pub(crate) fn overlaps(&self, other: &Self) -> bool {

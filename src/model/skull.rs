@@ -87,6 +87,11 @@ impl Skull {
         self.measured.iter().map(|seen| seen.contains(&true))
     }
 
+    /// Whether anything speaks against the outer face.
+    pub(crate) fn doubts_outer_face(&self) -> bool {
+        self.doubts.iter().any(|doubt| doubt.first_surface() == Some(0))
+    }
+
     /// Leaves a face that is in doubt only the least confidence that a found one has.
     pub(crate) fn lower_confidence(&mut self) {
         let first = self.doubts.iter().filter_map(Doubt::first_surface).min().unwrap_or(usize::MAX);

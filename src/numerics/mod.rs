@@ -20,4 +20,4 @@ pub use polynomial::{Polynomial, common_line};
 pub use profile::smooth_sheet;
 pub use sheet::{Sheet, between, bilinear, pairs};
 pub use smoother::GridSmoother;
-pub use statistics::{quantile, span};
+pub use statistics::{evenly, quantile, span};

@@ -18,3 +18,8 @@ pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
     let rank = ((values.len() - 1) as f64 * share).round() as usize;
     *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
+
+/// The indices of a sample of `count` from `all`: the middles of that many equal parts.
+pub fn evenly(count: usize, all: usize) -> impl Iterator<Item = usize> + Clone {
+    (0..count).map(move |k| (2 * k + 1) * all / (2 * count))
+}

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::run::{OpenBlock, Run};
-
 use crate::backend::{Block, Estimate, Source, Stage};
 use crate::beamform::batch::batches;
 use crate::beamform::output::{self, Target};
@@ -46,7 +45,7 @@ struct Schedule<'a> {
 impl<'a> Schedule<'a> {
     /// It also makes room in the back end and the findings, and notes the frames that were dropped.
     fn prepare(run: &mut Run, ensemble: &'a Ensemble, image: &Target) -> Result<Self> {
-        let (frames, plan) = (run.request.frames, &run.scene.plan);
+        let (frames, plan) = (run.request.frames, &run.prepared.scene.plan);
         let (blocks, pixels) = (ensemble.blocks(frames.count), plan.scan.pixels());
         let (length, count) = (blocks.length, blocks.count_for(plan.product));
         let bone_for_each_block = run.bone_changes() && !run.bone_moves();
@@ -94,7 +93,7 @@ fn sum_block(run: &mut Run, schedule: &Schedule, index: usize) -> Result<Block> 
     if schedule.bone_for_each_block {
         run.placing = Some(index);
     }
-    if run.refiner.is_some() {
+    if run.prepared.refiner.is_some() {
         run.open_block = Some(OpenBlock { frames: own.clone(), recorded: schedule.recorded[own.clone()].into() });
     }
     while schedule.starts_covariance(block) && block.started + schedule.batch < block.count {
@@ -137,7 +136,7 @@ fn remove_clutter(
     run.backend.mark(Stage::Doppler)?;
     run.backend.mean_envelope(block)?;
     let recorded = &schedule.recorded[schedule.blocks.frames_of(index)];
-    let values = designer.design(recorded, || run.backend.covariance(block), run.resources)?;
+    let values = designer.design(recorded, || run.backend.covariance(block), run.prepared.resources)?;
     if schedule.shares_sums || designer.filter.keeps || !designer.filter.vectors.is_empty() {
         run.backend.filter(block, &designer.filter)?;
     }
@@ -148,7 +147,7 @@ fn remove_clutter(
 
 /// Gives the caller a filtered block's product.
 fn deliver(run: &mut Run, schedule: &Schedule, index: usize, block: Block, image: &mut Target) -> Result<()> {
-    if run.scene.plan.product == Product::Filtered {
+    if run.prepared.scene.plan.product == Product::Filtered {
         deliver_frames(run, schedule, index, block, image)?;
     } else {
         deliver_estimate(run, schedule.ensemble, index, block, image)?;
@@ -172,13 +171,13 @@ fn deliver_frames(run: &mut Run, schedule: &Schedule, index: usize, block: Block
 }
 
 fn deliver_estimate(run: &mut Run, ensemble: &Ensemble, index: usize, block: Block, image: &mut Target) -> Result<()> {
-    let (plan, simd) = (&run.scene.plan, run.resources.tuning.simd);
+    let (plan, simd) = (&run.prepared.scene.plan, run.prepared.resources.tuning.simd);
     run.backend.estimate_flow(block)?;
     let rate_hz = ensemble.frame_rate_hz.filter(|_| plan.product == Product::Velocity);
     let per_radian = |rate_hz| {
-        let mut layers = Layers::above_bone(run.scene, run.units);
+        let mut layers = Layers::above_bone(run.prepared.scene, run.prepared.units);
         run.set_last_bone(&mut layers);
-        velocity::per_radian(plan, &layers, rate_hz, run.resources)
+        velocity::per_radian(plan, &layers, rate_hz, run.prepared.resources)
     };
     let velocity = rate_hz.map(per_radian).transpose()?;
 

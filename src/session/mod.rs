@@ -20,9 +20,7 @@ use crate::backend::{Footprint, SharedResources};
 use crate::beamform::output::{ImageShape, OwnedImage, Target};
 use crate::error::{Error, Result, Warning, fail};
 use crate::memory;
-use crate::model::{
-    Bone, ChannelData, DeviceArray, Ensemble, Filter, Numbers, Plan, Processor, Refine, RefineFrom, Skull,
-};
+use crate::model::{Bone, ChannelData, DeviceArray, Ensemble, Filter, Numbers, Plan, Processor, RefineFrom, Skull};
 use upload::Upload;
 
 /// A plan on its back end. The first image uploads the geometry, and dropping the session frees it.
@@ -198,11 +196,8 @@ pub fn shape_of(plan: &Plan, Request { frames, supplied, ensemble, .. }: Request
             "`.surfaces` is absent, and times through a bone need it where there is no frame to search. Pass `info.surfaces`."
         );
     }
-    let may_refine = |bone: &&Bone| match bone.refine {
-        Refine::Never => false,
-        Refine::Auto => supplied.is_empty(),
-        Refine::Always => supplied.is_empty() || supplied.iter().any(|skull| !skull.has_delay()),
-    };
+    let is_unrefined = supplied.is_empty() || supplied.iter().any(|skull| !skull.has_delay());
+    let may_refine = |bone: &&Bone| bone.may_refine(supplied.is_empty()) && is_unrefined;
     let source = plan.medium.bone.as_ref().filter(may_refine).map(|bone| bone.refine_from);
     if source == Some(RefineFrom::Flow) && ensemble.is_none() && !plan.needs_surfaces {
         fail!(

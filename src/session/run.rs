@@ -89,12 +89,7 @@ pub struct Unjudged {
 }
 
 pub struct Run<'a> {
-    pub scene: &'a Scene,
-    pub units: &'a Units,
-    pub search: Option<&'a Search>,
-    pub refiner: Option<&'a Refiner>,
-    pub gauge: Option<&'a Gauge>,
-    pub resources: &'a Resources,
+    pub prepared: Prepared<'a>,
     pub backend: &'a mut dyn Backend,
     pub request: Request<'a>,
     pub findings: Findings,
@@ -104,6 +99,8 @@ pub struct Run<'a> {
     pub unjudged: Option<Unjudged>,
     /// Whether the only frame was searched, and its table made, as it was loaded.
     is_searched: bool,
+    /// Or else its skull and that one's rivals, if they were found then and wait to be refined.
+    pub unrefined: Option<(Skull, Vec<Vec<f64>>)>,
     /// What the back end has room for, and the frames that it holds.
     reserved: Batch,
     loaded: Range<usize>,
@@ -111,21 +108,16 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(prepared: Prepared<'a>, backend: &'a mut dyn Backend, request: Request<'a>) -> Self {
-        let Prepared { scene, units, search, refiner, gauge, resources } = prepared;
         Self {
-            scene,
-            units,
-            search,
-            refiner,
-            gauge,
-            resources,
+            prepared,
             backend,
             request,
             findings: Findings::default(),
-            placing: scene.plan.medium.bone.as_ref().map(|_| 0),
+            placing: prepared.scene.plan.medium.bone.as_ref().map(|_| 0),
             open_block: None,
             unjudged: None,
             is_searched: false,
+            unrefined: None,
             reserved: Batch { frames: 0, interleaved: false },
             loaded: 0..0,
         }
@@ -152,7 +144,7 @@ impl Run<'_> {
 
     /// Each element's times through each frame's surfaces.
     pub fn times(&mut self, image: &mut Target) -> Result<()> {
-        let (frames, plan) = (self.request.frames, &self.scene.plan);
+        let (frames, plan) = (self.request.frames, &self.prepared.scene.plan);
         if self.request.detailed {
             let count = frames.count * plan.probe.elements() * plan.scan.pixels();
             self.findings.weights = Some(memory::reserved("weights", count)?);
@@ -160,7 +152,7 @@ impl Run<'_> {
         self.reserve(Batch { frames: 1, interleaved: false }, 1)?;
         for frame in 0..frames.count {
             if frame == 0 || self.bone_moves() {
-                if self.searches() || self.refiner.is_some() && self.always_refines() {
+                if self.searches() || self.prepared.refiner.is_some() && self.always_refines() {
                     self.load(frame..frame + 1)?;
                 }
                 self.delays(frame, 0, frame)?;
@@ -199,22 +191,24 @@ impl Run<'_> {
     }
 
     /// Loads the only frame. A GPU searches the start of its traces while the rest is on its way. A skull that is to be
-    /// refined needs all of them, and is left for later.
+    /// refined needs all of them, so its table is left for later.
     fn load_and_search(&mut self) -> Result<()> {
-        let Self { scene, units, search, refiner, gauge, resources, request, .. } = *self;
-        let (prepared, mut early) = (Prepared { scene, units, search, refiner, gauge, resources }, None);
+        let (prepared, request, mut early) = (self.prepared, self.request, None);
         let counts = self.backend.load_and_search(request.frames, &mut |backend| {
-            let (mut run, mut layers) = (Run::new(prepared, backend, request), Layers::of_new_frame(scene, units));
-            let skull = run.skull(&mut layers, 0, 0)?.map(|(skull, _)| skull);
-            if !refiner.zip(skull.as_ref()).is_some_and(|(refiner, skull)| refiner.wants(skull, true)) {
-                run.tabulate(&mut layers, skull, 0, 0, None)?;
-                early = Some((run.findings, run.unjudged));
+            let mut layers = Layers::of_new_frame(prepared.scene, prepared.units);
+            let mut run = Run::new(prepared, backend, request);
+            let mut found = run.skull(&mut layers, 0, 0)?;
+            let wants = |(skull, _): &(Skull, _)| prepared.refiner.is_some_and(|refiner| refiner.wants(skull, true));
+            let unrefined = found.take_if(|found| wants(found));
+            if unrefined.is_none() {
+                run.tabulate(&mut layers, found.map(|(skull, _)| skull), 0, 0, None)?;
             }
+            early = Some((run.findings, run.unjudged, unrefined));
             Ok(())
         })?;
-        if let Some((found, unjudged)) = early.filter(|_| counts) {
+        if let Some((found, unjudged, unrefined)) = early.filter(|_| counts) {
             (self.findings.skulls, self.findings.skull_frames) = (found.skulls, found.skull_frames);
-            (self.unjudged, self.is_searched) = (unjudged, true);
+            (self.unjudged, self.is_searched, self.unrefined) = (unjudged, unrefined.is_none(), unrefined);
         }
         Ok(())
     }
@@ -222,10 +216,10 @@ impl Run<'_> {
     /// Makes the image's delays through the skull of a frame that is loaded in `slot`. `turn` is its place among those
     /// that are supplied.
     fn delays(&mut self, frame: usize, slot: usize, turn: usize) -> Result<()> {
-        let mut layers = Layers::of_new_frame(self.scene, self.units);
+        let mut layers = Layers::of_new_frame(self.prepared.scene, self.prepared.units);
         let (mut found, mut is_kept) = (self.skull(&mut layers, slot, turn)?, None);
         if let Some((skull, rivals_m)) = &mut found
-            && let Some(refiner) = self.refiner.filter(|refiner| refiner.wants(skull, self.searches()))
+            && let Some(refiner) = self.prepared.refiner.filter(|refiner| refiner.wants(skull, self.searches()))
         {
             is_kept = Some(self.refine(refiner, (skull, rivals_m), &mut layers, slot)?);
         }
@@ -246,7 +240,7 @@ impl Run<'_> {
         self.backend.mark(Stage::TravelTimes)?;
         let layering = self.send_last_bone(layers)?;
         self.unjudged = (self.searches() || is_kept.is_some()).then_some(Unjudged { slot, layering, is_kept });
-        match self.scene.plan.product {
+        match self.prepared.scene.plan.product {
             Product::Times => self.backend.export_times(&layers.image_columns()?, &layering)?,
             _ => self.backend.make_table(ViewId::Image, &layers.image_columns()?, &layering)?,
         }
@@ -273,14 +267,14 @@ impl Run<'_> {
 
     /// Copies the back end's images from `first_image` on into some frames of the result.
     pub fn download(&mut self, frames: Range<usize>, first_image: usize, image: &mut Target) -> Result<()> {
-        let view = self.scene.view(ViewId::Image);
+        let view = self.prepared.scene.view(ViewId::Image);
         self.backend.mark(Stage::Download)?;
         let (images, first) = (first_image..first_image + frames.len(), frames.start * view.kept);
         match image {
             Target::Host(image) => {
                 let planes = self.backend.fetch(images)?;
                 self.findings.saturated +=
-                    image.write(first, view.tiles.pixels(), planes, self.resources.tuning.simd)?;
+                    image.write(first, view.tiles.pixels(), planes, self.prepared.resources.tuning.simd)?;
             }
             Target::Device(array) => self.backend.resident()?.deliver(Source::Images(images), array, first)?,
         }
@@ -289,7 +283,7 @@ impl Run<'_> {
 
     /// Copies the times that were made last into one frame of the result, and their weights into the findings.
     fn download_times(&mut self, frame: usize, image: &mut Target) -> Result<()> {
-        let plan = &self.scene.plan;
+        let plan = &self.prepared.scene.plan;
         let (pixels, elements) = (plan.scan.pixels(), plan.probe.elements());
         let gain = if let Weights::Given { exponent, .. } = plan.weights { 2f64.powi(exponent) } else { 1.0 };
         self.backend.mark(Stage::Download)?;
@@ -302,7 +296,7 @@ impl Run<'_> {
         for (element, planes) in self.backend.fetch(0..1)?.chunks(2 * pixels).enumerate() {
             let (seconds, weights) = planes.split_at(pixels);
             if let Target::Host(image) = image {
-                image.write(frame * elements + element, pixels, seconds, self.resources.tuning.simd)?;
+                image.write(frame * elements + element, pixels, seconds, self.prepared.resources.tuning.simd)?;
             }
             if let Some(all) = &mut self.findings.weights {
                 all.extend(weights.iter().map(|&weight| (f64::from(weight) * gain) as f32));
@@ -317,23 +311,23 @@ impl Run<'_> {
     /// For runs of `count` frames.
     pub fn batch(&self, count: usize) -> Batch {
         let may_interleave = self.backend.interleaves_frames() && !self.bone_moves();
-        batch::choose(self.scene, count, may_interleave, self.request.frames.resident.is_some())
+        batch::choose(self.prepared.scene, count, may_interleave, self.request.frames.resident.is_some())
     }
 
     fn searches(&self) -> bool {
-        self.search.is_some() && self.request.supplied.is_empty()
+        self.prepared.search.is_some() && self.request.supplied.is_empty()
     }
 
     /// Whether the search may begin before the frame is loaded: it is alone, and nothing else reads it before its sum.
     fn searches_early(&self) -> bool {
         let is_one_image = self.request.frames.count == 1
             && self.request.ensemble.is_none()
-            && self.scene.plan.product != Product::Times;
+            && self.prepared.scene.plan.product != Product::Times;
         is_one_image && self.searches() && !self.always_refines()
     }
 
     fn always_refines(&self) -> bool {
-        self.scene.plan.medium.bone.as_ref().is_some_and(|bone| bone.refine == Refine::Always)
+        self.prepared.scene.plan.medium.bone.as_ref().is_some_and(|bone| bone.refine == Refine::Always)
     }
 
     /// Whether each frame has a bone of its own. Flow finds one for a whole block, so that its jitter cannot look like
@@ -347,9 +341,10 @@ impl Run<'_> {
 
     /// Whether the call has more than one bone.
     pub fn bone_changes(&self) -> bool {
-        let (medium, supplied) = (&self.scene.plan.medium, self.request.supplied);
-        let is_measured =
-            supplied.first().is_none_or(|skull| self.refiner.is_some_and(|refiner| refiner.wants(skull, false)));
+        let (medium, supplied) = (&self.prepared.scene.plan.medium, self.request.supplied);
+        let is_measured = supplied
+            .first()
+            .is_none_or(|skull| self.prepared.refiner.is_some_and(|refiner| refiner.wants(skull, false)));
         medium.bone.as_ref().is_some_and(|bone| supplied.len() > 1 || is_measured && !bone.searches_once)
     }
 
@@ -362,7 +357,7 @@ impl Run<'_> {
     }
 
     pub fn set_last_bone(&self, layers: &mut Layers) {
-        if let (Some(bone), Some(skull)) = (&self.scene.plan.medium.bone, self.findings.skulls.last()) {
+        if let (Some(bone), Some(skull)) = (&self.prepared.scene.plan.medium.bone, self.findings.skulls.last()) {
             layers.set_skull(bone, skull);
         }
     }
@@ -381,7 +376,8 @@ impl Run<'_> {
     /// Checks the frame that was searched last.
     fn note_clipping(&mut self, frame: usize) -> Result<()> {
         if let Some(skull) = self.findings.skulls.last_mut().filter(|_| self.request.supplied.is_empty())
-            && let Some(doubt) = clipping::doubt(&self.scene.plan, self.request.frames, frame, skull, self.backend)?
+            && let Some(doubt) =
+                clipping::doubt(&self.prepared.scene.plan, self.request.frames, frame, skull, self.backend)?
         {
             skull.doubts.push(doubt);
         }

@@ -54,8 +54,11 @@ impl Run<'_> {
         slot: usize,
         turn: usize,
     ) -> Result<Option<(Skull, Vec<Vec<f64>>)>> {
+        if self.unrefined.is_some() {
+            return Ok(self.unrefined.take());
+        }
         let supplied = self.request.supplied;
-        match (supplied.get(turn).or(supplied.first()), self.search) {
+        match (supplied.get(turn).or(supplied.first()), self.prepared.search) {
             (Some(skull), _) => Ok(Some((skull.clone(), Vec::new()))),
             (None, Some(search)) => {
                 self.backend.mark(Stage::Surfaces)?;
@@ -73,7 +76,7 @@ impl Run<'_> {
         layers: &mut Layers,
         slot: usize,
     ) -> Result<bool> {
-        let (plan, resources) = (&*self.scene.plan, self.resources);
+        let (plan, resources) = (&*self.prepared.scene.plan, self.prepared.resources);
         let source = plan.medium.bone.as_ref().map_or(RefineFrom::Tissue, |bone| bone.refine_from);
         self.backend.mark(Stage::Surfaces)?;
         if let (Some(block), Some(ensemble)) = (&self.open_block, self.request.ensemble)
@@ -85,10 +88,13 @@ impl Run<'_> {
             let held_out = spread(&fitted, (fitted.len() / 3).min(per_round), 1);
             fitted.retain(|frame| !held_out.contains(frame));
             if !held_out.is_empty() {
-                let copy = self.request.frames.resident.map(HostCopy::of).transpose()?;
-                let frames = copy.as_ref().map_or(*self.request.frames, |copy| copy.frames(self.request.frames));
-                let own = block.frames.start..block.frames.start + recorded.len();
-                let channels = FilteredChannels::new(frames, own, recorded, ensemble, resources)?;
+                let (all, own) = (self.request.frames, block.frames.start..block.frames.start + recorded.len());
+                let copy = HostCopy::of_frames(all, own.clone())?;
+                let (frames, own) = copy.as_ref().map_or((*all, own), |copy| (copy.frames(all), 0..recorded.len()));
+                let Some(channels) = FilteredChannels::new(frames, own, recorded, ensemble, resources)? else {
+                    let whole = HostCopy::of_frames(all, 0..all.count)?;
+                    return Err(whole.as_ref().map_or(*all, |whole| whole.frames(all)).not_finite());
+                };
                 let guide = Guide::Flow(&mut Rounds { channels, fitted, held_out, per_round });
                 let is_kept = refiner.refine((plan, resources), (skull, rivals_m), guide, layers, self.backend)?;
                 self.load_again()?;
@@ -106,7 +112,7 @@ impl Run<'_> {
 
     /// Measures the brain under the skull that was placed last, if that is still to be done, and judges the skull by it.
     pub(super) fn judge(&mut self) -> Result<()> {
-        let Some((Unjudged { slot, layering, is_kept }, gauge)) = self.unjudged.take().zip(self.gauge) else {
+        let Some((Unjudged { slot, layering, is_kept }, gauge)) = self.unjudged.take().zip(self.prepared.gauge) else {
             return Ok(());
         };
         let skull = self.findings.skulls.last_mut().expect("one was placed");
@@ -115,7 +121,13 @@ impl Run<'_> {
             return Ok(());
         }
         self.backend.mark(Stage::Surfaces)?;
-        let brain = gauge.survey((self.scene, self.resources), skull, (self.units, &layering), slot, self.backend)?;
+        let brain = gauge.survey(
+            (self.prepared.scene, self.prepared.resources),
+            skull,
+            (self.prepared.units, &layering),
+            slot,
+            self.backend,
+        )?;
         skull.doubts.extend(is_kept.and_then(|is_kept| result::doubt(is_kept, &brain)));
         skull.quality = Some(brain.quality);
         Ok(())

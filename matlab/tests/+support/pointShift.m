@@ -1,13 +1,14 @@
-function [shift, found] = pointShift(head)
+function [shift, found] = pointShift(head, varargin)
     % POINTSHIFT  How far the faces that are FOUND in a SUPPORT.RANDOMHEAD move its point from where the true ones do.
-    %   The point is imaged without the skull's echo, so that the shift is the faces' alone.
+    %   The point is imaged without the skull's echo, so that the shift is the faces' alone. Further arguments are
+    %   settings for the search.
 
     record = @(varargin) tui.simulate(head.Probe, head.Point, 'Surfaces', head.Faces, ...
                                       'TransmitDelays', head.Delays, varargin{:});
     [rf, Setup] = record();
     [across, down] = deal((-4:0.25:4) * 1e-3, (-2:0.1:2) * 1e-3);
     [x, y, z] = deal(head.Point(1) + across, head.Point(2) + across, head.Point(3) + down);
-    imager = tui.Imager(head.Probe, 0, z(end), Setup, 'MediumY', 0, 'Backend', support.backend());
+    imager = tui.Imager(head.Probe, 0, z(end), Setup, 'MediumY', 0, 'Backend', support.backend(), varargin{:});
     [~, ~, ~, info] = support.warned(@() imager.reconstruct(rf));
     found = info.Surfaces;
 

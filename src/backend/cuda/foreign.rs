@@ -1,6 +1,7 @@
 //! Device memory that somebody else has allocated: where it lies, and a copy of it for the host.
 
 use std::ffi::c_void;
+use std::ops::Range;
 use std::ptr::null_mut;
 
 use bytemuck::{Pod, cast_slice_mut};
@@ -134,6 +135,7 @@ impl Place {
 /// The values of an array, on the host.
 pub struct HostCopy {
     class: Class,
+    count: usize,
     real: Vec<u64>,
     imaginary: Option<Vec<u64>>,
 }
@@ -153,7 +155,7 @@ impl HostCopy {
                 .during("cuMemcpyDtoH")?;
         }
         if !array.is_complex {
-            return Ok(Self { class, real: all, imaginary: None });
+            return Ok(Self { class, count: array.count(), real: all, imaginary: None });
         }
         let split = match class.bytes() {
             1 => split::<u8>,
@@ -163,15 +165,22 @@ impl HostCopy {
         };
         let mut imaginary = words(array.bytes() / 2)?;
         split(&mut all, &mut imaginary, array.count());
-        Ok(Self { class, real: all, imaginary: Some(imaginary) })
+        Ok(Self { class, count: array.count(), real: all, imaginary: Some(imaginary) })
     }
 
-    /// The frames of the array that was copied, as frames on the host.
+    /// Some of the frames, if they are on a GPU.
+    pub fn of_frames(frames: &Frames, range: Range<usize>) -> Result<Option<Self>> {
+        let values = frames.values() / frames.count;
+        frames.resident.map(|array| Self::of(&array.part(range.start * values..range.end * values))).transpose()
+    }
+
+    /// Those of the frames on the device that were copied, as frames on the host.
     pub fn frames<'a>(&'a self, on_device: &Frames<'a>) -> Frames<'a> {
-        let numbers = |words: &'a Vec<u64>| self.class.numbers(words, on_device.values());
+        let numbers = |words: &'a Vec<u64>| self.class.numbers(words, self.count);
         Frames {
             real: numbers(&self.real),
             imaginary: self.imaginary.as_ref().map(numbers),
+            count: self.count / (on_device.values() / on_device.count),
             resident: None,
             ..*on_device
         }

@@ -52,12 +52,7 @@ pub struct Refiner {
 impl Refiner {
     /// For a plan that may refine, in calls that search or in those that do not.
     pub fn of(plan: &Plan, searches: bool) -> Result<Option<Self>> {
-        let may_refine = |bone: &Bone| match bone.refine {
-            Refine::Never => false,
-            Refine::Auto => searches && bone.surfaces == 2,
-            Refine::Always => true,
-        };
-        let bone = plan.medium.bone.clone().filter(|bone| may_refine(bone) && !plan.needs_surfaces);
+        let bone = plan.medium.bone.clone().filter(|bone| bone.may_refine(searches) && !plan.needs_surfaces);
         let Some(bone) = bone else { return Ok(None) };
         let (knots, wavelength_m) = (SearchGrid::under(plan)?, plan.wavelength_m());
         let most = match (knots.is_area(), plan.product.is_flow()) {
@@ -65,13 +60,13 @@ impl Refiner {
             (true, false) => TISSUE_COLUMNS,
             (true, true) => FLOW_COLUMNS,
         };
-        let [x_m, y_m] = knots.axes_m().map(|axis_m| {
-            let &[first_m, .., last_m] = axis_m else { return axis_m.into() };
+        let [x_m, y_m] = [0, 1].map(|axis| {
+            let &[first_m, .., last_m] = knots.axes_m()[axis] else { return knots.axes_m()[axis].into() };
             let width = (last_m - first_m) / wavelength_m;
             let step = (COLUMN_SPACING / width).max(1.0);
             let count = ((width.max(LEAST_WIDTH) / step) as usize + 1).min(most);
             let aside = |k: usize| (k as f64 - (count - 1) as f64 / 2.0) * step * wavelength_m;
-            Vec::from_iter((0..count).map(|k| (first_m + last_m) / 2.0 + aside(k)))
+            Vec::from_iter((0..count).map(|k| knots.middle_m()[axis] + aside(k)))
         });
         let among_knots = |element: usize| {
             [0, 1].map(|axis| match *knots.axes_m()[axis] {
@@ -90,7 +85,7 @@ impl Refiner {
         let is_of_inner =
             |doubt: &Doubt| doubt.first_surface() == Some(1) && !matches!(doubt, Doubt::SmallArray { .. });
         let is_unsure = || skull.found().any(|found| !found) || skull.doubts.iter().any(is_of_inner);
-        let is_due = self.bone.refine == Refine::Always || was_searched && is_unsure();
+        let is_due = self.bone.may_refine(was_searched) && (self.bone.refine == Refine::Always || is_unsure());
         is_due && skull.placed().next() == Some(true) && !skull.has_delay()
     }
 

@@ -6,8 +6,8 @@ use crate::skull::search::reading::Reading;
 use crate::skull::search::scalp::Scalp;
 
 /// The least Fresnel number of an array at the deepest face: its width squared, over that of the first Fresnel zone. At
-/// 3 MHz that asks for 5.7 mm, for 5 mm of bone under 7.5 mm of scalp.
-const FRESNEL: f64 = 3.5;
+/// 3 MHz that asks for 3.4 mm, for 5 mm of bone under 7.5 mm of scalp. Misses that no other rule catches have 0.8 or less.
+const FRESNEL: f64 = 1.25;
 
 pub struct ArraySize {
     /// The lesser of its two widths.

@@ -78,13 +78,15 @@ fn loss(bone: &Bone, skull: &Skull, surface: usize, frame: Index) -> String {
     let is_placed = skull.placed().nth(surface) == Some(true);
     let instead = match (surface, bone.assumed_thickness_m) {
         (0, _) => "the skin goes on downwards. Check `outer_depth_range` and `start_time`".into(),
-        (_, None) if is_placed && skull.quality.is_some() => {
+        (_, None) if is_placed && skull.doubts.contains(&Doubt::Porous) => {
             format!(
                 "the bone is {} thick, an estimate from where its scattering ends. {shift}, or give `bone_thickness`",
                 mm(thickness_m())
             )
         }
-        _ if is_placed => format!("the bone is taken to be {} thick. {shift}", mm(thickness_m())),
+        _ if is_placed => {
+            format!("the bone is taken to be {} thick. {shift}, or give `bone_thickness`", mm(thickness_m()))
+        }
         (_, Some(_)) => format!("the bone is `bone_thickness` thick. {shift}"),
         (_, None) => "the bone is left out. Give `bone_thickness`, or leave `surfaces` to the search".into(),
     };
