@@ -19,6 +19,7 @@ mod memory;
 mod mex;
 pub mod model;
 mod numerics;
+mod reverberation;
 mod session;
 mod skull;
 mod ulm;

@@ -30,6 +30,10 @@ pub const SEARCH_WAVELENGTHS: usize = 1000;
 pub const VOLUME_WAVELENGTHS: usize = 512;
 /// The same of an array under which a volume is searched.
 pub const VOLUME_SEARCH_WAVELENGTHS: usize = 128;
+/// Elements, and transmits, from which reverberation is removed. The work grows with their cube.
+pub const REVERBERATION_ROWS: usize = 256;
+/// The samples of such a trace at twice its bandwidth. Its transform must fit a GPU's shared memory.
+pub const REVERBERATION_SAMPLES: usize = 2800;
 
 /// Nodes of the mesh on which a speed map's first arrivals are found.
 pub const MESH_NODES: usize = 1 << 24;

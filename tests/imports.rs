@@ -14,7 +14,7 @@ const MAP: [&[&str]; 14] = [
     &["api"],
     &["calibration"],
     &["session"],
-    &["skull", "flow", "ulm", "io"],
+    &["skull", "reverberation", "flow", "ulm", "io"],
     &["beamform"],
     &["delays"],
     &["channel"],

@@ -9,7 +9,8 @@ use crate::model::{Quality, Skull};
 use crate::session::Report;
 
 /// In the order of [`crate::Stage::ALL`].
-const STAGES: [&str; 7] = ["upload", "demodulation", "travel_times", "summation", "surfaces", "doppler", "download"];
+const STAGES: [&str; 8] =
+    ["upload", "demodulation", "travel_times", "summation", "surfaces", "doppler", "download", "reverberation"];
 
 impl From<Status> for Output {
     fn from(status: Status) -> Self {
@@ -52,7 +53,11 @@ impl From<Report> for Output {
             ("warnings", warnings),
         ];
         if let Some(frames) = info.surfaces {
-            members.extend([("surfaces", surfaces(frames.clone())), ("quality", quality(frames))]);
+            members.extend([
+                ("surfaces", surfaces(frames.clone())),
+                ("quality", quality(frames.clone())),
+                ("reverberation", reverberation(frames)),
+            ]);
         }
         // Flow keeps nothing, so its images have one dimension besides the pixels'.
         let pixels = &dims[..dims.len() - 1];
@@ -104,5 +109,12 @@ fn quality(frames: Vec<Arc<Skull>>) -> Output {
             Output::number(of(&|quality| quality.coherence)),
             Output::number(of(&|quality| quality.penetration_m)),
         ]
+    })
+}
+
+fn reverberation(frames: Vec<Arc<Skull>>) -> Output {
+    Output::records(["depth", "removed"], frames, |skull| {
+        [skull.quality.map(|quality| quality.reverberation_m), skull.removed_db]
+            .map(|value| Output::number(value.unwrap_or(f64::NAN)))
     })
 }

@@ -132,6 +132,7 @@ settings! {
     SurfaceSearch { "surface_search", Bone }
     Refine { "refine", Bone }
     RefineFrom { "refine_from", Bone }
+    RemoveReverberation { "remove_reverberation", Bone }
     TravelTimes { "travel_times", Times }
     SoundSpeedMap { "sound_speed_map", Times, rival: Some(Setting::TravelTimes) }
 }

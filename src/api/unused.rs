@@ -88,7 +88,7 @@ fn of_medium(settings: &Settings, plan: &Plan, setting: Setting) -> Option<&'sta
         // These say that there is no such layer, which is true in any type.
         (_, Part::Lens) if no_lens => None,
         (_, Part::Bone)
-            if matches!(setting, NumberOfSurfaces | Refine | SurfaceSmoothing)
+            if matches!(setting, NumberOfSurfaces | Refine | RemoveReverberation | SurfaceSmoothing)
                 && settings.if_number(setting) == Some(0.0) =>
         {
             None

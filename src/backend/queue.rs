@@ -19,11 +19,13 @@ pub enum Stage {
     Doppler,
     /// Bringing the image back.
     Download,
+    /// Predicting the reverberation, and subtracting it.
+    Reverberation,
 }
 
 impl Stage {
     /// Every stage, in the order of [`StageTimes`].
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Upload,
         Self::Demodulation,
         Self::TravelTimes,
@@ -31,6 +33,7 @@ impl Stage {
         Self::Surfaces,
         Self::Doppler,
         Self::Download,
+        Self::Reverberation,
     ];
 }
 

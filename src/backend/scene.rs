@@ -8,6 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use super::band::Band;
 use super::rays::{Aperture, Element, Lattice, Wave};
 use super::reduction::{Reduction, Rule};
+use super::stacks::StackPlan;
 use super::tiles::{TILE_PIXELS, Tiles};
 use super::traces::Traces;
 use super::volume::Volume;
@@ -108,6 +109,8 @@ pub struct Scene {
     pub views: [View; ViewId::ALL.len()],
     /// In a volume every view is a list, and `lattice` has no nodes.
     pub volume: Option<Volume>,
+    /// If reverberation is removed.
+    pub stacks: Option<StackPlan>,
 }
 
 impl Scene {
@@ -161,6 +164,7 @@ impl Scene {
         let listed = |view: &View| if let Tiles::List(pixels) = &view.tiles { size_of_val(&pixels[..]) } else { 0 };
         let steering = self.volume.as_ref().map_or(0, |volume| size_of_val(&volume.steering[..]));
         let listed = self.views.iter().map(listed).sum::<usize>() + steering;
-        own_times.sum::<usize>() + listed + size_of_val(&self.traces.acquisitions[..])
+        let stacks = self.stacks.as_ref().map_or(0, StackPlan::bytes);
+        own_times.sum::<usize>() + listed + stacks + size_of_val(&self.traces.acquisitions[..])
     }
 }

@@ -9,12 +9,13 @@ use super::queue::Queue;
 use super::rays::{Layering, Node};
 use super::resident::Resident;
 use super::scene::ViewId;
+use super::stacks::{Arrangement, Blend, Matching, Multiplication, Portion, Signals, Spectra};
 use super::tiles::{Column, ListedPixel};
 use crate::error::Result;
 use crate::model::Frames;
 
 /// Every stage of imaging, for one scene.
-pub trait Backend: Queue + DeviceArrays + Loading + Delays + Summation + Aberration + Flow + Send {}
+pub trait Backend: Queue + DeviceArrays + Loading + Multiples + Delays + Summation + Aberration + Flow + Send {}
 
 /// Reaches the arrays that the caller keeps on the device.
 pub trait DeviceArrays {
@@ -54,6 +55,38 @@ pub trait Loading {
     ) -> Result<bool> {
         self.load(frames, 0..1).map(|()| false)
     }
+}
+
+/// Reaches the stacks in which reverberation is predicted, if the scene has any.
+pub trait Multiples: Queue {
+    /// They work on the baseband of the frame in `slot`, which is not interleaved.
+    fn stacks(&mut self, slot: usize) -> Box<dyn Stacks + '_>;
+}
+
+/// The steps of that prediction, in the order in which they are first taken.
+pub trait Stacks {
+    /// Blends the recording from the baseband, at a scale of the back end's own. It gives each trace's energy after its cut.
+    fn take(&mut self, blends: &[Blend]) -> Result<&[f32]>;
+
+    fn arrange(&mut self, arrangement: Arrangement) -> Result<()>;
+
+    /// Transforms a portion of the traces that the arrangement blends: those of the response, or else those of the shots.
+    fn transform(&mut self, from: Signals, portion: Portion, to: Spectra) -> Result<()>;
+
+    fn multiply(&mut self, multiplication: Multiplication) -> Result<()>;
+
+    /// Transforms back, and delays by so many samples. A prediction is 0 in the traces that are not live.
+    fn transform_back(&mut self, from: Spectra, delay: isize, to: Signals) -> Result<()>;
+
+    /// The sums over the beams of `conj(a) * b`, as `[segment][a][b]`, for every two regressors with `a <= b`. Samples at which
+    /// a filter would reach past the trace are left out.
+    fn correlate(&mut self) -> Result<&[Complex32]>;
+
+    /// Makes the cleaned traces, from the recorded ones.
+    fn subtract(&mut self, matching: &Matching) -> Result<()>;
+
+    /// Takes what was subtracted off the baseband, with a blend for each of its traces.
+    fn put_back(&mut self, blends: &[Blend]) -> Result<()>;
 }
 
 /// Traces rays through the surfaces, and keeps their delays in a table for each view.

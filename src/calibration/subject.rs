@@ -55,7 +55,7 @@ impl<'a> Subject<'a> {
         };
         Ok(Self {
             plan,
-            bone: Bone { refine_from: RefineFrom::Tissue, ..bone },
+            bone: Bone { refine_from: RefineFrom::Tissue, removes_reverberation: false, ..bone },
             frame: frames.first(),
             supplied,
             resources: shared.lend()?,

@@ -64,6 +64,8 @@ pub struct Bone {
     pub model: SurfaceModel,
     pub refine: Refine,
     pub refine_from: RefineFrom,
+    /// Whether the echoes that bounced between it, the scalp and the probe are predicted and subtracted.
+    pub removes_reverberation: bool,
     /// Whether the first frame of a call gives the surfaces of them all.
     pub searches_once: bool,
     /// The length over which supplied surfaces are smoothed.
@@ -87,6 +89,7 @@ impl Bone {
             model: SurfaceModel::Spline,
             refine: Refine::Auto,
             refine_from: RefineFrom::Auto,
+            removes_reverberation: false,
             searches_once: false,
             smoothing_m: 0.0,
         }

@@ -128,6 +128,11 @@ impl Plan {
         self.with_bone(|bone| (bone.refine, bone.refine_from) = (when, from))
     }
 
+    /// Predicts the echoes that bounced between the probe, the scalp and the skull, and subtracts them. Only a plane can.
+    pub fn remove_reverberation(self) -> Self {
+        self.with_bone(|bone| bone.removes_reverberation = true)
+    }
+
     /// Searches only the first frame of each call.
     pub fn search_once(self) -> Self {
         self.with_bone(|bone| bone.searches_once = true)

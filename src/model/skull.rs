@@ -29,6 +29,8 @@ pub struct Skull {
     pub screens_s: Vec<Vec<f64>>,
     /// What the frame shows of the window, if it was searched or refined.
     pub quality: Option<Quality>,
+    /// By how many dB the echoes just under the bone fell, if its reverberation was removed.
+    pub removed_db: Option<f64>,
     /// Why the faces may be wrong, or are missing.
     pub(crate) doubts: Vec<Doubt>,
 }
@@ -45,6 +47,8 @@ pub struct Quality {
     pub coherence: f64,
     /// The depth at which those fall to 6 dB over the noise, or else the end of the record.
     pub penetration_m: f64,
+    /// The depth down to which reverberation outweighs them, after any removal.
+    pub reverberation_m: f64,
 }
 
 impl Skull {

@@ -1,7 +1,7 @@
 //! The order of the stages, written once for both back ends.
 //!
 //! ```text
-//! load -> [ channel stages ] -> [ skull -> refine ] -> delays -> sum -> [ stages on summed frames -> clutter ] -> product
+//! load -> [ skull -> reverberation -> refine ] -> delays -> sum -> [ stages on summed frames -> clutter ] -> product
 //! ```
 //!
 //! This file makes a plan ready and opens and closes each call. `run.rs` has the stages of every frame, and `blocks.rs`
@@ -19,6 +19,7 @@ use crate::delays::layers::Layers;
 use crate::delays::units::Units;
 use crate::error::{Result, Warning};
 use crate::model::{Frames, Plan, Product, Signal, Skull};
+use crate::reverberation::Remover;
 use crate::skull::aberration::Refiner;
 use crate::skull::brain::Gauge;
 use crate::skull::search::Search;
@@ -57,6 +58,7 @@ pub struct Pipeline {
     units: Units,
     search: Option<Search>,
     refiner: Option<Refiner>,
+    remover: Option<Remover>,
     gauge: Option<Gauge>,
     resources: Resources,
     backend: Box<dyn Backend>,
@@ -71,14 +73,15 @@ impl Pipeline {
         resources: Resources,
         make_backend: impl FnOnce(Arc<Scene>) -> Result<Box<dyn Backend>>,
     ) -> Result<Self> {
-        let (units, refiner) = (Units::of(plan), Refiner::of(plan, searches)?);
+        let (units, refiner, remover) = (Units::of(plan), Refiner::of(plan, searches)?, Remover::of(plan)?);
         let search = if searches { Search::of(plan)? } else { None };
-        let gauge = (search.is_some() || refiner.is_some()).then(|| Gauge::of(plan)).transpose()?;
+        let gauge =
+            (search.is_some() || refiner.is_some() || remover.is_some()).then(|| Gauge::of(plan)).transpose()?;
         let scene = Arc::new(
             resources
                 .workers
                 .pool()
-                .install(|| scene::build(plan, signal, &units, search.as_ref(), refiner.as_ref()))?,
+                .install(|| scene::build(plan, signal, &units, search.as_ref(), refiner.as_ref(), remover.as_ref()))?,
         );
         let mut backend = make_backend(scene.clone())?;
         while_running(&mut *backend, false, |backend| {
@@ -91,7 +94,7 @@ impl Pipeline {
             }
             Ok(())
         })?;
-        Ok(Self { scene, units, search, refiner, gauge, resources, backend })
+        Ok(Self { scene, units, search, refiner, remover, gauge, resources, backend })
     }
 
     pub fn signal(&self) -> Signal {
@@ -118,7 +121,7 @@ impl Pipeline {
     pub fn run(&mut self, request: Request, image: &mut Target) -> Result<Findings> {
         let (scene, units, resources) = (&self.scene, &self.units, &self.resources);
         let (search, refiner, gauge) = (self.search.as_ref(), self.refiner.as_ref(), self.gauge.as_ref());
-        let prepared = Prepared { scene, units, search, refiner, gauge, resources };
+        let prepared = Prepared { scene, units, search, refiner, remover: self.remover.as_ref(), gauge, resources };
         let (findings, times) = while_running(&mut *self.backend, request.detailed, |backend| {
             let mut run = Run::new(prepared, backend, request);
             let has_resident = request.frames.resident.or(image.resident()).is_some();

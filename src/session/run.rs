@@ -2,8 +2,8 @@
 //!
 //! | stage | where it is called |
 //! |---|---|
-//! | load, and the stages on channel data | [`Run::load`] |
-//! | skull and refine | [`Run::delays`], by way of `skull.rs` |
+//! | load | [`Run::load`] |
+//! | skull, reverberation and refine | [`Run::delays`], by way of `skull.rs` |
 //! | delays | [`Run::delays`] |
 //! | sum | [`Run::sum`] |
 //! | the stages on summed frames, and clutter | `blocks::make` |
@@ -19,6 +19,7 @@ use crate::delays::units::Units;
 use crate::error::{Result, Warning};
 use crate::memory;
 use crate::model::{Ensemble, Frames, Product, Refine, Skull, Weights};
+use crate::reverberation::Remover;
 use crate::skull::aberration::Refiner;
 use crate::skull::brain::Gauge;
 use crate::skull::quality::{clipping, roughness};
@@ -70,6 +71,7 @@ pub struct Prepared<'a> {
     pub units: &'a Units,
     pub search: Option<&'a Search>,
     pub refiner: Option<&'a Refiner>,
+    pub remover: Option<&'a Remover>,
     pub gauge: Option<&'a Gauge>,
     pub resources: &'a Resources,
 }
@@ -99,7 +101,7 @@ pub struct Run<'a> {
     pub unjudged: Option<Unjudged>,
     /// Whether the only frame was searched, and its table made, as it was loaded.
     is_searched: bool,
-    /// Or else its skull and that one's rivals, if they were found then and wait to be refined.
+    /// Or else its skull and that one's rivals, if they were found then and their frame waits to be cleaned or refined.
     pub unrefined: Option<(Skull, Vec<Vec<f64>>)>,
     /// What the back end has room for, and the frames that it holds.
     reserved: Batch,
@@ -172,16 +174,10 @@ impl Run<'_> {
         self.backend.reserve(self.request.frames, batch, images)
     }
 
-    /// Loads some frames into the back end's slots from 0 on. Every product's frames come through here, so a stage on
-    /// channel data is called at the end. One that changes what the search sees must also rule out `searches_early`.
+    /// Loads some frames into the back end's slots from 0 on.
     pub fn load(&mut self, range: Range<usize>) -> Result<()> {
         self.loaded = range.clone();
-        if self.searches_early() {
-            self.load_and_search()?;
-        } else {
-            self.backend.load(self.request.frames, range)?;
-        }
-        Ok(())
+        if self.searches_early() { self.load_and_search() } else { self.backend.load(self.request.frames, range) }
     }
 
     /// Brings back the frames that were loaded, after others have taken their slots.
@@ -190,8 +186,8 @@ impl Run<'_> {
         self.load(self.loaded.clone())
     }
 
-    /// Loads the only frame. A GPU searches the start of its traces while the rest is on its way. A skull that is to be
-    /// refined needs all of them, so its table is left for later.
+    /// Loads the only frame. A GPU searches the start of its traces while the rest is on its way. Cleaning and
+    /// refinement need all of them, so they leave the table for later.
     fn load_and_search(&mut self) -> Result<()> {
         let (prepared, request, mut early) = (self.prepared, self.request, None);
         let counts = self.backend.load_and_search(request.frames, &mut |backend| {
@@ -199,7 +195,7 @@ impl Run<'_> {
             let mut run = Run::new(prepared, backend, request);
             let mut found = run.skull(&mut layers, 0, 0)?;
             let wants = |(skull, _): &(Skull, _)| prepared.refiner.is_some_and(|refiner| refiner.wants(skull, true));
-            let unrefined = found.take_if(|found| wants(found));
+            let unrefined = found.take_if(|found| prepared.remover.is_some() || wants(found));
             if unrefined.is_none() {
                 run.tabulate(&mut layers, found.map(|(skull, _)| skull), 0, 0, None)?;
             }
@@ -218,6 +214,9 @@ impl Run<'_> {
     fn delays(&mut self, frame: usize, slot: usize, turn: usize) -> Result<()> {
         let mut layers = Layers::of_new_frame(self.prepared.scene, self.prepared.units);
         let (mut found, mut is_kept) = (self.skull(&mut layers, slot, turn)?, None);
+        if let Some((skull, _)) = &mut found {
+            skull.removed_db = self.remove_reverberation(skull, slot)?;
+        }
         if let Some((skull, rivals_m)) = &mut found
             && let Some(refiner) = self.prepared.refiner.filter(|refiner| refiner.wants(skull, self.searches()))
         {
@@ -239,7 +238,11 @@ impl Run<'_> {
 
         self.backend.mark(Stage::TravelTimes)?;
         let layering = self.send_last_bone(layers)?;
-        self.unjudged = (self.searches() || is_kept.is_some()).then_some(Unjudged { slot, layering, is_kept });
+        self.unjudged = (self.searches() || is_kept.is_some() || self.prepared.remover.is_some()).then_some(Unjudged {
+            slot,
+            layering,
+            is_kept,
+        });
         match self.prepared.scene.plan.product {
             Product::Times => self.backend.export_times(&layers.image_columns()?, &layering)?,
             _ => self.backend.make_table(ViewId::Image, &layers.image_columns()?, &layering)?,
@@ -257,6 +260,8 @@ impl Run<'_> {
             let turn = if self.bone_moves() { Some(frame) } else { self.placing.take() };
             if let Some(turn) = turn.filter(|_| !self.is_searched) {
                 self.delays(frame, slots.start, turn)?;
+            } else if let Some((remover, skull)) = self.prepared.remover.zip(self.findings.skulls.last()) {
+                remover.remove(self.prepared.scene, skull, slots.start, self.backend)?;
             }
             self.backend.mark(Stage::Summation)?;
             self.backend.sum(slots.clone(), first_image + slots.start)?;
@@ -310,6 +315,8 @@ impl Run<'_> {
 impl Run<'_> {
     /// For runs of `count` frames.
     pub fn batch(&self, count: usize) -> Batch {
+        // Frames are cleaned one by one.
+        let count = if self.prepared.remover.is_some() { 1 } else { count };
         let may_interleave = self.backend.interleaves_frames() && !self.bone_moves();
         batch::choose(self.prepared.scene, count, may_interleave, self.request.frames.resident.is_some())
     }

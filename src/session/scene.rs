@@ -8,6 +8,7 @@ use crate::delays::units::{Units, delay_scale};
 use crate::delays::{array, firing, geometry_of, speed_map};
 use crate::error::Result;
 use crate::model::{Paths, Plan, Signal, Window};
+use crate::reverberation::Remover;
 use crate::skull::aberration::Refiner;
 use crate::skull::search::Search;
 use crate::skull::{SearchGrid, brain};
@@ -19,6 +20,7 @@ pub fn build(
     units: &Units,
     search: Option<&Search>,
     refiner: Option<&Refiner>,
+    remover: Option<&Remover>,
 ) -> Result<Scene> {
     let (geometry, band) = (geometry_of(plan), Band::design(&plan.sampling, signal)?);
     let levels = usize::from(plan.medium.lens.is_some()) + plan.medium.bone.as_ref().map_or(0, |bone| bone.surfaces);
@@ -27,7 +29,7 @@ pub fn build(
     let lattice = geometry.lattice(plan, units, levels, searched_m, searched_m.map(|_| brain::deepest_m(plan)))?;
     let (elements, element_order) = (array::elements(plan, units), plan.probe.order());
 
-    let [outer, inner, brain, stars] = skull_views(plan, units, search, refiner)?;
+    let [outer, inner, brain, stars] = skull_views(plan, units, search, refiner, remover.is_some())?;
     let ends = [element_order[0], element_order[elements.len() - 1]].map(|end| [elements[end].x, elements[end].z]);
     let views = [views::image(plan, geometry.image_tiles(plan, units, ends)?), outer, inner, brain, stars];
 
@@ -38,6 +40,7 @@ pub fn build(
     Ok(Scene {
         plan: plan.clone(),
         delay_scale: delay_scale(&plan.sampling, &band),
+        stacks: remover.map(|remover| remover.stacks(plan, &band)).transpose()?,
         band,
         elements,
         element_order: element_order.iter().map(|&element| element as u32).collect(),
@@ -58,7 +61,13 @@ pub fn build(
 }
 
 /// The search's two views and the brain's. Those that are not wanted have no pixels.
-fn skull_views(plan: &Plan, units: &Units, search: Option<&Search>, refiner: Option<&Refiner>) -> Result<[View; 4]> {
+fn skull_views(
+    plan: &Plan,
+    units: &Units,
+    search: Option<&Search>,
+    refiner: Option<&Refiner>,
+    removes: bool,
+) -> Result<[View; 4]> {
     let tiles = |grid: Option<&SearchGrid>, z: &dyn Fn(f64) -> f64| match grid {
         None => Ok(Tiles::Grid { columns: 0, row_z: Vec::new() }),
         Some(grid) => geometry_of(plan).grid_tiles(units, &grid.slice, &grid.y_m, z),
@@ -70,6 +79,6 @@ fn skull_views(plan: &Plan, units: &Units, search: Option<&Search>, refiner: Opt
         View::envelope(tiles(outer, &absolute)?, aperture(Search::OUTER_ANGLE_RAD, Window::Hann, false)),
         View::envelope(tiles(inner, &relative)?, aperture(Search::INNER_ANGLE_RAD, Window::Hann, true)),
         View::envelope(tiles(brain, &relative)?, in_brain),
-        views::stars(plan, in_brain, search.is_some() || refiner.is_some()),
+        views::stars(plan, in_brain, search.is_some() || refiner.is_some() || removes),
     ])
 }

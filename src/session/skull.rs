@@ -1,4 +1,4 @@
-//! The skull of one frame: it is supplied or found, refined where that is due, and judged by the brain's echoes.
+//! The skull of one frame: it is supplied or found, cleaned of its reverberation and refined where that is due, and judged by the brain's echoes.
 
 use super::run::{Run, Unjudged};
 use crate::backend::cuda::HostCopy;
@@ -68,6 +68,11 @@ impl Run<'_> {
         }
     }
 
+    /// Cleans the frame in `slot` if the plan says so, and gives the dB that it has lost under the bone.
+    pub(super) fn remove_reverberation(&mut self, skull: &Skull, slot: usize) -> Result<Option<f64>> {
+        self.prepared.remover.map(|remover| remover.remove(self.prepared.scene, skull, slot, self.backend)).transpose()
+    }
+
     /// Refines a skull from flow or from the frame in `slot`, and says whether it has kept the screens.
     pub(super) fn refine(
         &mut self,
@@ -98,6 +103,7 @@ impl Run<'_> {
                 let guide = Guide::Flow(&mut Rounds { channels, fitted, held_out, per_round });
                 let is_kept = refiner.refine((plan, resources), (skull, rivals_m), guide, layers, self.backend)?;
                 self.load_again()?;
+                self.remove_reverberation(skull, slot)?;
                 self.backend.mark(Stage::Surfaces)?;
                 if is_kept {
                     return Ok(true);

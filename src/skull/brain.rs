@@ -103,7 +103,7 @@ impl Gauge {
     /// What a skull's faces say by themselves.
     pub fn of_faces(&self, skull: &Skull) -> Quality {
         let (thickness_m, tilt_rad) = self.bone(skull);
-        Quality { thickness_m, tilt_rad, coherence: f64::NAN, penetration_m: f64::NAN }
+        Quality { thickness_m, tilt_rad, coherence: f64::NAN, penetration_m: f64::NAN, reverberation_m: f64::NAN }
     }
 
     /// Measures the frame in `slot`, through the skull that the back end holds as `layering`.

@@ -9,6 +9,7 @@
 #include "../../kernels/flow.cu"
 #include "../../kernels/receivers.cu"
 #include "../../kernels/resident.cu"
+#include "../../kernels/stacks.cu"
 #include "../../kernels/stars.cu"
 #include "../../kernels/sum.cu"
 #include "../../kernels/travel.cu"

@@ -154,7 +154,14 @@ pub fn bone_speed(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply
     // The head wave runs along the outer surface, whatever lies under it.
     settings.remove_if(|setting| {
         setting.part() == Part::Scan
-            || matches!(setting, Setting::OuterEndRow | Setting::InnerEndRow | Setting::Refine | Setting::RefineFrom)
+            || matches!(
+                setting,
+                Setting::OuterEndRow
+                    | Setting::InnerEndRow
+                    | Setting::Refine
+                    | Setting::RefineFrom
+                    | Setting::RemoveReverberation
+            )
     });
     settings.insert(Setting::ProcessingType, Value::row(&[2.0]));
     settings.insert(Setting::NumberOfSurfaces, Value::row(&[1.0]));

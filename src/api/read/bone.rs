@@ -76,6 +76,9 @@ pub fn read(settings: &Settings, plan: &Plan) -> Result<Option<Bone>> {
         model: settings.choice(Setting::SurfaceModel, &models)?.unwrap_or(usual.model),
         refine: settings.read(Setting::Refine, refine)?.unwrap_or(usual.refine),
         refine_from: settings.choice(Setting::RefineFrom, &sources)?.unwrap_or(usual.refine_from),
+        removes_reverberation: settings
+            .read(Setting::RemoveReverberation, Input::flag)?
+            .unwrap_or(usual.removes_reverberation),
         searches_once: settings.choice(Setting::SurfaceSearch, &searches)?.unwrap_or(usual.searches_once),
         smoothing_m: settings.number(Setting::SurfaceSmoothing)?.unwrap_or(usual.smoothing_m),
         ..usual

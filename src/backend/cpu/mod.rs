@@ -10,6 +10,7 @@ mod pack;
 mod rays;
 mod receivers;
 mod slowness;
+mod stacks;
 mod stars;
 mod sum;
 mod times;
@@ -24,8 +25,8 @@ use num_complex::{Complex32, Complex64};
 
 use crate::backend::{
     Aberration, Backend, Batch, Block, Column, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering, ListedPixel,
-    Loading, Node, Projection, Queue, Resources, Scene, Stage, StageTimes, Summation, TableInputs, Tiles, View, ViewId,
-    spline_values,
+    Loading, Multiples, Node, Projection, Queue, Resources, Scene, Stacks, Stage, StageTimes, Summation, TableInputs,
+    Tiles, View, ViewId, spline_values,
 };
 use crate::error::Result;
 use crate::memory;
@@ -76,6 +77,7 @@ pub struct Cpu {
     table_inputs: [TableInputs; ViewId::ALL.len()],
     /// `[slot][trace][PAD + samples + PAD]`.
     baseband: Vec<Complex32>,
+    stacks: Option<stacks::Store>,
     /// `[slot][tile][kept]` of the view that was summed last.
     sums: Vec<TileValues>,
     /// That of a view which is not the user's.
@@ -115,6 +117,7 @@ impl Cpu {
             table_inputs: Zeroable::zeroed(),
             own_image: memory::filled("the search's image", scene.own_values(), 0.0)?,
             star_echoes: memory::filled("the brain's echoes", stars.frame_values() / 2, Complex32::ZERO)?,
+            stacks: scene.stacks.as_ref().map(stacks::Store::new).transpose()?,
             scene,
             resources,
             tables,
@@ -193,7 +196,8 @@ impl Queue for Cpu {
         let own = size_of_val(&self.own_image[..]) + size_of_val(&self.star_echoes[..]);
         let images = size_of_val(&self.sums[..]) + own + size_of_val(&self.images[..]);
         let flow = size_of_val(&self.parts[..]) + size_of_val(&self.estimates[..]);
-        Footprint { device_bytes: 0, host_bytes: tables + surfaces + images + flow + size_of_val(&self.baseband[..]) }
+        let channels = size_of_val(&self.baseband[..]) + self.stacks.as_ref().map_or(0, stacks::Store::bytes);
+        Footprint { device_bytes: 0, host_bytes: tables + surfaces + images + flow + channels }
     }
 
     fn is_lost(&self) -> Result<bool> {
@@ -237,6 +241,15 @@ impl Loading for Cpu {
         let length = range.len() * sum::frame_length(&self.scene);
         let (scene, baseband, simd) = (&self.scene, &mut self.baseband[..length], self.resources.tuning.simd);
         self.resources.workers.pool().install(|| demodulate::demodulate(scene, frames, range.start, baseband, simd))
+    }
+}
+
+impl Multiples for Cpu {
+    fn stacks(&mut self, slot: usize) -> Box<dyn Stacks + '_> {
+        let (store, plan) = self.stacks.as_mut().zip(self.scene.stacks.as_ref()).expect("the scene has stacks");
+        let (values, length) = (sum::frame_length(&self.scene), self.scene.band.rotor.len());
+        let baseband = &mut self.baseband[slot * values..][..values];
+        Box::new(stacks::AtWork { store, plan, baseband, length, pool: self.resources.workers.pool() })
     }
 }
 

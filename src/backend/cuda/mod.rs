@@ -22,6 +22,7 @@ mod module;
 mod receivers;
 mod resident;
 mod search;
+mod stacks;
 mod staging;
 mod stars;
 mod straight;
@@ -43,7 +44,8 @@ pub use foreign::{HostCopy, Place};
 
 use crate::backend::{
     Aberration, Backend, Batch, Block, Column, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering, ListedPixel,
-    Loading, Node, Projection, Queue, Resident, Resources, Scene, Stage, StageTimes, Summation, ViewId,
+    Loading, Multiples, Node, Projection, Queue, Resident, Resources, Scene, Stacks, Stage, StageTimes, Summation,
+    ViewId,
 };
 use crate::error::Result;
 use crate::model::{Frames, Product};
@@ -70,6 +72,7 @@ pub struct Gpu {
     clock: clock::Clock,
     loader: load::Loader,
     demodulator: demodulate::Demodulator,
+    stacks: Option<stacks::Store>,
     times: Times,
     reducer: Reducer,
     /// It sums in the place of `reducer`, where the frames are interleaved.
@@ -105,6 +108,7 @@ impl Gpu {
             times: Times::new(&device)?,
             loader: load::Loader::new(&device)?,
             demodulator: demodulate::Demodulator::new(&device)?,
+            stacks: device.scene.stacks.as_ref().map(|plan| stacks::Store::new(&device, plan)).transpose()?,
             reducer,
             grid_imager: search::GridImager::new(&device)?,
             stars: stars::Stars::new(&device)?,
@@ -214,6 +218,13 @@ impl Loading for Gpu {
         search: &mut dyn FnMut(&mut dyn Backend) -> Result<()>,
     ) -> Result<bool> {
         load::load_and_search(self, frames, search)
+    }
+}
+
+impl Multiples for Gpu {
+    fn stacks(&mut self, slot: usize) -> Box<dyn Stacks + '_> {
+        let (store, plan) = self.stacks.as_mut().zip(self.device.scene.stacks.as_ref()).expect("the scene has stacks");
+        Box::new(stacks::AtWork { store, plan, device: &self.device, baseband: &self.demodulator.baseband, slot })
     }
 }
 

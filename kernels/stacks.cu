@@ -1,0 +1,321 @@
+// The stacks in which reverberation is predicted. src/backend/stacks.rs describes them, and src/backend/cpu/stacks.rs is the
+// twin of this file.
+//
+// Traces are [row][column][sample] and spectra [row][column][bin], so neighbouring threads always take neighbouring
+// samples or bins, and nothing is transposed.
+
+#include "intrinsics.cuh"
+
+constexpr int PREDICTIONS = 2;
+constexpr int FILTER_TAPS = 7;
+constexpr int FILTER_REACH = FILTER_TAPS / 2;
+constexpr int REGRESSORS = PREDICTIONS * FILTER_TAPS + 1;
+constexpr int SEGMENT = 8;
+constexpr int SINC_TAPS = 8;
+constexpr float GATE_SAMPLES = 4.0f;
+// A block of this many threads works on one trace.
+constexpr int TRACE_THREADS = 128;
+// The baseband's peak is near 256. At this scale, products of three spectra and their squares stay finite.
+constexpr float STACK_SCALE = 1.0f / 4096;
+
+struct Blend {
+    u32 traces[2];
+    float weights[2];
+    float opens, cut;
+};
+
+enum class Portion : u32 { WHOLE, SHALLOW, DEEP };
+
+__device__ inline float gate(float samples) {
+    const float share = samples * (1.0f / GATE_SAMPLES) + 0.5f, sine = __sinf(1.57079633f * share);
+    return share <= 0.0f ? 0.0f : share < 1.0f ? sine * sine : 1.0f;
+}
+
+__device__ inline float2 add_scaled(float2 sum, float2 value, float weight) {
+    return {fmaf(value.x, weight, sum.x), fmaf(value.y, weight, sum.y)};
+}
+
+// Between the baseband and the stacks, either way.
+struct ExchangeParams {
+    u32* baseband;  // [trace][stride]
+    const Blend* blends;
+    float2* recorded;
+    const float2* cleaned;
+    float* energies;
+    const float* sinc;
+    u32 stride, length, samples, step;
+};
+
+// Grid: (trace of the stack).
+extern "C" __global__ void __launch_bounds__(TRACE_THREADS) take_traces(ExchangeParams p) {
+    __shared__ float parts[TRACE_THREADS];
+    const Blend blend = p.blends[blockIdx.x];
+    const u32* source = p.baseband + u64(blend.traces[0]) * p.stride;
+    float energy = 0.0f;
+    for (u32 k = threadIdx.x; k < p.samples; k += TRACE_THREADS) {
+        const float2 value = add_scaled({}, unpack_halves(source[k * p.step]), blend.weights[0] * STACK_SCALE);
+        p.recorded[u64(blockIdx.x) * p.samples + k] = value;
+        energy += gate(float(k) - blend.cut) * (value.x * value.x + value.y * value.y);
+    }
+    parts[threadIdx.x] = energy;
+    __syncthreads();
+    if (threadIdx.x > 0) return;
+    for (int k = 1; k < TRACE_THREADS; ++k) energy += parts[k];
+    p.energies[blockIdx.x] = energy;
+}
+
+// Grid: (trace of the baseband). Shared memory: samples + SINC_TAPS values.
+extern "C" __global__ void __launch_bounds__(TRACE_THREADS) put_back(ExchangeParams p) {
+    float2* removed = reinterpret_cast<float2*>(launch_shared);
+    const Blend blend = p.blends[blockIdx.x];
+    for (u32 k = threadIdx.x; k < p.samples + SINC_TAPS; k += TRACE_THREADS) {
+        const u32 sample = k + 1 - SINC_TAPS / 2;
+        float2 sum = {};
+#pragma unroll
+        for (int part = 0; part < 2; ++part) {
+            if (sample >= p.samples) break;
+            const u64 at = u64(blend.traces[part]) * p.samples + sample;
+            sum = add_scaled(sum, add_scaled(p.recorded[at], p.cleaned[at], -1.0f), blend.weights[part] / STACK_SCALE);
+        }
+        removed[k] = sum;
+    }
+    __syncthreads();
+    u32* trace = p.baseband + u64(blockIdx.x) * p.stride;
+    for (u32 k = threadIdx.x; k < p.length; k += TRACE_THREADS) {
+        float2 value = unpack_halves(trace[k]);
+#pragma unroll
+        for (int tap = 0; tap < SINC_TAPS; ++tap) {
+            value = add_scaled(value, removed[k / p.step + tap], -__ldg(p.sinc + k % p.step * SINC_TAPS + tap));
+        }
+        trace[k] = pack_halves(value.x, value.y);
+    }
+}
+
+// A transform works in place, in `size` values of shared memory. Its frequencies then lie in bit-reversed order.
+struct TransformParams {
+    float2* traces;
+    float2* spectra;
+    const Blend* blends;
+    const float* is_live;  // or null, if all are
+    const float2* turns;   // exp(-2 pi i k / size)
+    const u32* places;     // of the bins
+    u32 samples, size, bins;
+    Portion portion;
+    u32 first;  // the value that becomes sample 0, on the way back
+};
+
+// One stage of radix 4, on groups of 4 * `quarter` values. Its outputs are in the order of two stages of radix 2.
+template <bool BACK>
+__device__ inline void butterflies(float2* values, const TransformParams& p, u32 quarter, u32 stride) {
+    constexpr float SIGN = BACK ? -1.0f : 1.0f;
+    for (u32 k = threadIdx.x; k < p.size / 4; k += TRACE_THREADS) {
+        const u32 offset = k & (quarter - 1);
+        float2* own = values + 4 * (k - offset) + offset;
+        const auto turned = [&](float2 value, u32 times) {
+            const float2 turn = __ldg(p.turns + times * offset * stride);
+            return add_product({}, value, {turn.x, SIGN * turn.y});
+        };
+        const float2 a = own[0], b = BACK ? turned(own[2 * quarter], 1) : own[quarter],
+                     c = BACK ? turned(own[quarter], 2) : own[2 * quarter],
+                     d = BACK ? turned(own[3 * quarter], 3) : own[3 * quarter];
+        const float2 even = add_scaled(a, c, 1.0f), odd = add_scaled(b, d, 1.0f), first = add_scaled(a, c, -1.0f),
+                     second = {SIGN * (b.y - d.y), SIGN * (d.x - b.x)};
+        const float2 once = add_scaled(first, second, 1.0f), twice = add_scaled(even, odd, -1.0f),
+                     thrice = add_scaled(first, second, -1.0f);
+        own[0] = add_scaled(even, odd, 1.0f);
+        own[quarter] = BACK ? once : turned(twice, 2);
+        own[2 * quarter] = BACK ? twice : turned(once, 1);
+        own[3 * quarter] = BACK ? thrice : turned(thrice, 3);
+    }
+    __syncthreads();
+}
+
+// The stage of radix 2 that a size which is no power of 4 has left over.
+__device__ inline void pair_butterflies(float2* values, u32 size) {
+    if (size & 0x55555555) return;
+    for (u32 k = 2 * threadIdx.x; k < size; k += 2 * TRACE_THREADS) {
+        const float2 a = values[k], b = values[k + 1];
+        values[k] = add_scaled(a, b, 1.0f), values[k + 1] = add_scaled(a, b, -1.0f);
+    }
+    __syncthreads();
+}
+
+// Grid: (trace).
+extern "C" __global__ void __launch_bounds__(TRACE_THREADS) transform_traces(TransformParams p) {
+    float2* values = reinterpret_cast<float2*>(launch_shared);
+    const Blend blend = p.blends[blockIdx.x];
+    const float2 *first = p.traces + u64(blend.traces[0]) * p.samples,
+                 *second = p.traces + u64(blend.traces[1]) * p.samples;
+    for (u32 k = threadIdx.x; k < p.size; k += TRACE_THREADS) {
+        const float deep = gate(float(k) - blend.cut);
+        const float share = p.portion == Portion::WHOLE ? 1.0f : p.portion == Portion::DEEP ? deep : 1.0f - deep;
+        const float window = k < p.samples ? share * gate(float(k) - blend.opens) : 0.0f;
+        float2 value = {};
+        if (window != 0.0f) {
+            value = add_scaled(add_scaled({}, first[k], window * blend.weights[0]), second[k], window * blend.weights[1]);
+        }
+        values[k] = value;
+    }
+    __syncthreads();
+    for (u32 quarter = p.size / 4, stride = 1; quarter > 0; quarter /= 4, stride *= 4) {
+        butterflies<false>(values, p, quarter, stride);
+    }
+    pair_butterflies(values, p.size);
+    for (u32 bin = threadIdx.x; bin < p.bins; bin += TRACE_THREADS) {
+        p.spectra[u64(blockIdx.x) * p.bins + bin] = values[__ldg(p.places + bin)];
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(TRACE_THREADS) transform_back(TransformParams p) {
+    float2* values = reinterpret_cast<float2*>(launch_shared);
+    for (u32 k = threadIdx.x; k < p.size; k += TRACE_THREADS) values[k] = {};
+    __syncthreads();
+    for (u32 bin = threadIdx.x; bin < p.bins; bin += TRACE_THREADS) {
+        values[__ldg(p.places + bin)] = p.spectra[u64(blockIdx.x) * p.bins + bin];
+    }
+    __syncthreads();
+    pair_butterflies(values, p.size);
+    for (u32 quarter = p.size & 0x55555555 ? 1 : 2; quarter < p.size; quarter *= 4) {
+        butterflies<true>(values, p, quarter, p.size / 4 / quarter);
+    }
+    const float share = (p.is_live ? p.is_live[blockIdx.x] : 1.0f) / float(p.size);
+    for (u32 k = threadIdx.x; k < p.samples; k += TRACE_THREADS) {
+        p.traces[u64(blockIdx.x) * p.samples + k] = add_scaled({}, values[(p.first + k) & (p.size - 1)], share);
+    }
+}
+
+// A thread makes a square of so many rows and columns at one bin, and a block as many squares each way at a warp of bins.
+constexpr int SQUARE = 4;
+constexpr int PRODUCT_BINS = 32;
+
+struct ProductParams {
+    const float2 *left, *right;
+    float2* to;
+    u32 rows, inner, columns, bins;
+    float conjugation;  // -1 conjugates the right factor
+    float sign;
+    u32 keeps;
+};
+
+// Grid: (block of columns, block of rows, run of bins). Blocks that run together share their bins in the cache.
+extern "C" __global__ void __launch_bounds__(PRODUCT_BINS* SQUARE* SQUARE) multiply_spectra(ProductParams p) {
+    const u32 bin = blockIdx.z * PRODUCT_BINS + threadIdx.x % PRODUCT_BINS, square = threadIdx.x / PRODUCT_BINS;
+    const u32 row = (blockIdx.y * SQUARE + square / SQUARE) * SQUARE,
+              column = (blockIdx.x * SQUARE + square % SQUARE) * SQUARE;
+    if (row >= p.rows || column >= p.columns) return;
+    // Past the last row or column, a square repeats that one.
+    const float2 *left[SQUARE], *right[SQUARE];
+#pragma unroll
+    for (int k = 0; k < SQUARE; ++k) {
+        left[k] = p.left + u64(min(row + k, p.rows - 1)) * p.inner * p.bins + bin;
+        right[k] = p.right + u64(min(column + k, p.columns - 1)) * p.bins + bin;
+    }
+    float2 sums[SQUARE][SQUARE] = {};
+#pragma unroll 2
+    for (u32 step = 0; step < p.inner; ++step) {
+        float2 a[SQUARE], b[SQUARE];
+#pragma unroll
+        for (int k = 0; k < SQUARE; ++k) {
+            a[k] = __ldg(left[k] + step * p.bins), b[k] = __ldg(right[k] + step * p.columns * p.bins);
+            b[k].y *= p.conjugation;
+        }
+#pragma unroll
+        for (int k = 0; k < SQUARE * SQUARE; ++k) {
+            sums[k / SQUARE][k % SQUARE] = add_product(sums[k / SQUARE][k % SQUARE], a[k / SQUARE], b[k % SQUARE]);
+        }
+    }
+#pragma unroll
+    for (int k = 0; k < SQUARE * SQUARE; ++k) {
+        if (row + k / SQUARE >= p.rows || column + k % SQUARE >= p.columns) continue;
+        float2& to = p.to[(u64(row + k / SQUARE) * p.columns + column + k % SQUARE) * p.bins + bin];
+        to = add_scaled(p.keeps ? to : float2{}, sums[k / SQUARE][k % SQUARE], p.sign);
+    }
+}
+
+struct BeamParams {
+    const float2* traces;
+    const float* weights;  // [beam][element]
+    const uint2* spans;    // each beam's first element that has weight, and the end of those
+    float2* beams;         // [shot][beam][sample]
+    u32 elements, samples;
+};
+
+// Grid: (beam, shot).
+extern "C" __global__ void __launch_bounds__(TRACE_THREADS) form_beams(BeamParams p) {
+    const uint2 span = p.spans[blockIdx.x];
+    for (u32 k = threadIdx.x; k < p.samples; k += TRACE_THREADS) {
+        float2 sum = {};
+#pragma unroll 4
+        for (u32 element = span.x; element < span.y; ++element) {
+            sum = add_scaled(sum, __ldg(p.traces + (u64(blockIdx.y) * p.elements + element) * p.samples + k),
+                             __ldg(p.weights + blockIdx.x * p.elements + element));
+        }
+        p.beams[(u64(blockIdx.y) * gridDim.x + blockIdx.x) * p.samples + k] = sum;
+    }
+}
+
+constexpr int REGRESSOR_PAIRS = 120;
+static_assert(REGRESSOR_PAIRS == REGRESSORS * (REGRESSORS + 1) / 2);
+
+struct CorrelationParams {
+    const float2* beams;  // [prediction, or the recording][shot and beam][sample]
+    const u32* firsts;
+    float2* sums;  // [part][segment][a][b]
+    u32 count, samples;
+};
+
+// A thread takes one pair of regressors at one sample. Grid: (segment, part of the beams).
+extern "C" __global__ void __launch_bounds__(REGRESSOR_PAIRS* SEGMENT) correlate_beams(CorrelationParams p) {
+    __shared__ float2 parts[REGRESSOR_PAIRS * SEGMENT];
+    u32 a = threadIdx.x / SEGMENT, b = 0;
+    while (a > b) a -= ++b;
+    const u32 sample = blockIdx.x * SEGMENT + threadIdx.x % SEGMENT;
+    const auto regressor = [&](u32 index) {
+        const u32 tap = index == REGRESSORS - 1 ? FILTER_REACH : index % FILTER_TAPS;
+        return p.beams + u64(index / FILTER_TAPS) * p.count * p.samples + (sample + tap - FILTER_REACH);
+    };
+    float2 sum = {};
+    if (sample >= FILTER_REACH && sample + FILTER_REACH < p.samples) {
+        const float2 *left = regressor(a), *right = regressor(b);
+#pragma unroll 8
+        for (u32 beam = blockIdx.y; beam < p.count; beam += gridDim.y) {
+            const float2 value = __ldg(left + u64(beam) * p.samples);
+            const float share = sample >= __ldg(p.firsts + beam) ? 1.0f : 0.0f;
+            sum = add_product(sum, {share * value.x, -share * value.y}, __ldg(right + u64(beam) * p.samples));
+        }
+    }
+    parts[threadIdx.x] = sum;
+    __syncthreads();
+    if (threadIdx.x % SEGMENT > 0) return;
+    for (int k = 1; k < SEGMENT; ++k) sum = add_scaled(sum, parts[threadIdx.x + k], 1.0f);
+    p.sums[((blockIdx.y * gridDim.x + blockIdx.x) * REGRESSORS + a) * REGRESSORS + b] = sum;
+}
+
+struct SubtractionParams {
+    const float2* predicted[PREDICTIONS];
+    const float2* recorded;
+    float2* cleaned;
+    const float* gains;  // [sample][prediction]
+    float filters[PREDICTIONS][FILTER_TAPS][2];
+    u32 samples;
+};
+
+// Grid: (trace).
+extern "C" __global__ void __launch_bounds__(TRACE_THREADS) subtract_predictions(SubtractionParams p) {
+    const u64 start = u64(blockIdx.x) * p.samples;
+    for (u32 k = threadIdx.x; k < p.samples; k += TRACE_THREADS) {
+        float2 value = p.recorded[start + k];
+#pragma unroll
+        for (int kind = 0; kind < PREDICTIONS; ++kind) {
+            float2 sum = {};
+#pragma unroll
+            for (int tap = 0; tap < FILTER_TAPS; ++tap) {
+                const u32 at = k + tap - FILTER_REACH;
+                const float2 predicted = at < p.samples ? __ldg(p.predicted[kind] + start + at) : float2{};
+                sum = add_product(sum, {p.filters[kind][tap][0], p.filters[kind][tap][1]}, predicted);
+            }
+            value = add_scaled(value, sum, -__ldg(p.gains + k * PREDICTIONS + kind));
+        }
+        p.cleaned[start + k] = value;
+    }
+}

@@ -1,0 +1,121 @@
+//! What each shot fires, and what follows from that whatever the frame: from when each trace can hold a bounce.
+
+use super::waves;
+use crate::error::Result;
+use crate::limits;
+use crate::model::{Plan, Transmits};
+
+/// The sine of the widest ray that is followed, and that of the widest which the predictions are fitted on. Wider ones are
+/// mostly the scalp's speckle and waves along the lens, which no image takes in.
+const FOLLOWED: f64 = 0.7;
+const FITTED: f64 = 0.25;
+/// Elements that are no more than this many wavelengths apart count as one place.
+const NEAR: f64 = 2.5;
+/// For so many periods after it fires, an element records its own pulse. A prediction from that would be a copy of the echoes.
+const RING_DOWN: f64 = 4.0;
+/// A beam's Gaussian weights fall to 1/e at this many wavelengths, which passes rays up to `FITTED`. Beams lie as far apart.
+const BEAM_WIDTH: f64 = 1.8;
+
+pub struct Firing {
+    /// For each shot, the elements that fire, and when they do by its record's clock.
+    pub shots: Vec<Vec<(usize, f64)>>,
+    /// How long after the first that record starts.
+    pub lates_s: Vec<f64>,
+    /// The elements in their order along the array.
+    pub order: Vec<usize>,
+    /// The elements that have a beam about them.
+    pub beams: Vec<usize>,
+    /// `[element][element]`: their distance, and the time from which the response is followed.
+    pub offsets_m: Vec<f64>,
+    pub response_opens_s: Vec<f64>,
+    /// `[shot][element]`: that time in the recording.
+    pub opens_s: Vec<f64>,
+    /// `[shot][beam]`: the time from which its rays are steep enough to be fitted.
+    pub steep_s: Vec<f64>,
+    /// The greatest offset at which the waves can be decoded.
+    pub widest_m: f64,
+}
+
+impl Firing {
+    pub fn of(plan: &Plan) -> Result<Self> {
+        let (count, order, wavelength_m, shots) =
+            (plan.probe.elements(), plan.probe.order(), plan.wavelength_m(), plan.shots());
+        for (what, count) in [("elements", count), ("transmits", shots.len())] {
+            let what = format_args!("{what}, for `remove_reverberation`");
+            limits::check(what, count, limits::REVERBERATION_ROWS, "Use fewer.")?;
+        }
+        let lates_s = Vec::from_iter(shots.iter().map(|shot| plan.sequence.late_s(shot[0])));
+        let fired = |(shot, late_s): (&Vec<usize>, &f64)| match &plan.transmits {
+            Transmits::Single(firing) => vec![(firing[shot[0]], -late_s)],
+            Transmits::Delayed(waves) => {
+                let delays_s = waves[shot[0]].iter().map(|delay_s| delay_s - late_s);
+                delays_s.enumerate().filter(|(_, delay_s)| !delay_s.is_nan()).collect()
+            }
+        };
+        let distance_m = |a: usize, b: usize| {
+            let ([x_m, _, z_m], [other_x_m, _, other_z_m]) = (plan.element_m(a), plan.element_m(b));
+            (x_m - other_x_m).hypot(z_m - other_z_m)
+        };
+        let offsets_m = Vec::from_iter((0..count * count).map(|k| distance_m(k / count, k % count)));
+        let mut beams = vec![order[0]];
+        for &element in &order {
+            if distance_m(beams[beams.len() - 1], element) >= BEAM_WIDTH * wavelength_m {
+                beams.push(element);
+            }
+        }
+        let within_s = |sine: f64, least_s: f64| {
+            let of_pair = |offset_m: &f64| (offset_m - NEAR * wavelength_m) / (sine * plan.medium.water_speed_m_s);
+            Vec::from_iter(offsets_m.iter().map(|offset_m| of_pair(offset_m).max(least_s)))
+        };
+        let ring_down_s = RING_DOWN / plan.sampling.center_hz;
+        let (response_opens_s, steep_s) = (within_s(FOLLOWED, ring_down_s), within_s(FITTED, 0.0));
+
+        let shots = Vec::from_iter(shots.iter().zip(&lates_s).map(fired));
+        let mut opens_s = earliest_s(&shots, &response_opens_s, count);
+        for (fired, opens_s) in shots.iter().zip(opens_s.chunks_mut(count)) {
+            fired.iter().for_each(|&(own, delay_s)| opens_s[own] = opens_s[own].max(delay_s + ring_down_s));
+        }
+        let steep_s = earliest_s(&shots, &steep_s, count);
+        let steep_s = steep_s.chunks(count).flat_map(|shot| beams.iter().map(|&element| shot[element])).collect();
+        let mut firing = Self {
+            shots,
+            lates_s,
+            order,
+            beams,
+            offsets_m,
+            response_opens_s,
+            opens_s,
+            steep_s,
+            widest_m: f64::INFINITY,
+        };
+        if !firing.are_single() {
+            firing.widest_m = waves::widest_m(plan, &firing.shots, &firing.order, &firing.offsets_m);
+        }
+        Ok(firing)
+    }
+
+    /// Whether each shot is a row of the response matrix as it stands.
+    pub fn are_single(&self) -> bool {
+        self.shots.iter().all(|fired| matches!(fired[..], [(_, 0.0)]))
+    }
+
+    /// `[beam][element]`.
+    pub fn beam_weights(&self, plan: &Plan) -> Vec<f32> {
+        let count = self.order.len();
+        let offsets_m = self.beams.iter().flat_map(|element| &self.offsets_m[element * count..][..count]);
+        let widths = offsets_m.map(|offset_m| offset_m / (BEAM_WIDTH * plan.wavelength_m()));
+        widths.map(|widths| if widths < 2.0 { (-widths * widths).exp() as f32 } else { 0.0 }).collect()
+    }
+}
+
+/// `[shot][element]`: the first arrival of any element's pulse, from the `times_s` between every two of `count` elements.
+pub fn earliest_s(shots: &[Vec<(usize, f64)>], times_s: &[f64], count: usize) -> Vec<f64> {
+    let mut earliest_s = vec![f64::INFINITY; shots.len() * count];
+    for (fired, earliest_s) in shots.iter().zip(earliest_s.chunks_mut(count)) {
+        for &(element, delay_s) in fired {
+            let arrivals_s = times_s[element * count..].iter().map(|time_s| delay_s + time_s);
+            earliest_s.iter_mut().zip(arrivals_s).for_each(|(earliest_s, time_s)| *earliest_s = earliest_s.min(time_s));
+        }
+    }
+    earliest_s
+}

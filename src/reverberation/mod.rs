@@ -1,0 +1,151 @@
+//! Predicts the echoes that bounced between the probe, the scalp and the skull from the frame itself, and subtracts them.
+//!
+//! An echo that comes back to the array and is reflected there is a new transmit, whose echo is known: at each frequency it
+//! is the recording times the response matrix, from every element to every other. One that turns under a layer of the scalp
+//! is the recording's deep part, times the conjugate of the response's shallow part, times its deep part. Seismic imaging
+//! predicts its surface-related and internal multiples in those two ways.
+//!
+//! `firing` says what each shot fires, `waves` decodes waves into a response matrix, `arrangement` reads one frame's traces,
+//! and `matching` fits the predictions to them.
+
+mod arrangement;
+mod firing;
+mod matching;
+mod waves;
+
+use std::f64::consts::PI;
+
+use arrangement::Reader;
+use firing::Firing;
+
+use crate::backend::stacks::{Multiplication, Portion, SINC_TAPS, Signals, Spectra, StackPlan};
+use crate::backend::{Band, Multiples, Scene, Stacks, Stage};
+use crate::error::Result;
+use crate::limits;
+use crate::model::{Plan, Product, Skull};
+
+/// A prediction from the recording counts a multiple of order n, n times. Each round mends one more order, since it takes the
+/// response from what the round before has cleaned.
+const ROUNDS: usize = 3;
+/// The stacks are sampled at this many times the band, or more, and keep this many times its width.
+const OVERSAMPLING: f64 = 2.0;
+const KEPT_BAND: f64 = 1.25;
+/// A transform is this many times as long as a trace, or more. What wraps round is then the brain's echo of its own echo.
+const PADDING: f64 = 1.45;
+/// The bins are a multiple of this many, as the GPU's products want.
+const BIN_RUN: usize = 32;
+
+pub struct Remover {
+    firing: Firing,
+}
+
+/// The rate of the stacks' samples.
+fn rate_hz(band: &Band, stacks: &StackPlan) -> f64 {
+    band.rate_hz / stacks.step as f64
+}
+
+impl Remover {
+    /// For a plan that removes reverberation from an image.
+    pub fn of(plan: &Plan) -> Result<Option<Self>> {
+        let removes = plan.medium.bone.as_ref().is_some_and(|bone| bone.removes_reverberation);
+        (removes && plan.product != Product::Times).then(|| Ok(Self { firing: Firing::of(plan)? })).transpose()
+    }
+
+    /// What the back ends hold for it.
+    pub fn stacks(&self, plan: &Plan, band: &Band) -> Result<StackPlan> {
+        let step = ((band.rate_hz / (OVERSAMPLING * band.width_hz) + 1e-9) as usize).max(1);
+        let samples = band.rotor.len().div_ceil(step);
+        limits::check(
+            "samples at twice the bandwidth in a trace, for `remove_reverberation`",
+            samples,
+            limits::REVERBERATION_SAMPLES,
+            "Shorten the record.",
+        )?;
+        let size = ((PADDING * samples as f64) as usize).max(2 * BIN_RUN).next_power_of_two();
+        let bins = (KEPT_BAND * band.width_hz / band.rate_hz * (step * size) as f64) as usize;
+        let mut stacks = StackPlan {
+            shots: self.firing.shots.len(),
+            elements: plan.probe.elements(),
+            samples,
+            step,
+            size,
+            bins: bins.next_multiple_of(BIN_RUN).clamp(BIN_RUN, size),
+            beams: self.firing.beam_weights(plan),
+            sinc: (0..step * SINC_TAPS).map(|k| lanczos(k / SINC_TAPS, k % SINC_TAPS, step)).collect(),
+            codes: None,
+        };
+        if !self.firing.are_single() {
+            stacks.codes = Some(waves::codes(
+                plan,
+                (&self.firing.shots, &self.firing.lates_s),
+                band.signal,
+                &stacks,
+                rate_hz(band, &stacks),
+            )?);
+        }
+        Ok(stacks)
+    }
+
+    /// Cleans the baseband in `slot`, and says by how many dB the echoes under the bone have fallen. Without an outer face it
+    /// does nothing.
+    pub fn remove(&self, scene: &Scene, skull: &Skull, slot: usize, backend: &mut dyn Multiples) -> Result<f64> {
+        let Some(reader) = Reader::new(scene, &self.firing, skull) else { return Ok(0.0) };
+        backend.mark(Stage::Reverberation)?;
+        let mut stacks = backend.stacks(slot);
+        let arrangement = reader.arrange(stacks.take(&reader.from_baseband())?);
+        let mut fit = matching::Fit::new(reader.stacks, &arrangement.firsts, reader.echo_sample(), reader.round_trip());
+        stacks.arrange(arrangement)?;
+        stacks.transform(Signals::Recorded, Portion::Whole, Spectra::Whole)?;
+        stacks.transform(Signals::Recorded, Portion::Deep, Spectra::Deep)?;
+        for round in 0..ROUNDS {
+            let mut source = if round == 0 { Signals::Recorded } else { Signals::Cleaned };
+            if !self.firing.are_single() {
+                source = decode(&mut *stacks, source, round > 0)?;
+            }
+            predict(&mut *stacks, source, reader.start())?;
+            let Some(matching) = fit.improve(stacks.correlate()?) else { return Ok(0.0) };
+            stacks.subtract(&matching)?;
+        }
+        stacks.put_back(&reader.to_baseband())?;
+        Ok(fit.removed_db())
+    }
+}
+
+/// The weight of a tap, for a point that lies `phase` of so many `steps` after a sample.
+fn lanczos(phase: usize, tap: usize, steps: usize) -> f32 {
+    let (half, sinc) = ((SINC_TAPS / 2) as f64, |u: f64| if u == 0.0 { 1.0 } else { (PI * u).sin() / (PI * u) });
+    let away = tap as f64 + 1.0 - half - phase as f64 / steps as f64;
+    (sinc(away) * sinc(away / half)) as f32
+}
+
+/// Makes the response matrix that gives these waves' echoes. With `has_last`, it sets out from that of the round before, whose
+/// symmetry and muting have filled in some of what the waves leave out.
+fn decode(stacks: &mut dyn Stacks, waves: Signals, has_last: bool) -> Result<Signals> {
+    use Spectra::{Decoding, Encoding, Partial, Response};
+    stacks.transform(waves, Portion::Whole, Partial)?;
+    if has_last {
+        stacks.multiply(Multiplication {
+            keeps: true,
+            sign: -1.0,
+            ..Multiplication::of(Encoding, Response, Partial)
+        })?;
+    }
+    stacks.multiply(Multiplication { keeps: has_last, ..Multiplication::of(Decoding, Partial, Response) })?;
+    stacks.transform_back(Response, 0, Signals::Decoded)?;
+    Ok(Signals::Decoded)
+}
+
+/// Makes both predictions, and leaves the whole response in its stack. The record begins at the sample `start`, which a product
+/// of two traces counts twice.
+fn predict(stacks: &mut dyn Stacks, response: Signals, start: isize) -> Result<()> {
+    use Spectra::{Deep, Partial, Product, Response, Whole};
+    stacks.transform(response, Portion::Shallow, Response)?;
+    stacks.multiply(Multiplication { is_conjugate: true, ..Multiplication::of(Deep, Response, Partial) })?;
+    stacks.transform(response, Portion::Deep, Response)?;
+    stacks.multiply(Multiplication::of(Partial, Response, Product))?;
+    stacks.transform_back(Product, 0, Signals::InScalp)?;
+
+    stacks.transform(response, Portion::Whole, Response)?;
+    stacks.multiply(Multiplication::of(Whole, Response, Product))?;
+    stacks.transform_back(Product, start, Signals::AtFace)
+}
