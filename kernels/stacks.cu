@@ -1,5 +1,5 @@
-// The stacks in which reverberation is predicted. src/backend/stacks.rs describes them, and src/backend/cpu/stacks.rs is the
-// twin of this file.
+// The stacks in which reverberation is predicted. src/backend/stacks.rs describes them, and src/backend/cpu/stacks.rs
+// is the twin of this file.
 //
 // Traces are [row][column][sample] and spectra [row][column][bin], so neighbouring threads always take neighbouring
 // samples or bins, and nothing is transposed.
@@ -21,10 +21,8 @@ constexpr float STACK_SCALE = 1.0f / 4096;
 struct Blend {
     u32 traces[2];
     float weights[2];
-    float opens, cut;
+    float opens, scalp[2];
 };
-
-enum class Portion : u32 { WHOLE, SHALLOW, DEEP };
 
 __device__ inline float gate(float samples) {
     const float share = samples * (1.0f / GATE_SAMPLES) + 0.5f, sine = __sinf(1.57079633f * share);
@@ -55,7 +53,7 @@ extern "C" __global__ void __launch_bounds__(TRACE_THREADS) take_traces(Exchange
     for (u32 k = threadIdx.x; k < p.samples; k += TRACE_THREADS) {
         const float2 value = add_scaled({}, unpack_halves(source[k * p.step]), blend.weights[0] * STACK_SCALE);
         p.recorded[u64(blockIdx.x) * p.samples + k] = value;
-        energy += gate(float(k) - blend.cut) * (value.x * value.x + value.y * value.y);
+        energy += gate(float(k) - blend.scalp[1]) * (value.x * value.x + value.y * value.y);
     }
     parts[threadIdx.x] = energy;
     __syncthreads();
@@ -100,7 +98,7 @@ struct TransformParams {
     const float2* turns;   // exp(-2 pi i k / size)
     const u32* places;     // of the bins
     u32 samples, size, bins;
-    Portion portion;
+    float portion[2];
     u32 first;  // the value that becomes sample 0, on the way back
 };
 
@@ -146,13 +144,15 @@ extern "C" __global__ void __launch_bounds__(TRACE_THREADS) transform_traces(Tra
     const Blend blend = p.blends[blockIdx.x];
     const float2 *first = p.traces + u64(blend.traces[0]) * p.samples,
                  *second = p.traces + u64(blend.traces[1]) * p.samples;
+    const float scalp = blend.scalp[1] - blend.scalp[0];
+    const float begin = blend.scalp[0] + p.portion[0] * scalp, end = blend.scalp[0] + p.portion[1] * scalp;
     for (u32 k = threadIdx.x; k < p.size; k += TRACE_THREADS) {
-        const float deep = gate(float(k) - blend.cut);
-        const float share = p.portion == Portion::WHOLE ? 1.0f : p.portion == Portion::DEEP ? deep : 1.0f - deep;
+        const float share = gate(float(k) - begin) - gate(float(k) - end);
         const float window = k < p.samples ? share * gate(float(k) - blend.opens) : 0.0f;
         float2 value = {};
         if (window != 0.0f) {
-            value = add_scaled(add_scaled({}, first[k], window * blend.weights[0]), second[k], window * blend.weights[1]);
+            value =
+                add_scaled(add_scaled({}, first[k], window * blend.weights[0]), second[k], window * blend.weights[1]);
         }
         values[k] = value;
     }
@@ -184,8 +184,9 @@ extern "C" __global__ void __launch_bounds__(TRACE_THREADS) transform_back(Trans
     }
 }
 
-// A thread makes a square of so many rows and columns at one bin, and a block as many squares each way at a warp of bins.
-constexpr int SQUARE = 4;
+// A thread makes a square of so many rows and columns at one bin, and a block as many squares each way at a warp of
+// bins.
+constexpr int PRODUCT_SIDE = 4;
 constexpr int PRODUCT_BINS = 32;
 
 struct ProductParams {
@@ -198,37 +199,39 @@ struct ProductParams {
 };
 
 // Grid: (block of columns, block of rows, run of bins). Blocks that run together share their bins in the cache.
-extern "C" __global__ void __launch_bounds__(PRODUCT_BINS* SQUARE* SQUARE) multiply_spectra(ProductParams p) {
+extern "C" __global__ void __launch_bounds__(PRODUCT_BINS* PRODUCT_SIDE* PRODUCT_SIDE)
+    multiply_spectra(ProductParams p) {
     const u32 bin = blockIdx.z * PRODUCT_BINS + threadIdx.x % PRODUCT_BINS, square = threadIdx.x / PRODUCT_BINS;
-    const u32 row = (blockIdx.y * SQUARE + square / SQUARE) * SQUARE,
-              column = (blockIdx.x * SQUARE + square % SQUARE) * SQUARE;
+    const u32 row = (blockIdx.y * PRODUCT_SIDE + square / PRODUCT_SIDE) * PRODUCT_SIDE,
+              column = (blockIdx.x * PRODUCT_SIDE + square % PRODUCT_SIDE) * PRODUCT_SIDE;
     if (row >= p.rows || column >= p.columns) return;
     // Past the last row or column, a square repeats that one.
-    const float2 *left[SQUARE], *right[SQUARE];
+    const float2 *left[PRODUCT_SIDE], *right[PRODUCT_SIDE];
 #pragma unroll
-    for (int k = 0; k < SQUARE; ++k) {
+    for (int k = 0; k < PRODUCT_SIDE; ++k) {
         left[k] = p.left + u64(min(row + k, p.rows - 1)) * p.inner * p.bins + bin;
         right[k] = p.right + u64(min(column + k, p.columns - 1)) * p.bins + bin;
     }
-    float2 sums[SQUARE][SQUARE] = {};
+    float2 sums[PRODUCT_SIDE][PRODUCT_SIDE] = {};
 #pragma unroll 2
     for (u32 step = 0; step < p.inner; ++step) {
-        float2 a[SQUARE], b[SQUARE];
+        float2 a[PRODUCT_SIDE], b[PRODUCT_SIDE];
 #pragma unroll
-        for (int k = 0; k < SQUARE; ++k) {
+        for (int k = 0; k < PRODUCT_SIDE; ++k) {
             a[k] = __ldg(left[k] + step * p.bins), b[k] = __ldg(right[k] + step * p.columns * p.bins);
             b[k].y *= p.conjugation;
         }
 #pragma unroll
-        for (int k = 0; k < SQUARE * SQUARE; ++k) {
-            sums[k / SQUARE][k % SQUARE] = add_product(sums[k / SQUARE][k % SQUARE], a[k / SQUARE], b[k % SQUARE]);
+        for (int k = 0; k < PRODUCT_SIDE * PRODUCT_SIDE; ++k) {
+            sums[k / PRODUCT_SIDE][k % PRODUCT_SIDE] =
+                add_product(sums[k / PRODUCT_SIDE][k % PRODUCT_SIDE], a[k / PRODUCT_SIDE], b[k % PRODUCT_SIDE]);
         }
     }
 #pragma unroll
-    for (int k = 0; k < SQUARE * SQUARE; ++k) {
-        if (row + k / SQUARE >= p.rows || column + k % SQUARE >= p.columns) continue;
-        float2& to = p.to[(u64(row + k / SQUARE) * p.columns + column + k % SQUARE) * p.bins + bin];
-        to = add_scaled(p.keeps ? to : float2{}, sums[k / SQUARE][k % SQUARE], p.sign);
+    for (int k = 0; k < PRODUCT_SIDE * PRODUCT_SIDE; ++k) {
+        if (row + k / PRODUCT_SIDE >= p.rows || column + k % PRODUCT_SIDE >= p.columns) continue;
+        float2& to = p.to[(u64(row + k / PRODUCT_SIDE) * p.columns + column + k % PRODUCT_SIDE) * p.bins + bin];
+        to = add_scaled(p.keeps ? to : float2{}, sums[k / PRODUCT_SIDE][k % PRODUCT_SIDE], p.sign);
     }
 }
 

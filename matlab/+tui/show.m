@@ -23,7 +23,8 @@ function varargout = show(image, x, z, varargin)
     %                             Fix it in a loop.
     %     'Colormap'              The echo's colours: a name such as 'bone' or 'hot', or rows of [red green blue] from
     %                             0 to 1. Default 'gray'.
-    %     'Surfaces'              Info.Surfaces, of this frame.
+    %     'Surfaces'              Info.Surfaces, of this frame. They are drawn in green. In a plane, a dashed orange line
+    %                             marks the depth down to which the image is mostly reverberation.
     %     'Power'                 Power Doppler, of the image's size. It shows within 'PowerRange' of its largest.
     %     'PowerRange'      dB    Default 15.
     %     'Velocity'        m/s   The same size, in place of the power, which then masks it. NaN is left out. Flow
@@ -39,8 +40,9 @@ function varargout = show(image, x, z, varargin)
     %                             from the side have each surface's least and greatest depth. A velocity is that
     %                             of the voxel with the most power, or without 'Power' the fastest.
     %
-    %   With Doppler, image may be []. h = TUI.SHOW(...) returns the handles Axes, Image, Surfaces and Colorbar.
-    %   For a volume the first three have one for each plane, and Parent is the hidden axes that hold the title.
+    %   With Doppler, image may be []. h = TUI.SHOW(...) returns the handles Axes, Image, Surfaces and Colorbar,
+    %   and in a plane Reverberation. For a volume the first three have one for each plane, and Parent is the hidden
+    %   axes that hold the title.
     %
     %   Example:
     %     d = tui.sample('skull_curved');

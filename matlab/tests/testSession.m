@@ -104,7 +104,8 @@ function testInfoSaysWhatHappened(testCase)
     verifyEqual(testCase, fieldnames(info)', {'Backend', 'DeviceName', 'Uploaded', 'StageTimes', 'Warnings'});
     verifyEqual(testCase, {info.Backend, info.Uploaded}, {support.backend(), true});
     verifyEqual(testCase, fieldnames(info.StageTimes)', ...
-                {'Upload', 'Demodulation', 'TravelTimes', 'Summation', 'Surfaces', 'Doppler', 'Download'});
+                {'Upload', 'Demodulation', 'TravelTimes', 'Summation', 'Surfaces', 'Doppler', 'Download', ...
+                 'Reverberation'});
     verifyLessThan(testCase, 0, [info.StageTimes.Demodulation, info.StageTimes.Summation]);
     verifyEqual(testCase, [info.StageTimes.Surfaces, info.StageTimes.Doppler], [0 0]);
 end

@@ -1,6 +1,7 @@
 function w = workload(name)
     % WORKLOAD  One benchmark's inputs: Setup, X, Z, Dir, ElementX, and Frames to rotate through.
-    %   NAME is 'aperture', 'planes', 'ensemble' or 'skull', and then any changes: 'aperture elements=64'.
+    %   NAME is 'aperture', 'planes', 'ensemble', 'skull' or 'cortex', and then any changes: 'aperture elements=64'.
+    %   'cortex' reads its head from the folder that TUI_DATA names.
     %   'sector=1' makes as many pixels a sector of 90 degrees. See VOLUME_WORKLOAD for the volumes.
 
     words = strsplit(name);
@@ -54,8 +55,13 @@ function w = workload(name)
         end
     end
 
-    if strcmp(words{1}, 'skull')
-        data = load(fullfile(fileparts(which('TUI_Main')), 'examples', 'data', 'skull_curved.mat'));
+    if strcmp(words{1}, 'cortex')
+        data = load(fullfile(getenv('TUI_DATA'), 'heads', 'temporal_c.mat'));
+        [w.Setup.RemoveReverberation, number.along] = deal(true, data.c_bone_along);
+    elseif strcmp(words{1}, 'skull')
+        data = tui.sample('skull_curved');
+    end
+    if any(strcmp(words{1}, {'skull', 'cortex'}))
         layers = {'ProcessingType', 2; 'StartTime', data.t0; 'WaterSoundSpeed', data.c_skin
                   'LenseThickness', data.lens_thickness; 'LenseSoundSpeed', data.c_lens
                   'BoneSoundSpeed', data.c_bone; 'BrainSoundSpeed', data.c_brain};
@@ -68,7 +74,7 @@ function w = workload(name)
         if number.refine
             w.Setup.Refine = true;
         end
-        padding = 2 * randn([1024 - size(data.rf, 1), shape(2:end)], 'single');
+        padding = 2 * randn([strcmp(words{1}, 'skull') * (1024 - size(data.rf, 1)), shape(2:end)], 'single');
         make = @(k) [int32(data.rf); int32(circshift(padding, k, 2))];
     else
         % Each array takes its traces at random from one stock, which is far quicker than filtering them all.

@@ -76,7 +76,7 @@ impl From<Report> for Output {
 
 fn surfaces(frames: Vec<Arc<Skull>>) -> Output {
     let has_y = frames.iter().any(|skull| !skull.y_m.is_empty());
-    let names = ["x", "y", "z", "found", "confidence", "measured", "delay", "screens", "doubt"];
+    let names = ["x", "y", "z", "found", "confidence", "measured", "delay", "screens", "doubt", "reverberation_depth"];
     let (count, column) = (frames.len(), |values: &[f64]| Output::Doubles(vec![values.len(), 1], values.into()));
     let members = move |frame: usize| {
         let skull = &frames[frame];
@@ -93,6 +93,8 @@ fn surfaces(frames: Vec<Arc<Skull>>) -> Output {
             Output::Doubles(face.clone(), skull.delay_s.clone()),
             Output::Doubles(pages(skull.screens_s.len()), skull.screens_s.concat()),
             Output::Message(skull.doubt()),
+            // It is here too, so that a picture which is given the surfaces can mark it.
+            Output::number(skull.quality.map_or(f64::NAN, |quality| quality.reverberation_m)),
         ]);
         members
     };

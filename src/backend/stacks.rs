@@ -40,7 +40,7 @@ impl Signals {
 /// The stacks of spectra.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spectra {
-    /// The recording, and its part from the skull's echo on.
+    /// The recording, and a deep part of it.
     Whole,
     Deep,
     /// A part of the response matrix.
@@ -66,18 +66,14 @@ pub struct Blend {
     pub weights: [f32; 2],
     /// It is muted before this sample.
     pub opens: f32,
-    /// Its shallow part ends at this one, just before the skull's echo.
-    pub cut: f32,
+    /// The scalp's echoes lie between these samples. The second is later, and just before the skull's echo.
+    pub scalp: [f32; 2],
 }
 
-/// Which part of each trace is taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u32)]
-pub enum Portion {
-    Whole,
-    Shallow,
-    Deep,
-}
+/// The part of each trace between two shares of the way through the scalp.
+pub type Portion = [f32; 2];
+/// Shares that lie before any record, and after it.
+pub const WHOLE: Portion = [-1e7, 1e7];
 
 /// From 0 to 1, about 0 samples.
 pub fn gate(samples: f32) -> f32 {
@@ -89,15 +85,9 @@ pub fn gate(samples: f32) -> f32 {
 }
 
 impl Blend {
-    /// The weight of a sample in a portion of the trace.
-    #[inline]
-    pub fn window(&self, portion: Portion, sample: f32) -> f32 {
-        gate(sample - self.opens)
-            * match portion {
-                Portion::Whole => 1.0,
-                Portion::Shallow => 1.0 - gate(sample - self.cut),
-                Portion::Deep => gate(sample - self.cut),
-            }
+    /// The samples at which a portion begins and ends.
+    pub fn ends(&self, portion: Portion) -> [f32; 2] {
+        portion.map(|share| self.scalp[0] + share * (self.scalp[1] - self.scalp[0]))
     }
 }
 

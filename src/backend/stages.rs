@@ -65,7 +65,7 @@ pub trait Multiples: Queue {
 
 /// The steps of that prediction, in the order in which they are first taken.
 pub trait Stacks {
-    /// Blends the recording from the baseband, at a scale of the back end's own. It gives each trace's energy after its cut.
+    /// Blends the recording from the baseband, at a scale of the back end's own. It gives each trace's energy under the scalp.
     fn take(&mut self, blends: &[Blend]) -> Result<&[f32]>;
 
     fn arrange(&mut self, arrangement: Arrangement) -> Result<()>;

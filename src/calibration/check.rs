@@ -26,12 +26,23 @@ pub struct Check {
     pub uncorrected: f64,
     /// Whether the correction helps, and no rival helps more.
     pub trusted: bool,
+    /// The depth down to which the image is reverberation, however right the correction is.
+    pub reverberation_m: f64,
     /// The last of these says why, if it is not trusted.
     pub warnings: Vec<Warning>,
 }
 
-pub fn check(subject: Subject) -> Result<Check> {
-    let (skull, mut warnings) = subject.judged_surfaces(&subject.bone, subject.supplied)?;
+pub fn check(mut subject: Subject) -> Result<Check> {
+    // The skull is the one that the user's image has. The media are compared past the reverberation, and need no cleaning.
+    let removes_reverberation = subject.plan.medium.bone.as_ref().is_some_and(|bone| bone.removes_reverberation);
+    let as_imaged = Bone { removes_reverberation, ..subject.bone.clone() };
+    subject.is_detailed = true;
+    let (skull, mut warnings) = subject.judged_surfaces(&as_imaged, subject.supplied)?;
+    // Surfaces that are taken as they are have no brain measured under them, so a search stands in.
+    let unrefined = Bone { refine: Refine::Never, ..as_imaged };
+    let quality = if skull.quality.is_some() { skull.quality } else { subject.surfaces(&unrefined, None)?.0.quality };
+    let reverberation_m = quality.map_or(f64::NAN, |quality| quality.reverberation_m);
+    subject.is_detailed = false;
     let (plan, bone) = (&subject.plan, Bone { refine: Refine::Never, smoothing_m: 0.0, ..subject.bone.clone() });
     let brain = Brain::under(plan, &bone, &skull);
 
@@ -78,7 +89,7 @@ pub fn check(subject: Subject) -> Result<Check> {
     let warning =
         |reason| Warning { id: "TUI:untrusted", message: format!("The correction is not to be trusted. {reason}") };
     warnings.extend(reason.map(warning));
-    Ok(Check { coherence, uncorrected, trusted, warnings })
+    Ok(Check { coherence, uncorrected, trusted, reverberation_m, warnings })
 }
 
 /// Under the narrow beams of a matrix probe, speckle is as coherent through a bone that is a quarter too fast as through

@@ -20,6 +20,8 @@ pub struct Subject<'a> {
     pub frame: Frames<'a>,
     /// The user's own surfaces.
     pub supplied: Option<&'a Skull>,
+    /// Whether the skulls that it finds have their brains measured.
+    pub is_detailed: bool,
     /// Holding these keeps the same threads for all the sessions.
     pub resources: Resources,
     shared: SharedResources,
@@ -58,6 +60,7 @@ impl<'a> Subject<'a> {
             bone: Bone { refine_from: RefineFrom::Tissue, removes_reverberation: false, ..bone },
             frame: frames.first(),
             supplied,
+            is_detailed: false,
             resources: shared.lend()?,
             shared: shared.clone(),
             on_gpu: Cell::new(None),
@@ -77,7 +80,7 @@ impl<'a> Subject<'a> {
     }
 
     fn run(&self, plan: Arc<Plan>, frames: &Frames, supplied: Option<Skull>) -> Result<(OwnedImage, Info)> {
-        let request = Request { frames, supplied: supplied.as_slice(), ensemble: None, detailed: false };
+        let request = Request { frames, supplied: supplied.as_slice(), ensemble: None, detailed: self.is_detailed };
         let mut session = Session::of_checked(plan, self.shared.clone());
         let (image, report) = session.image_request(request)?;
         if report.info.gpu_name.is_some() {

@@ -1,6 +1,6 @@
 //! How one frame's traces are read: where the skull's echo cuts them, and what stands in for those that were not recorded.
 
-use super::firing::{Firing, earliest_s};
+use super::firing::{Firing, earliest_s, echoes_s};
 use crate::backend::Scene;
 use crate::backend::stacks::{Arrangement, Blend, GATE_SAMPLES, StackPlan, gate};
 use crate::model::Skull;
@@ -10,8 +10,6 @@ use crate::numerics::quantile;
 /// echoes have fallen. A pulse lasts the inverse of the band.
 const LEAD: f64 = 3.0;
 const SETTLING: f64 = 5.0;
-/// A slanted ray is this much slower than in the skin, for the lens and the fat.
-const SLANT: f64 = 1.06;
 /// An element is dead if it hears under this share of the energy that most of its neighbours do, so many on each side.
 const DEAD: f64 = 0.1;
 const NEIGHBOURS: usize = 3;
@@ -51,18 +49,8 @@ impl<'a> Reader<'a> {
     /// There is none without an outer face.
     pub fn new(scene: &'a Scene, firing: &'a Firing, skull: &Skull) -> Option<Self> {
         let (plan, stacks, face) = (&scene.plan, scene.stacks.as_ref()?, skull.face(0)?);
-        let (medium, count) = (&plan.medium, stacks.elements);
-        let one_way_s = |element: usize| {
-            let [x_m, _, z_m] = plan.element_m(element);
-            let skin_m = medium.skin_m(z_m, x_m);
-            let in_lens_s = medium.lens.as_ref().map_or(0.0, |lens| (skin_m - z_m) / lens.speed_m_s);
-            in_lens_s + (face.profile().at(x_m)[0] - skin_m).max(0.0) / medium.water_speed_m_s
-        };
-        let (ways_s, slowness) = (Vec::from_iter((0..count).map(one_way_s)), SLANT / medium.water_speed_m_s);
-        let pairs = ways_s.iter().flat_map(|out_s| ways_s.iter().map(move |back_s| out_s + back_s));
-        let echo_s = |(down_s, offset_m): (f64, &f64)| (down_s.powi(2) + (offset_m * slowness).powi(2)).sqrt();
-        let response_echoes_s = Vec::from_iter(pairs.zip(&firing.offsets_m).map(echo_s));
-        let echoes_s = earliest_s(&firing.shots, &response_echoes_s, count);
+        let response_echoes_s = echoes_s(plan, &firing.offsets_m, |x_m| face.profile().at(x_m)[0]);
+        let echoes_s = earliest_s(&firing.shots, &response_echoes_s, stacks.elements);
         let rate_hz = scene.band.rate_hz / stacks.step as f64;
         Some(Self { scene, stacks, firing, rate_hz, response_echoes_s, echoes_s })
     }
@@ -91,8 +79,11 @@ impl<'a> Reader<'a> {
         self.sample(quantile(shots.flat_map(|(fired, echoes_s)| fired.iter().map(|&(own, _)| echoes_s[own])), 0.5))
     }
 
-    fn timed(&self, blend: Blend, opens_s: f64, echo_s: f64) -> Blend {
-        Blend { opens: self.sample(opens_s) as f32, cut: self.sample(echo_s - self.pulses_s(LEAD)) as f32, ..blend }
+    /// With the times from which it is followed, of the skin's echo and of the skull's.
+    fn timed(&self, blend: Blend, [opens_s, skin_s, echo_s]: [f64; 3]) -> Blend {
+        let bottom = self.sample(echo_s - self.pulses_s(LEAD)) as f32;
+        let top = (self.sample(skin_s) as f32).min(bottom - 1.0);
+        Blend { opens: self.sample(opens_s) as f32, scalp: [top, bottom], ..blend }
     }
 
     /// The baseband's trace of a shot and an element, and how many recorded ones have added into it.
@@ -110,7 +101,7 @@ impl<'a> Reader<'a> {
         let of_trace = |(k, &echo_s): (usize, &f64)| {
             let (trace, gain) = self.baseband(k / count, k % count);
             let weights = [if gain > 0.0 { gain.recip() } else { 0.0 }, 0.0];
-            self.timed(Blend { traces: [trace as u32; 2], weights, ..Blend::default() }, 0.0, echo_s)
+            self.timed(Blend { traces: [trace as u32; 2], weights, ..Blend::default() }, [0.0, 0.0, echo_s])
         };
         self.echoes_s.iter().enumerate().map(of_trace).collect()
     }
@@ -146,16 +137,21 @@ impl<'a> Reader<'a> {
                 interpolated(&line).zip(order).for_each(|(blend, &element)| row[element] = blend);
             }
         }
-        let timed = |blends: Vec<Blend>, opens_s: &[f64], echoes_s: &[f64]| {
-            Vec::from_iter(blends.into_iter().enumerate().map(|(k, blend)| self.timed(blend, opens_s[k], echoes_s[k])))
+        let timed = |blends: Vec<Blend>, times_s: [&[f64]; 3]| {
+            Vec::from_iter(
+                blends.into_iter().enumerate().map(|(k, blend)| self.timed(blend, times_s.map(|all_s| all_s[k]))),
+            )
         };
         let first = |(k, steep_s): (usize, &f64)| {
             let settled_s = self.echoes_s[k / beams.len() * count + beams[k % beams.len()]] + self.pulses_s(SETTLING);
             self.sample(settled_s.max(*steep_s)).ceil() as u32
         };
         Arrangement {
-            shots: timed(rows, &self.firing.opens_s, &self.echoes_s),
-            response: timed(response, &self.firing.response_opens_s, &self.response_echoes_s),
+            shots: timed(rows, [&self.firing.opens_s, &self.firing.skin_s, &self.echoes_s]),
+            response: timed(
+                response,
+                [&self.firing.response_opens_s, &self.firing.response_skin_s, &self.response_echoes_s],
+            ),
             is_live: is_live.into_iter().map(f32::from).collect(),
             firsts: self.firing.steep_s.iter().enumerate().map(first).collect(),
         }

@@ -13,6 +13,8 @@ const FITTED: f64 = 0.25;
 const NEAR: f64 = 2.5;
 /// For so many periods after it fires, an element records its own pulse. A prediction from that would be a copy of the echoes.
 const RING_DOWN: f64 = 4.0;
+/// A slanted ray is this much slower than in the skin, for the lens and the fat.
+const SLANT: f64 = 1.06;
 /// A beam's Gaussian weights fall to 1/e at this many wavelengths, which passes rays up to `FITTED`. Beams lie as far apart.
 const BEAM_WIDTH: f64 = 1.8;
 
@@ -30,6 +32,9 @@ pub struct Firing {
     pub response_opens_s: Vec<f64>,
     /// `[shot][element]`: that time in the recording.
     pub opens_s: Vec<f64>,
+    /// The time of the skin's echo, between every two elements and in the recording.
+    pub response_skin_s: Vec<f64>,
+    pub skin_s: Vec<f64>,
     /// `[shot][beam]`: the time from which its rays are steep enough to be fitted.
     pub steep_s: Vec<f64>,
     /// The greatest offset at which the waves can be decoded.
@@ -75,6 +80,8 @@ impl Firing {
         for (fired, opens_s) in shots.iter().zip(opens_s.chunks_mut(count)) {
             fired.iter().for_each(|&(own, delay_s)| opens_s[own] = opens_s[own].max(delay_s + ring_down_s));
         }
+        let response_skin_s = echoes_s(plan, &offsets_m, |_| f64::NEG_INFINITY);
+        let skin_s = earliest_s(&shots, &response_skin_s, count);
         let steep_s = earliest_s(&shots, &steep_s, count);
         let steep_s = steep_s.chunks(count).flat_map(|shot| beams.iter().map(|&element| shot[element])).collect();
         let mut firing = Self {
@@ -85,6 +92,8 @@ impl Firing {
             offsets_m,
             response_opens_s,
             opens_s,
+            response_skin_s,
+            skin_s,
             steep_s,
             widest_m: f64::INFINITY,
         };
@@ -118,4 +127,20 @@ pub fn earliest_s(shots: &[Vec<(usize, f64)>], times_s: &[f64], count: usize) ->
         }
     }
     earliest_s
+}
+
+/// `[element][element]`: roughly the time of the echo of a face, which has this `depth_m` at an x and lies under the lens.
+pub fn echoes_s(plan: &Plan, offsets_m: &[f64], depth_m: impl Fn(f64) -> f64) -> Vec<f64> {
+    let medium = &plan.medium;
+    let one_way_s = |(&x_m, &z_m): (&f64, &f64)| {
+        let skin_m = medium.skin_m(z_m, x_m);
+        let in_lens_s = medium.lens.as_ref().map_or(0.0, |lens| (skin_m - z_m) / lens.speed_m_s);
+        in_lens_s + (depth_m(x_m) - skin_m).max(0.0) / medium.water_speed_m_s
+    };
+    let ways_s = Vec::from_iter(plan.probe.x_m.iter().zip(&plan.probe.z_m).map(one_way_s));
+    let (pairs, slowness) = (
+        ways_s.iter().flat_map(|out_s| ways_s.iter().map(move |back_s| out_s + back_s)),
+        SLANT / medium.water_speed_m_s,
+    );
+    pairs.zip(offsets_m).map(|(down_s, offset_m)| (down_s.powi(2) + (offset_m * slowness).powi(2)).sqrt()).collect()
 }

@@ -20,7 +20,7 @@ const PASSES: usize = 4;
 const QUIETEST: f64 = 0.01;
 const RINGING: f64 = 1.2;
 /// What holds a tap to 0, and a gain to its neighbours, as shares of their own weights.
-const DAMPING: f64 = 1e-4;
+const DAMPING: f64 = 1e-5;
 const STIFFNESS: f64 = 0.01;
 
 type Taps = SVector<Complex64, TAPS>;

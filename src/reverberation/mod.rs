@@ -2,7 +2,7 @@
 //!
 //! An echo that comes back to the array and is reflected there is a new transmit, whose echo is known: at each frequency it
 //! is the recording times the response matrix, from every element to every other. One that turns under a layer of the scalp
-//! is the recording's deep part, times the conjugate of the response's shallow part, times its deep part. Seismic imaging
+//! is the recording under that layer, times the conjugate of the layer's response, times the response under it. Seismic imaging
 //! predicts its surface-related and internal multiples in those two ways.
 //!
 //! `firing` says what each shot fires, `waves` decodes waves into a response matrix, `arrangement` reads one frame's traces,
@@ -18,7 +18,7 @@ use std::f64::consts::PI;
 use arrangement::Reader;
 use firing::Firing;
 
-use crate::backend::stacks::{Multiplication, Portion, SINC_TAPS, Signals, Spectra, StackPlan};
+use crate::backend::stacks::{Multiplication, SINC_TAPS, Signals, Spectra, StackPlan, WHOLE};
 use crate::backend::{Band, Multiples, Scene, Stacks, Stage};
 use crate::error::Result;
 use crate::limits;
@@ -26,7 +26,10 @@ use crate::model::{Plan, Product, Skull};
 
 /// A prediction from the recording counts a multiple of order n, n times. Each round mends one more order, since it takes the
 /// response from what the round before has cleaned.
-const ROUNDS: usize = 3;
+///
+/// A round cuts the scalp into slabs, which end at these shares of its depth. An echo that turns under one slab may have come
+/// from the next, as it does between the fat's two faces. Those are weak, so the early rounds spare the work.
+const ROUNDS: [&[f32]; 3] = [&[1.0], &[0.3, 1.0], &[0.2, 0.45, 1.0]];
 /// The stacks are sampled at this many times the band, or more, and keep this many times its width.
 const OVERSAMPLING: f64 = 2.0;
 const KEPT_BAND: f64 = 1.25;
@@ -95,14 +98,13 @@ impl Remover {
         let arrangement = reader.arrange(stacks.take(&reader.from_baseband())?);
         let mut fit = matching::Fit::new(reader.stacks, &arrangement.firsts, reader.echo_sample(), reader.round_trip());
         stacks.arrange(arrangement)?;
-        stacks.transform(Signals::Recorded, Portion::Whole, Spectra::Whole)?;
-        stacks.transform(Signals::Recorded, Portion::Deep, Spectra::Deep)?;
-        for round in 0..ROUNDS {
+        stacks.transform(Signals::Recorded, WHOLE, Spectra::Whole)?;
+        for (round, slabs) in ROUNDS.into_iter().enumerate() {
             let mut source = if round == 0 { Signals::Recorded } else { Signals::Cleaned };
             if !self.firing.are_single() {
                 source = decode(&mut *stacks, source, round > 0)?;
             }
-            predict(&mut *stacks, source, reader.start())?;
+            predict(&mut *stacks, source, slabs, reader.start())?;
             let Some(matching) = fit.improve(stacks.correlate()?) else { return Ok(0.0) };
             stacks.subtract(&matching)?;
         }
@@ -122,7 +124,7 @@ fn lanczos(phase: usize, tap: usize, steps: usize) -> f32 {
 /// symmetry and muting have filled in some of what the waves leave out.
 fn decode(stacks: &mut dyn Stacks, waves: Signals, has_last: bool) -> Result<Signals> {
     use Spectra::{Decoding, Encoding, Partial, Response};
-    stacks.transform(waves, Portion::Whole, Partial)?;
+    stacks.transform(waves, WHOLE, Partial)?;
     if has_last {
         stacks.multiply(Multiplication {
             keeps: true,
@@ -137,15 +139,19 @@ fn decode(stacks: &mut dyn Stacks, waves: Signals, has_last: bool) -> Result<Sig
 
 /// Makes both predictions, and leaves the whole response in its stack. The record begins at the sample `start`, which a product
 /// of two traces counts twice.
-fn predict(stacks: &mut dyn Stacks, response: Signals, start: isize) -> Result<()> {
+fn predict(stacks: &mut dyn Stacks, response: Signals, slabs: &[f32], start: isize) -> Result<()> {
     use Spectra::{Deep, Partial, Product, Response, Whole};
-    stacks.transform(response, Portion::Shallow, Response)?;
-    stacks.multiply(Multiplication { is_conjugate: true, ..Multiplication::of(Deep, Response, Partial) })?;
-    stacks.transform(response, Portion::Deep, Response)?;
-    stacks.multiply(Multiplication::of(Partial, Response, Product))?;
+    let [first, last] = WHOLE;
+    for (slab, (&top, &bottom)) in [first].iter().chain(slabs).zip(slabs).enumerate() {
+        stacks.transform(Signals::Recorded, [bottom, last], Deep)?;
+        stacks.transform(response, [top, bottom], Response)?;
+        stacks.multiply(Multiplication { is_conjugate: true, ..Multiplication::of(Deep, Response, Partial) })?;
+        stacks.transform(response, [bottom, last], Response)?;
+        stacks.multiply(Multiplication { keeps: slab > 0, ..Multiplication::of(Partial, Response, Product) })?;
+    }
     stacks.transform_back(Product, 0, Signals::InScalp)?;
 
-    stacks.transform(response, Portion::Whole, Response)?;
+    stacks.transform(response, WHOLE, Response)?;
     stacks.multiply(Multiplication::of(Whole, Response, Product))?;
     stacks.transform_back(Product, start, Signals::AtFace)
 }

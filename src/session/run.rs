@@ -380,9 +380,10 @@ impl Run<'_> {
         layers.send(self.backend)
     }
 
-    /// Checks the frame that was searched last.
+    /// Checks the frame that was searched or cleaned last.
     fn note_clipping(&mut self, frame: usize) -> Result<()> {
-        if let Some(skull) = self.findings.skulls.last_mut().filter(|_| self.request.supplied.is_empty())
+        let matters = self.request.supplied.is_empty() || self.prepared.remover.is_some();
+        if let Some(skull) = self.findings.skulls.last_mut().filter(|_| matters)
             && let Some(doubt) =
                 clipping::doubt(&self.prepared.scene.plan, self.request.frames, frame, skull, self.backend)?
         {

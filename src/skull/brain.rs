@@ -1,9 +1,10 @@
 //! Where the brain lies under a skull, and what a few hundred of its points say about the window: how coherent their
-//! echoes are, and how deep they stand over the noise.
+//! echoes are, how deep they stand over the noise, and how deep the reverberation stands over them.
 
 use num_complex::{Complex32, Complex64};
 use rayon::prelude::*;
 
+use super::clutter;
 use super::grid::SearchGrid;
 use crate::backend::{Aberration, Layering, Resources, STARS, Scene, ViewId};
 use crate::delays::units::Units;
@@ -139,6 +140,9 @@ impl Gauge {
         let row = penetration_row(&sums, (RINGING * (quiet_m - top_m) / step_m).min(MOST_RINGING_ROWS), shared);
         quality.coherence = factor;
         quality.penetration_m = row.map_or_else(|| deepest_m(plan), |row| top_m + row * step_m);
+        let levels = Vec::from_iter(sums.chunks(COLUMNS).map(|row| level(row, |sums| sums.coherent, BRIGHTEST / 2.0)));
+        quality.reverberation_m = clutter::depth_m(&levels, [top_m, step_m], quiet_m, plan.wavelength_m())
+            .unwrap_or(top_m - CLEARANCE * plan.wavelength_m());
         Ok(Survey { quality, over_chance: over_one / shared })
     }
 
@@ -205,15 +209,19 @@ fn coherence(sums: &[Sums]) -> [f64; 2] {
     if totals[2] > 0.0 { [totals[0] / totals[1], totals[0] / totals[2]] } else { [0.0; 2] }
 }
 
+/// The total of one of the sums over a row, in which no point counts for more than so many usual ones.
+fn level(row: &[Sums], of: fn(&Sums) -> f64, brightest: f64) -> f64 {
+    let most = brightest * quantile(row.iter().map(of), 0.5);
+    row.iter().map(|point| of(point).min(most)).sum()
+}
+
 /// The last row, with its fraction, at which the echoes stand over the noise; `None` if they do to the end. The noise is
 /// `factor` times the alternating sum. The first `ringing_rows` count for little.
 fn penetration_row(sums: &[Sums], ringing_rows: f64, factor: f64) -> Option<f64> {
-    let level = |row: &[Sums], of: fn(&Sums) -> f64| {
-        let most = BRIGHTEST * quantile(row.iter().map(of), 0.5);
-        row.iter().map(|point| of(point).min(most)).sum::<f64>()
-    };
     // A gain that grows with depth cancels in the ratio, whose logarithm is nearly a line.
-    let log = |row: &[Sums]| (level(row, |sums| sums.coherent) / (factor * level(row, |sums| sums.alternating))).ln();
+    let log = |row: &[Sums]| {
+        (level(row, |sums| sums.coherent, BRIGHTEST) / (factor * level(row, |sums| sums.alternating, BRIGHTEST))).ln()
+    };
     let logs = Vec::from_iter(sums.chunks(COLUMNS).map(log).enumerate().filter(|(_, log)| log.is_finite()));
     if logs.is_empty() {
         return Some(0.0);

@@ -2,6 +2,7 @@
 
 pub mod aberration;
 pub mod brain;
+mod clutter;
 mod grid;
 pub mod quality;
 pub mod search;

@@ -113,6 +113,7 @@ pub fn check(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> {
         ("coherence", Output::number(found.coherence)),
         ("uncorrected", Output::number(found.uncorrected)),
         ("trusted", Output::flag(found.trusted)),
+        ("reverberation_depth", Output::number(found.reverberation_m)),
     ]);
     warnings.extend(found.warnings);
     Ok(Reply { outputs: vec![report], warnings })

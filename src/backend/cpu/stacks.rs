@@ -13,8 +13,8 @@ use rustfft::{Fft, FftPlanner};
 use super::lanes::PAD;
 use crate::backend::Stacks;
 use crate::backend::stacks::{
-    Arrangement, Blend, FILTER_TAPS, Matching, Multiplication, PREDICTIONS, Portion, REGRESSORS, SEGMENT, SINC_TAPS,
-    Signals, Spectra, StackPlan, gate,
+    Arrangement, Blend, FILTER_TAPS, GATE_SAMPLES, Matching, Multiplication, PREDICTIONS, Portion, REGRESSORS, SEGMENT,
+    SINC_TAPS, Signals, Spectra, StackPlan, gate,
 };
 use crate::error::Result;
 use crate::memory;
@@ -102,6 +102,21 @@ impl AtWork<'_> {
     }
 }
 
+/// Puts a portion of a blend into a trace of zeros. Only its ends need their gates worked out.
+fn gather(stack: &[Complex32], blend: &Blend, portion: Portion, trace: &mut [Complex32]) {
+    let ([begin, end], samples, half) = (blend.ends(portion), trace.len(), GATE_SAMPLES / 2.0);
+    let (start, place) = (begin.max(blend.opens), |sample: f32| (sample.ceil() as usize).min(samples));
+    let [first, second] = blend.traces.map(|own| &stack[own as usize * samples..][..samples]);
+    let (low, high) = (place(start - half), place(end + half));
+    for k in low..high {
+        trace[k] = first[k] * blend.weights[0] + second[k] * blend.weights[1];
+    }
+    let open = place(start + half).clamp(low.min(high), high);
+    for k in (low..open).chain(place(end - half).max(open)..high) {
+        trace[k] *= gate(k as f32 - blend.opens) * (gate(k as f32 - begin) - gate(k as f32 - end));
+    }
+}
+
 impl Stacks for AtWork<'_> {
     fn take(&mut self, blends: &[Blend]) -> Result<&[f32]> {
         let Self { store: Store { signals, energies, scale, .. }, plan, baseband, length, pool } = self;
@@ -111,7 +126,8 @@ impl Stacks for AtWork<'_> {
         let take = |((trace, energy), blend): ((&mut [Complex32], &mut f32), &Blend)| {
             let source = baseband[blend.traces[0] as usize * (*length + 2 * PAD) + PAD..].iter().step_by(plan.step);
             trace.iter_mut().zip(source).for_each(|(value, source)| *value = source * (blend.weights[0] * *scale));
-            *energy = trace.iter().enumerate().map(|(k, value)| gate(k as f32 - blend.cut) * value.norm_sqr()).sum();
+            *energy =
+                trace.iter().enumerate().map(|(k, value)| gate(k as f32 - blend.scalp[1]) * value.norm_sqr()).sum();
         };
         let traces = signals[Signals::Recorded as usize].par_chunks_mut(plan.samples);
         pool.install(|| traces.zip(&mut *energies).zip(blends).for_each(take));
@@ -133,10 +149,7 @@ impl Stacks for AtWork<'_> {
             for (part, blends) in blends.chunks(TOGETHER).enumerate() {
                 traces.fill(Complex32::ZERO);
                 for (trace, blend) in traces.chunks_mut(size).zip(blends) {
-                    let [first, second] = blend.traces.map(|own| &from[own as usize * samples..][..samples]);
-                    for (k, (value, (a, b))) in trace.iter_mut().zip(first.iter().zip(second)).enumerate() {
-                        *value = (a * blend.weights[0] + b * blend.weights[1]) * blend.window(portion, k as f32);
-                    }
+                    gather(from, blend, portion, &mut trace[..samples]);
                 }
                 transforms[0].process(&mut traces[..blends.len() * size]);
                 for (bin, columns) in row.chunks_mut(elements).enumerate() {

@@ -12,13 +12,13 @@ use super::stream::Launch;
 use crate::backend::Stacks;
 use crate::backend::stacks::{
     Arrangement, Blend, FILTER_TAPS, Matching, Multiplication, PREDICTIONS, Portion, REGRESSORS, SEGMENT, SINC_TAPS,
-    Signals, Spectra, StackPlan,
+    Signals, Spectra, StackPlan, WHOLE,
 };
 use crate::error::Result;
 
 const WHAT: &str = "the reverberation";
 const TRACE_THREADS: usize = 128;
-const SQUARE: usize = 4;
+const PRODUCT_SIDE: usize = 4;
 const PRODUCT_BINS: usize = 32;
 const REGRESSOR_PAIRS: usize = 120;
 /// The beams are correlated in so many parts, which the host adds in order.
@@ -49,7 +49,7 @@ struct TransformParams {
     samples: u32,
     size: u32,
     bins: u32,
-    portion: u32,
+    portion: [f32; 2],
     first: u32,
 }
 
@@ -231,7 +231,7 @@ impl AtWork<'_> {
             samples: plan.samples as u32,
             size: plan.size as u32,
             bins: plan.bins as u32,
-            portion: Portion::Whole as u32,
+            portion: WHOLE,
             first: 0,
         }
     }
@@ -264,7 +264,7 @@ impl Stacks for AtWork<'_> {
     fn transform(&mut self, from: Signals, portion: Portion, to: Spectra) -> Result<()> {
         let read = if to == Spectra::Response { self.plan.rows(self.of_response()) } else { self.plan.shots };
         assert!(self.plan.rows(from) == read && (to as usize) < Spectra::Encoding as usize);
-        let params = TransformParams { portion: portion as u32, ..self.transforming(from, to) };
+        let params = TransformParams { portion, ..self.transforming(from, to) };
         // SAFETY: the parameters mirror the kernel's, and `arrange` checked the blends against a stack of this length.
         unsafe {
             self.for_each_trace("transform_traces", self.plan.shape(to).iter().product(), self.plan.size, &params)
@@ -288,9 +288,13 @@ impl Stacks for AtWork<'_> {
             sign,
             keeps: keeps.into(),
         };
-        let blocks = [columns.div_ceil(SQUARE * SQUARE), rows.div_ceil(SQUARE * SQUARE), bins / PRODUCT_BINS];
+        let blocks = [
+            columns.div_ceil(PRODUCT_SIDE * PRODUCT_SIDE),
+            rows.div_ceil(PRODUCT_SIDE * PRODUCT_SIDE),
+            bins / PRODUCT_BINS,
+        ];
         let (kernel, threads) =
-            (self.device.module.kernel(Ptx::STACKS, "multiply_spectra")?, PRODUCT_BINS * SQUARE * SQUARE);
+            (self.device.module.kernel(Ptx::STACKS, "multiply_spectra")?, PRODUCT_BINS * PRODUCT_SIDE * PRODUCT_SIDE);
         // SAFETY: the parameters mirror the kernel's, and the three shapes were just checked.
         unsafe { self.device.stream.launch(kernel, Launch::new(blocks, threads), &params) }
     }

@@ -16,6 +16,7 @@ use rounds::Rounds;
 
 use super::brain::Depths;
 use super::grid::SearchGrid;
+use super::quality::ends;
 use crate::backend::{Aberration, Resources};
 use crate::delays::layers::Layers;
 use crate::error::Result;
@@ -41,6 +42,7 @@ const UNSEEN: f64 = 0.03;
 
 pub struct Refiner {
     bone: Bone,
+    bone_wavelength_m: f64,
     /// Its depths count from one that suits the frame.
     pub grid: SearchGrid,
     /// Where the screens have their values.
@@ -76,7 +78,8 @@ impl Refiner {
         };
         let z_m = (0..ROWS).map(|row| row as f64 * ROW_SPACING * wavelength_m).collect();
         let elements = (0..plan.probe.elements()).map(among_knots).collect();
-        Ok(Some(Self { bone, grid: SearchGrid { slice: Grid { x_m, z_m }, y_m }, knots, elements }))
+        let bone_wavelength_m = bone.speed_m_s / plan.sampling.center_hz;
+        Ok(Some(Self { bone, bone_wavelength_m, grid: SearchGrid { slice: Grid { x_m, z_m }, y_m }, knots, elements }))
     }
 
     /// Whether a skull is to be refined, which was found in its frame or else supplied.
@@ -84,7 +87,11 @@ impl Refiner {
         // No screen can mend a tilt that the array is too small to see.
         let is_of_inner =
             |doubt: &Doubt| doubt.first_surface() == Some(1) && !matches!(doubt, Doubt::SmallArray { .. });
-        let is_unsure = || skull.found().any(|found| !found) || skull.doubts.iter().any(is_of_inner);
+        let is_unsure = || {
+            skull.found().any(|found| !found)
+                || skull.doubts.iter().any(is_of_inner)
+                || ends::are_guessed(skull, self.bone_wavelength_m)
+        };
         let is_due = self.bone.may_refine(was_searched) && (self.bone.refine == Refine::Always || is_unsure());
         is_due && skull.placed().next() == Some(true) && !skull.has_delay()
     }
@@ -102,7 +109,7 @@ impl Refiner {
         self.complete(skull, plan.wavelength_m());
         let Depths { top_m, quiet_m, bottom_m } = Depths::of(plan, &self.knots, skull);
         let top_m = quiet_m.min(bottom_m - LEAST_DEPTH * plan.wavelength_m()).max(top_m);
-        let (Self { bone, grid, knots, elements }, center_hz) = (self, plan.sampling.center_hz);
+        let (Self { bone, grid, knots, elements, .. }, center_hz) = (self, plan.sampling.center_hz);
         let columns = Vec::new();
         let mut rounds = Rounds {
             observer: Observer { guide, layers, backend, resources, grid, top_m, columns, knots, elements, center_hz },

@@ -14,6 +14,7 @@
 //! | `shape` | `NoParabola`, `Swerve` |
 //! | `roughness` | `Rough` |
 //! | `result` | `NotRefined` |
+//! | `ends` | none, but it asks for refinement |
 //!
 //! `checks` lists the doubts of a search in the order in which they are told, and `verdict` words them.
 //!
@@ -23,6 +24,7 @@
 mod array_size;
 pub(super) mod checks;
 pub mod clipping;
+pub(super) mod ends;
 pub(super) mod inner_echo;
 mod lighting;
 mod lobes;

@@ -38,7 +38,10 @@ impl Verdict {
             let earlier = std::mem::replace(&mut self.doubts, skull.doubts.iter().map(discriminant).collect());
             for doubt in skull.doubts.iter().filter(|doubt| !earlier.contains(&discriminant(doubt))) {
                 if *doubt == Doubt::Clipped {
-                    clipped.get_or_insert_with(|| format!("In frame {frame}, {}", cause(doubt)));
+                    let spoilt =
+                        " `remove_reverberation` predicts from that echo, so it leaves much of the reverberation.";
+                    let spoilt = if bone.removes_reverberation { spoilt } else { "" };
+                    clipped.get_or_insert_with(|| format!("In frame {frame}, {}{spoilt}", cause(doubt)));
                 } else if !is_told {
                     doubtful
                         .get_or_insert_with(|| format!("The skull is in doubt in frame {frame}: {}", causes(skull)));

@@ -187,6 +187,9 @@ impl Search {
                 let other = self.read(above, rival, layers, slot, backend)?;
                 // Close under the probe, an inner face shows brighter than the outer one only because it is deeper.
                 let is_loudest = above.loudness(rival) > above.loudness(brightest);
+                if is_deeper && reading.rings_as(&other) {
+                    continue;
+                }
                 if other.is_clear() && (is_deeper || is_loudest) {
                     (reading, rival_m) = (other, rival_m.or((!is_loudest).then(|| brightest.depth_m())));
                 } else if !reading.has_second_face() {

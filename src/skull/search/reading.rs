@@ -6,6 +6,9 @@ use crate::model::{Doubt, Skull};
 /// The share of its own echo that a ridge's second face must have, to overrule a brighter ridge.
 const CLEAR: f64 = 0.15;
 
+/// Two thicknesses that differ by less than this share are one plate's. A thin plate's echoes pull each other by a fifth.
+const ALIKE: f64 = 0.3;
+
 pub struct Reading<'a> {
     pub outer: &'a Face,
     pub outer_m: Vec<f64>,
@@ -34,6 +37,14 @@ impl Reading<'_> {
     /// Whether it is good enough to overrule a brighter ridge.
     pub fn is_clear(&self) -> bool {
         self.doubt.is_none() && self.has_second_face() && self.level_under > CLEAR
+    }
+
+    /// Whether a `deeper` reading is this one's inner face, over the echo that has crossed this plate twice. A thin plate's is
+    /// loud enough to pass for a face.
+    pub fn rings_as(&self, deeper: &Self) -> bool {
+        let (Some((own, _)), Some((other, _))) = (self.second_face(), deeper.second_face()) else { return false };
+        let is_within = deeper.outer.depth_m() - self.outer.depth_m() < own.depth_m();
+        self.doubt.is_none() && is_within && (other.depth_m() / own.depth_m() - 1.0).abs() < ALIKE
     }
 
     /// Writes what was found into a skull that has nothing yet.

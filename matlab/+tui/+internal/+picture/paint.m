@@ -3,21 +3,11 @@ function paint(h, shown, faces, view, before)
     %   The limits are set only if the VIEW has other pixels than the one BEFORE, so a zoom is kept.
 
     set(h.Image, 'CData', shown);
-    drawSurfaces(h.Surfaces, faces(:, 1), faces(:, 2), view);
+    tui.internal.picture.drawLine(h.Surfaces, faces(:, 1), faces(:, 2), view);
     if isempty(before) || ~isequal({before.x, before.z}, {view.x, view.z})
         set(h.Image, 'XData', view.x([1, end]), 'YData', view.z([1, end]));
         set(h.Axes, 'XLim', edges(view.x, view.z), 'YLim', edges(view.z, view.x));
     end
-end
-
-function drawSurfaces(handle, x, z, view)
-    % One line holds all the surfaces. It ends where the image does: some toolkits do not clip it, and none to a sector.
-    seen = x >= view.x(1) & x <= view.x(end) & z >= view.z(1) & z <= view.z(end);
-    if any(seen) && ~all(view.covered(:))
-        seen(seen) = interp2(view.x, view.z, double(view.covered), x(seen), z(seen), 'nearest') == 1;
-    end
-    [x(~seen), z(~seen)] = deal(NaN);
-    set(handle, 'XData', [x; NaN], 'YData', [z; NaN]);
 end
 
 function limits = edges(axis, other)

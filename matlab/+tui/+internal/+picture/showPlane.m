@@ -2,10 +2,11 @@ function h = showPlane(image, x, y, z, options)
     % SHOWPLANE  TUI.SHOW for an image, or for the slice of a volume at Y. An image has a Y of [].
 
     [image, flow, x, z, listed] = readFrame(image, x, z, options);
-    faces = zeros(0, 2);
+    [faces, ringing] = deal(zeros(0, 2), NaN);
     if ~isempty(options.Surfaces)
         [depths, across] = tui.internal.picture.facesAt('tui.show', options.Surfaces, y);
         faces = tui.internal.picture.joined(1e3 * across, 1e3 * permute(depths, [1, 3, 2]));
+        ringing = 1e3 * reverberationDepth(options.Surfaces);
     end
     state = tui.internal.picture.lastDrawn(options.Parent, 'plane');
     if ~isempty(state) && isequal(state.view.given, {x, z}) && state.listed == listed
@@ -23,6 +24,7 @@ function h = showPlane(image, x, y, z, options)
     end
     h = state.handles;
     tui.internal.picture.paint(h, shown, faces, view, state.view);
+    tui.internal.picture.drawLine(h.Reverberation, view.x(:), 0 * view.x(:) + ringing, view);
     tui.internal.picture.applyScale(h, scale, state.scale);
     if ~isempty(options.Title)
         tui.internal.picture.plainTitle(h.Axes, options.Title);
@@ -50,6 +52,17 @@ function [image, flow, x, z, listed] = readFrame(image, x, z, options)
     flow = tui.internal.picture.doppler(options, checked);
 end
 
+function depth = reverberationDepth(surfaces)
+    % NaN unless it reaches under the whole of the bone.
+    depth = tui.internal.field(surfaces, 'ReverberationDepth', NaN);
+    if ~isequaln(depth, NaN)
+        depth = tui.internal.numbers('tui.show', 'Surfaces.ReverberationDepth', depth, 'position');
+    end
+    if ~(depth > max(surfaces.Z(:)))
+        depth = NaN;
+    end
+end
+
 function depth = depthOf(x, y, z, listed, apex)
     if ~listed
         z = z';
@@ -66,6 +79,8 @@ end
 function state = emptyPicture(parent)
     room = struct('Position', get(parent, 'Position'));
     h = tui.internal.picture.emptyPlane(parent, 'xz');
+    h.Reverberation = line(NaN, NaN, 'Parent', parent, 'Color', [1, 0.6, 0], 'LineWidth', 2, 'LineStyle', '--', ...
+                           'Marker', 'none');
     h.Colorbar = colorbar(parent);
     state = struct('kind', 'plane', 'handles', h, 'view', [], 'scale', [], 'room', room, 'letters', 0);
 end
