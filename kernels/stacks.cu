@@ -24,6 +24,10 @@ struct Blend {
     float opens, scalp[2];
 };
 
+struct Portion {
+    float shares[2], early;
+};
+
 __device__ inline float gate(float samples) {
     const float share = samples * (1.0f / GATE_SAMPLES) + 0.5f, sine = __sinf(1.57079633f * share);
     return share <= 0.0f ? 0.0f : share < 1.0f ? sine * sine : 1.0f;
@@ -98,7 +102,7 @@ struct TransformParams {
     const float2* turns;   // exp(-2 pi i k / size)
     const u32* places;     // of the bins
     u32 samples, size, bins;
-    float portion[2];
+    Portion portion;
     u32 first;  // the value that becomes sample 0, on the way back
 };
 
@@ -144,8 +148,8 @@ extern "C" __global__ void __launch_bounds__(TRACE_THREADS) transform_traces(Tra
     const Blend blend = p.blends[blockIdx.x];
     const float2 *first = p.traces + u64(blend.traces[0]) * p.samples,
                  *second = p.traces + u64(blend.traces[1]) * p.samples;
-    const float scalp = blend.scalp[1] - blend.scalp[0];
-    const float begin = blend.scalp[0] + p.portion[0] * scalp, end = blend.scalp[0] + p.portion[1] * scalp;
+    const float top = blend.scalp[0] - p.portion.early, scalp = blend.scalp[1] - blend.scalp[0];
+    const float begin = top + p.portion.shares[0] * scalp, end = top + p.portion.shares[1] * scalp;
     for (u32 k = threadIdx.x; k < p.size; k += TRACE_THREADS) {
         const float share = gate(float(k) - begin) - gate(float(k) - end);
         const float window = k < p.samples ? share * gate(float(k) - blend.opens) : 0.0f;

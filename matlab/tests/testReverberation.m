@@ -104,18 +104,22 @@ function testEachFrameIsCleanedAlone(testCase)
 end
 
 function testCleaningLeaksNoClutterIntoFlow(testCase)
-    % Noise stands for the blood. The fit to each frame must not stir up what is 50 dB stronger.
-    s = underWaves(small(testCase));
-    s = support.with(s, 'RfData', s.RfData + support.noise([size(s.RfData), 6], 1) / 300, 'OutputType', 'power');
-    [power, before] = deal(support.call(s), plain(s));
-    verifyEqual(testCase, double(mean(power(:)) / mean(before(:))), 1, 'AbsTol', 0.1);
+    % Noise stands for the blood. What is predicted from it adds a little, but the fit to each frame must not stir up the
+    % clutter, which would count the more the weaker the blood is.
+    s = support.with(underWaves(small(testCase)), 'OutputType', 'power');
+    for level = [1 / 100, 1 / 1000]
+        own = support.with(s, 'RfData', s.RfData + level * support.noise([size(s.RfData), 4], 1));
+        ratio = mean(reshape(support.call(own), [], 1)) / mean(reshape(plain(own), [], 1));
+        support.record('the power of flow, cleaned over not', ratio);
+        verifyEqual(testCase, double(ratio), 1, 'AbsTol', 0.25);
+    end
 end
 
 function testNothingIsInventedInNoiseOrWithNoSkull(testCase)
     s = small(testCase);
     noise = support.with(s, 'RfData', support.noise(size(s.RfData), 2));
     [image, info] = support.call(noise);
-    verifyLessThan(testCase, [support.misfit(image, plain(noise)), info.Reverberation.Removed], [0.1, 0.1]);
+    verifyEqual(testCase, {image, info.Reverberation.Removed}, {plain(noise), 0});
 
     s = support.with(support.lifelike(testCase, 'no_bone'), 'MediumX', 0, 'OutputType', 'complex', 'Refine', false);
     [~, ~, before] = support.warned(@() support.call(s));
@@ -124,17 +128,21 @@ function testNothingIsInventedInNoiseOrWithNoSkull(testCase)
 end
 
 function testAHeadThatDoesNotRingIsLeftAsItIs(testCase)
+    % A long pulse, or a face that is given too deep, lets the skull's echo into the scalp. That predicts a copy of the brain.
     probe = tui.probe(0.3e-3, 24, 2.5e6);
     places = support.uniform([300, 2], 3) .* [8e-3, 12e-3] + [-4e-3, 9e-3];
-    [rf, Setup, faces] = tui.simulate(probe, [places, support.noise([300, 1], 4) / 2e4], 'SkullDepth', 5e-3, ...
-                                      'SkullThickness', 3e-3);
-    imager = tui.Imager(probe, (-6:6) * 0.3e-3, (34:66) * 0.3e-3, Setup, 'Surfaces', faces, 'OutputType', 'complex', ...
-                        'Backend', support.backend());
-    before = imager.reconstruct(rf);
-    imager.set('RemoveReverberation', true);
-    misfit = support.misfit(imager.reconstruct(rf), before);
-    support.record('a head that does not ring', misfit);
-    verifyLessThan(testCase, misfit, 0.15);
+    for row = {0.7, 0; 0.15, 0; 0.25, 1e-3; 0.7, 1.5e-3}'
+        [rf, Setup, faces] = tui.simulate(probe, [places, support.noise([300, 1], 4) / 2e4], 'SkullDepth', 5e-3, ...
+                                          'SkullThickness', 3e-3, 'PulseBandwidth', row{1});
+        faces.Z = faces.Z + row{2};
+        imager = tui.Imager(probe, (-6:6) * 0.3e-3, (34:66) * 0.3e-3, Setup, 'Surfaces', faces, ...
+                            'OutputType', 'complex', 'Backend', support.backend());
+        [~, ~, before] = support.warned(@() imager.reconstruct(rf));
+        imager.set('RemoveReverberation', true);
+        [~, ~, after] = support.warned(@() imager.reconstruct(rf));
+        support.record('a head that does not ring', support.misfit(after, before));
+        verifyLessThan(testCase, support.misfit(after, before), 0.1);
+    end
 end
 
 function testARecordThatEndsInTheScalpIsLeftAsItIs(testCase)
@@ -174,6 +182,6 @@ function testWhatCannotBeCleanedIsRefusedByName(testCase)
         support.refuses(testCase, @() support.call(row{1}), row{2}, 'RemoveReverberation', row{3});
     end
     [id, message] = support.warned(@() support.call(support.with(s, 'NumberOfSurfaces', 0)));
-    verifyEqual(testCase, id, 'TUI:unusedSetting');
+    verifyEqual(testCase, id, 'TUI:unusedField');
     verifySubstring(testCase, message, 'RemoveReverberation');
 end

@@ -222,11 +222,13 @@ def main() -> None:
     parser.add_argument("--options", action="store_true", help="add sectors, beamformers, anisotropy and Refine")
     parser.add_argument("--flow", action="store_true", help="add the SVD filter, a long run, and bubbles")
     parser.add_argument("--volumes", action="store_true", help="add the volumes and other ensembles, which need a GPU")
+    parser.add_argument("--cortex", action="store_true", help="add RemoveReverberation, on a head from TUI_DATA")
     parser.add_argument("--seconds", type=float, default=1.0, help="time spent calling TUI on each workload")
     options = parser.parse_args()
 
     names = WORKLOADS + (VARIANTS + STEADY if options.variants else ()) + (OPTIONS if options.options else ())
     names += (FLOW if options.flow else ()) + (VOLUMES + CLIFFS if options.volumes else ())
+    names += ("cortex",) if options.cortex else ()
     runs = run_tui(options.backend, names, options.seconds)
     device = runs[WORKLOADS[0]].device
     print(f"Device: {device}. Host: {processor()}.")

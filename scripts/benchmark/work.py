@@ -78,7 +78,9 @@ class Run:
     @property
     def device_s(self) -> float:
         """From RF on the device to the image on the device; for an ensemble, to its images."""
-        return sum(self.stages_s[name] for name in ("Demodulation", "TravelTimes", "Summation", "Surfaces"))
+        return sum(
+            self.stages_s[name] for name in ("Demodulation", "TravelTimes", "Summation", "Surfaces", "Reverberation")
+        )
 
     @property
     def summed_samples(self) -> int:

@@ -70,10 +70,23 @@ pub struct Blend {
     pub scalp: [f32; 2],
 }
 
-/// The part of each trace between two shares of the way through the scalp.
-pub type Portion = [f32; 2];
-/// Shares that lie before any record, and after it.
-pub const WHOLE: Portion = [-1e7, 1e7];
+/// A part of each trace.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct Portion {
+    /// It begins and ends at these shares of the way through the scalp, less so many samples.
+    pub shares: [f32; 2],
+    pub early: f32,
+}
+
+impl Portion {
+    /// Its shares lie before any record, and after it.
+    pub const WHOLE: Self = Self { shares: [-1e7, 1e7], early: 0.0 };
+
+    pub fn under(share: f32) -> Self {
+        Self { shares: [share, Self::WHOLE.shares[1]], early: 0.0 }
+    }
+}
 
 /// From 0 to 1, about 0 samples.
 pub fn gate(samples: f32) -> f32 {
@@ -87,7 +100,7 @@ pub fn gate(samples: f32) -> f32 {
 impl Blend {
     /// The samples at which a portion begins and ends.
     pub fn ends(&self, portion: Portion) -> [f32; 2] {
-        portion.map(|share| self.scalp[0] + share * (self.scalp[1] - self.scalp[0]))
+        portion.shares.map(|share| self.scalp[0] - portion.early + share * (self.scalp[1] - self.scalp[0]))
     }
 }
 

@@ -23,6 +23,10 @@ const RINGING: f64 = 1.2;
 const DAMPING: f64 = 1e-5;
 const STIFFNESS: f64 = 0.01;
 
+/// A fit to echoes that are unrelated would take out about as many independent samples as it has values. A prediction is
+/// shrunk by this many of those, over the ones that it explains, so that one which is not there subtracts nothing.
+const BY_CHANCE: f64 = 20.0;
+
 type Taps = SVector<Complex64, TAPS>;
 
 /// The correlations of one segment.
@@ -69,6 +73,8 @@ struct Filtered {
 
 pub struct Fit {
     samples: usize,
+    /// How many correlated samples count as one. Every shot sees the same speckle, and a pulse spans two samples.
+    redundancy: f64,
     /// The samples of the knots, and the segments that end within the ringing.
     knots: [f64; KNOTS.len()],
     ringing: usize,
@@ -77,6 +83,8 @@ pub struct Fit {
     gains: [Gains; KNOTS.len()],
     /// Each segment's energy as it was recorded, and as it is left.
     energies: Vec<[f64; 2]>,
+    /// The correlation of the first prediction with itself, two samples later.
+    likeness: f64,
 }
 
 impl Fit {
@@ -91,11 +99,13 @@ impl Fit {
         }
         Self {
             samples: stacks.samples,
+            redundancy: 2.0 * stacks.shots as f64,
             knots: KNOTS.map(|trips| echo + trips * round_trip.max(SEGMENT as f64)),
             ringing: ((echo + RINGING * round_trip) / SEGMENT as f64).ceil() as usize,
             counts,
             gains: [Gains::repeat(1.0); KNOTS.len()],
             energies: Vec::new(),
+            likeness: 0.0,
         }
     }
 
@@ -112,13 +122,22 @@ impl Fit {
     pub fn improve(&mut self, correlations: &[Complex32]) -> Option<Matching> {
         let segments = Vec::from_iter(correlations.chunks(REGRESSORS * REGRESSORS).map(Segment::new));
         self.energies = segments.iter().map(|segment| [segment.energy; 2]).collect();
+        let weights = self.weights()?;
+        let sum =
+            |a: usize, b: usize| segments.iter().zip(&weights).map(|(own, weight)| own.of_taps[(a, b)] * weight).sum();
+        let [lagged, early, late]: [Complex64; 3] = [sum(0, 2), sum(0, 0), sum(2, 2)];
+        self.likeness = lagged.norm() / (early.re * late.re).sqrt().max(f64::MIN_POSITIVE);
+
         let mut filters = Taps::zeros();
         self.gains.fill(Gains::repeat(1.0));
-        for _ in 0..PASSES {
+        for pass in 0..PASSES {
             let weights = self.weights()?;
             filters = self.filters(&segments, &weights)?;
             let filtered = Vec::from_iter(segments.iter().map(|segment| segment.filtered(&filters)));
             self.fit_gains(&filtered, &weights)?;
+            if pass + 1 == PASSES {
+                self.shrink(&filtered, &weights);
+            }
             for (k, Filtered { products, with_recording }) in filtered.iter().enumerate() {
                 let (gains, recorded) = (self.gains_at(self.about(k)), self.energies[k][0]);
                 self.energies[k][1] = (recorded + gains.dot(&(products * gains - 2.0 * with_recording))).max(0.0);
@@ -136,7 +155,7 @@ impl Fit {
             left / self.counts[segments].iter().sum::<f64>().max(1.0)
         };
         let floor = QUIETEST * power(0..self.ringing);
-        (floor > 0.0).then(|| (0..self.counts.len()).map(|k| floor / (power(k..k + 1) + floor)).collect())
+        (floor > 0.0).then(|| (0..self.counts.len()).map(|k| (power(k..k + 1) + floor).recip()).collect())
     }
 
     fn filters(&self, segments: &[Segment], weights: &[f64]) -> Option<Taps> {
@@ -178,6 +197,21 @@ impl Fit {
         let found = normal.cholesky()?.solve(&wanted);
         self.gains = std::array::from_fn(|knot| found.fixed_rows::<PREDICTIONS>(knot * PREDICTIONS).into());
         Some(())
+    }
+
+    fn shrink(&mut self, filtered: &[Filtered], weights: &[f64]) {
+        let explained = |(k, (own, weight)): (usize, (&Filtered, &f64))| {
+            self.gains_at(self.about(k)).map(|gain| weight * gain * gain).component_mul(&own.products.diagonal())
+        };
+        let explained: Gains = filtered.iter().zip(weights).enumerate().map(explained).sum();
+        let kept = explained.map(|samples| (1.0 - BY_CHANCE * self.redundancy / samples).max(0.0));
+        self.gains.iter_mut().for_each(|gains| gains.component_mul_assign(&kept));
+    }
+
+    /// The standard deviation of the pulse's envelope, were it Gaussian, or 0 before the first round. A bounce at the array has the
+    /// pulse twice.
+    pub fn pulse_samples(&self) -> f64 {
+        (-0.5 / self.likeness.min(0.9999).ln()).sqrt()
     }
 
     /// The mean over the ringing of the dB by which the beams have fallen.

@@ -18,7 +18,7 @@ use std::f64::consts::PI;
 use arrangement::Reader;
 use firing::Firing;
 
-use crate::backend::stacks::{Multiplication, SINC_TAPS, Signals, Spectra, StackPlan, WHOLE};
+use crate::backend::stacks::{Multiplication, Portion, SINC_TAPS, Signals, Spectra, StackPlan};
 use crate::backend::{Band, Multiples, Scene, Stacks, Stage};
 use crate::error::Result;
 use crate::limits;
@@ -29,7 +29,11 @@ use crate::model::{Plan, Product, Skull};
 ///
 /// A round cuts the scalp into slabs, which end at these shares of its depth. An echo that turns under one slab may have come
 /// from the next, as it does between the fat's two faces. Those are weak, so the early rounds spare the work.
-const ROUNDS: [&[f32]; 3] = [&[1.0], &[0.3, 1.0], &[0.2, 0.45, 1.0]];
+const ROUNDS: [&[f32]; 3] = [&[1.0], &[0.4, 1.0], &[0.3, 0.5, 1.0]];
+/// A slab ends before what lies under it begins: by so many samples, or by so many deviations of the pulse's envelope if that is
+/// more. An echo that was in both would meet its own conjugate, and predict a copy of the brain with no delay.
+const LEAST_GAP: f64 = 6.0;
+const GAP: f64 = 5.0;
 /// The stacks are sampled at this many times the band, or more, and keep this many times its width.
 const OVERSAMPLING: f64 = 2.0;
 const KEPT_BAND: f64 = 1.25;
@@ -98,13 +102,14 @@ impl Remover {
         let arrangement = reader.arrange(stacks.take(&reader.from_baseband())?);
         let mut fit = matching::Fit::new(reader.stacks, &arrangement.firsts, reader.echo_sample(), reader.round_trip());
         stacks.arrange(arrangement)?;
-        stacks.transform(Signals::Recorded, WHOLE, Spectra::Whole)?;
+        stacks.transform(Signals::Recorded, Portion::WHOLE, Spectra::Whole)?;
         for (round, slabs) in ROUNDS.into_iter().enumerate() {
             let mut source = if round == 0 { Signals::Recorded } else { Signals::Cleaned };
             if !self.firing.are_single() {
                 source = decode(&mut *stacks, source, round > 0)?;
             }
-            predict(&mut *stacks, source, slabs, reader.start())?;
+            let gap = LEAST_GAP.max(GAP * fit.pulse_samples());
+            predict(&mut *stacks, source, slabs, gap as f32, reader.start())?;
             let Some(matching) = fit.improve(stacks.correlate()?) else { return Ok(0.0) };
             stacks.subtract(&matching)?;
         }
@@ -124,7 +129,7 @@ fn lanczos(phase: usize, tap: usize, steps: usize) -> f32 {
 /// symmetry and muting have filled in some of what the waves leave out.
 fn decode(stacks: &mut dyn Stacks, waves: Signals, has_last: bool) -> Result<Signals> {
     use Spectra::{Decoding, Encoding, Partial, Response};
-    stacks.transform(waves, WHOLE, Partial)?;
+    stacks.transform(waves, Portion::WHOLE, Partial)?;
     if has_last {
         stacks.multiply(Multiplication {
             keeps: true,
@@ -139,19 +144,19 @@ fn decode(stacks: &mut dyn Stacks, waves: Signals, has_last: bool) -> Result<Sig
 
 /// Makes both predictions, and leaves the whole response in its stack. The record begins at the sample `start`, which a product
 /// of two traces counts twice.
-fn predict(stacks: &mut dyn Stacks, response: Signals, slabs: &[f32], start: isize) -> Result<()> {
+fn predict(stacks: &mut dyn Stacks, response: Signals, slabs: &[f32], gap: f32, start: isize) -> Result<()> {
     use Spectra::{Deep, Partial, Product, Response, Whole};
-    let [first, last] = WHOLE;
+    let first = Portion::WHOLE.shares[0];
     for (slab, (&top, &bottom)) in [first].iter().chain(slabs).zip(slabs).enumerate() {
-        stacks.transform(Signals::Recorded, [bottom, last], Deep)?;
-        stacks.transform(response, [top, bottom], Response)?;
+        stacks.transform(Signals::Recorded, Portion::under(bottom), Deep)?;
+        stacks.transform(response, Portion { shares: [top, bottom], early: gap }, Response)?;
         stacks.multiply(Multiplication { is_conjugate: true, ..Multiplication::of(Deep, Response, Partial) })?;
-        stacks.transform(response, [bottom, last], Response)?;
+        stacks.transform(response, Portion::under(bottom), Response)?;
         stacks.multiply(Multiplication { keeps: slab > 0, ..Multiplication::of(Partial, Response, Product) })?;
     }
     stacks.transform_back(Product, 0, Signals::InScalp)?;
 
-    stacks.transform(response, WHOLE, Response)?;
+    stacks.transform(response, Portion::WHOLE, Response)?;
     stacks.multiply(Multiplication::of(Whole, Response, Product))?;
     stacks.transform_back(Product, start, Signals::AtFace)
 }

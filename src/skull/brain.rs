@@ -140,7 +140,7 @@ impl Gauge {
         let row = penetration_row(&sums, (RINGING * (quiet_m - top_m) / step_m).min(MOST_RINGING_ROWS), shared);
         quality.coherence = factor;
         quality.penetration_m = row.map_or_else(|| deepest_m(plan), |row| top_m + row * step_m);
-        let levels = Vec::from_iter(sums.chunks(COLUMNS).map(|row| level(row, |sums| sums.coherent, BRIGHTEST / 2.0)));
+        let levels = Vec::from_iter(sums.chunks(COLUMNS).map(|row| level(row, |sums| sums.coherent)));
         quality.reverberation_m = clutter::depth_m(&levels, [top_m, step_m], quiet_m, plan.wavelength_m())
             .unwrap_or(top_m - CLEARANCE * plan.wavelength_m());
         Ok(Survey { quality, over_chance: over_one / shared })
@@ -209,9 +209,9 @@ fn coherence(sums: &[Sums]) -> [f64; 2] {
     if totals[2] > 0.0 { [totals[0] / totals[1], totals[0] / totals[2]] } else { [0.0; 2] }
 }
 
-/// The total of one of the sums over a row, in which no point counts for more than so many usual ones.
-fn level(row: &[Sums], of: fn(&Sums) -> f64, brightest: f64) -> f64 {
-    let most = brightest * quantile(row.iter().map(of), 0.5);
+/// The total of one of the sums over a row.
+fn level(row: &[Sums], of: fn(&Sums) -> f64) -> f64 {
+    let most = BRIGHTEST * quantile(row.iter().map(of), 0.5);
     row.iter().map(|point| of(point).min(most)).sum()
 }
 
@@ -219,9 +219,7 @@ fn level(row: &[Sums], of: fn(&Sums) -> f64, brightest: f64) -> f64 {
 /// `factor` times the alternating sum. The first `ringing_rows` count for little.
 fn penetration_row(sums: &[Sums], ringing_rows: f64, factor: f64) -> Option<f64> {
     // A gain that grows with depth cancels in the ratio, whose logarithm is nearly a line.
-    let log = |row: &[Sums]| {
-        (level(row, |sums| sums.coherent, BRIGHTEST) / (factor * level(row, |sums| sums.alternating, BRIGHTEST))).ln()
-    };
+    let log = |row: &[Sums]| (level(row, |sums| sums.coherent) / (factor * level(row, |sums| sums.alternating))).ln();
     let logs = Vec::from_iter(sums.chunks(COLUMNS).map(log).enumerate().filter(|(_, log)| log.is_finite()));
     if logs.is_empty() {
         return Some(0.0);

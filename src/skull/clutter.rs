@@ -6,10 +6,12 @@ use crate::numerics::quantile;
 /// passed.
 const REFERENCE_DEPTH: f64 = 16.0;
 const FEWEST_ROWS: usize = 4;
+/// Above that, it is the usual one of the next so many rows, if that is less.
+const LOCAL_ROWS: usize = 5;
 /// Reverberation that is as strong as the brain doubles the level.
 const OUTWEIGHS: f64 = 2.0;
 /// Its later bounces reach this share further than the skull's second echo.
-const BEYOND: f64 = 0.5;
+const BEYOND: f64 = 0.25;
 
 /// From the `levels` of some rows, which begin at `top_m`. The skull's second echo has passed at `quiet_m`. There is none if no
 /// row stands out.
@@ -24,8 +26,7 @@ pub fn depth_m(levels: &[f64], [top_m, step_m]: [f64; 2], quiet_m: f64, waveleng
     let usual = |levels: &[f64], rows: usize| quantile(levels.iter().copied().take(rows), 0.5);
     // A gain that grows with depth lifts the deep brain over the reverberation, but not the rows just under that.
     let limit = |row: usize| {
-        let local =
-            if row as f64 <= quiet { usual(&levels[last.min(row + 2)..], FEWEST_ROWS - 1) } else { f64::INFINITY };
+        let local = if row as f64 <= quiet { usual(&levels[last.min(row + 2)..], LOCAL_ROWS) } else { f64::INFINITY };
         OUTWEIGHS * usual(below, rows).min(local)
     };
     let smooth =

@@ -12,7 +12,7 @@ use super::stream::Launch;
 use crate::backend::Stacks;
 use crate::backend::stacks::{
     Arrangement, Blend, FILTER_TAPS, Matching, Multiplication, PREDICTIONS, Portion, REGRESSORS, SEGMENT, SINC_TAPS,
-    Signals, Spectra, StackPlan, WHOLE,
+    Signals, Spectra, StackPlan,
 };
 use crate::error::Result;
 
@@ -49,7 +49,7 @@ struct TransformParams {
     samples: u32,
     size: u32,
     bins: u32,
-    portion: [f32; 2],
+    portion: Portion,
     first: u32,
 }
 
@@ -231,7 +231,7 @@ impl AtWork<'_> {
             samples: plan.samples as u32,
             size: plan.size as u32,
             bins: plan.bins as u32,
-            portion: WHOLE,
+            portion: Portion::WHOLE,
             first: 0,
         }
     }
