@@ -146,6 +146,11 @@ __device__ inline void pair_butterflies(float2* values, u32 size) {
 extern "C" __global__ void __launch_bounds__(TRACE_THREADS) transform_traces(TransformParams p) {
     float2* values = reinterpret_cast<float2*>(launch_shared);
     const Blend blend = p.blends[blockIdx.x];
+    // Under a matrix, most of the response lies beyond the widest offset.
+    if (blend.weights[0] == 0.0f && blend.weights[1] == 0.0f) {
+        for (u32 bin = threadIdx.x; bin < p.bins; bin += TRACE_THREADS) p.spectra[u64(blockIdx.x) * p.bins + bin] = {};
+        return;
+    }
     const float2 *first = p.traces + u64(blend.traces[0]) * p.samples,
                  *second = p.traces + u64(blend.traces[1]) * p.samples;
     const float top = blend.scalp[0] - p.portion.early, scalp = blend.scalp[1] - blend.scalp[0];
@@ -188,10 +193,12 @@ extern "C" __global__ void __launch_bounds__(TRACE_THREADS) transform_back(Trans
     }
 }
 
-// A thread makes a square of so many rows and columns at one bin, and a block as many squares each way at a warp of
+// A thread makes a square of so many rows and columns at one bin, and a block so many squares each way at a warp of
 // bins.
 constexpr int PRODUCT_SIDE = 4;
+constexpr int PRODUCT_SQUARES = 2;
 constexpr int PRODUCT_BINS = 32;
+constexpr int PRODUCT_THREADS = PRODUCT_BINS * PRODUCT_SQUARES * PRODUCT_SQUARES;
 
 struct ProductParams {
     const float2 *left, *right;
@@ -203,39 +210,37 @@ struct ProductParams {
 };
 
 // Grid: (block of columns, block of rows, run of bins). Blocks that run together share their bins in the cache.
-extern "C" __global__ void __launch_bounds__(PRODUCT_BINS* PRODUCT_SIDE* PRODUCT_SIDE)
-    multiply_spectra(ProductParams p) {
+extern "C" __global__ void __launch_bounds__(PRODUCT_THREADS, 4) multiply_spectra(ProductParams p) {
+    constexpr int N = PRODUCT_SIDE;
     const u32 bin = blockIdx.z * PRODUCT_BINS + threadIdx.x % PRODUCT_BINS, square = threadIdx.x / PRODUCT_BINS;
-    const u32 row = (blockIdx.y * PRODUCT_SIDE + square / PRODUCT_SIDE) * PRODUCT_SIDE,
-              column = (blockIdx.x * PRODUCT_SIDE + square % PRODUCT_SIDE) * PRODUCT_SIDE;
+    const u32 row = (blockIdx.y * PRODUCT_SQUARES + square / PRODUCT_SQUARES) * N,
+              column = (blockIdx.x * PRODUCT_SQUARES + square % PRODUCT_SQUARES) * N;
     if (row >= p.rows || column >= p.columns) return;
     // Past the last row or column, a square repeats that one.
-    const float2 *left[PRODUCT_SIDE], *right[PRODUCT_SIDE];
+    u32 rows[N], columns[N];
 #pragma unroll
-    for (int k = 0; k < PRODUCT_SIDE; ++k) {
-        left[k] = p.left + u64(min(row + k, p.rows - 1)) * p.inner * p.bins + bin;
-        right[k] = p.right + u64(min(column + k, p.columns - 1)) * p.bins + bin;
+    for (int k = 0; k < N; ++k) {
+        rows[k] = min(row + k, p.rows - 1) * p.inner * p.bins + bin;
+        columns[k] = min(column + k, p.columns - 1) * p.bins + bin;
     }
-    float2 sums[PRODUCT_SIDE][PRODUCT_SIDE] = {};
-#pragma unroll 2
-    for (u32 step = 0; step < p.inner; ++step) {
-        float2 a[PRODUCT_SIDE], b[PRODUCT_SIDE];
+    float2 sums[N][N] = {};
+    const float2 *left = p.left, *right = p.right;
+#pragma unroll 4
+    for (u32 step = 0; step < p.inner; ++step, left += p.bins, right += p.columns * p.bins) {
+        float2 a[N], b[N];
 #pragma unroll
-        for (int k = 0; k < PRODUCT_SIDE; ++k) {
-            a[k] = __ldg(left[k] + step * p.bins), b[k] = __ldg(right[k] + step * p.columns * p.bins);
+        for (int k = 0; k < N; ++k) {
+            a[k] = __ldg(left + rows[k]), b[k] = __ldg(right + columns[k]);
             b[k].y *= p.conjugation;
         }
 #pragma unroll
-        for (int k = 0; k < PRODUCT_SIDE * PRODUCT_SIDE; ++k) {
-            sums[k / PRODUCT_SIDE][k % PRODUCT_SIDE] =
-                add_product(sums[k / PRODUCT_SIDE][k % PRODUCT_SIDE], a[k / PRODUCT_SIDE], b[k % PRODUCT_SIDE]);
-        }
+        for (int k = 0; k < N * N; ++k) sums[k / N][k % N] = add_product(sums[k / N][k % N], a[k / N], b[k % N]);
     }
 #pragma unroll
-    for (int k = 0; k < PRODUCT_SIDE * PRODUCT_SIDE; ++k) {
-        if (row + k / PRODUCT_SIDE >= p.rows || column + k % PRODUCT_SIDE >= p.columns) continue;
-        float2& to = p.to[(u64(row + k / PRODUCT_SIDE) * p.columns + column + k % PRODUCT_SIDE) * p.bins + bin];
-        to = add_scaled(p.keeps ? to : float2{}, sums[k / PRODUCT_SIDE][k % PRODUCT_SIDE], p.sign);
+    for (int k = 0; k < N * N; ++k) {
+        if (row + k / N >= p.rows || column + k % N >= p.columns) continue;
+        float2& to = p.to[((row + k / N) * p.columns + column + k % N) * p.bins + bin];
+        to = add_scaled(p.keeps ? to : float2{}, sums[k / N][k % N], p.sign);
     }
 }
 
@@ -261,8 +266,12 @@ extern "C" __global__ void __launch_bounds__(TRACE_THREADS) form_beams(BeamParam
     }
 }
 
-constexpr int REGRESSOR_PAIRS = 120;
-static_assert(REGRESSOR_PAIRS == REGRESSORS * (REGRESSORS + 1) / 2);
+// A thread correlates so many regressors with all of them, at one sample, in one of so many beams at a time.
+constexpr int OWN_REGRESSORS = 3;
+constexpr int BEAM_LANES = 8;
+constexpr int CORRELATION_THREADS = 320;
+constexpr int ADDED_THREADS = SEGMENT * BEAM_LANES;
+static_assert(CORRELATION_THREADS * OWN_REGRESSORS == ADDED_THREADS * REGRESSORS);
 
 struct CorrelationParams {
     const float2* beams;  // [prediction, or the recording][shot and beam][sample]
@@ -271,31 +280,48 @@ struct CorrelationParams {
     u32 count, samples;
 };
 
-// A thread takes one pair of regressors at one sample. Grid: (segment, part of the beams).
-extern "C" __global__ void __launch_bounds__(REGRESSOR_PAIRS* SEGMENT) correlate_beams(CorrelationParams p) {
-    __shared__ float2 parts[REGRESSOR_PAIRS * SEGMENT];
-    u32 a = threadIdx.x / SEGMENT, b = 0;
-    while (a > b) a -= ++b;
-    const u32 sample = blockIdx.x * SEGMENT + threadIdx.x % SEGMENT;
-    const auto regressor = [&](u32 index) {
-        const u32 tap = index == REGRESSORS - 1 ? FILTER_REACH : index % FILTER_TAPS;
-        return p.beams + u64(index / FILTER_TAPS) * p.count * p.samples + (sample + tap - FILTER_REACH);
+// Grid: (segment, part of the beams).
+extern "C" __global__ void __launch_bounds__(CORRELATION_THREADS) correlate_beams(CorrelationParams p) {
+    // The odd pitch keeps the threads that add in different banks.
+    __shared__ float2 parts[REGRESSORS][CORRELATION_THREADS + 1];
+    const u32 sample = blockIdx.x * SEGMENT + threadIdx.x % SEGMENT, own = threadIdx.x / ADDED_THREADS * OWN_REGRESSORS;
+    const u64 stack = u64(p.count) * p.samples;
+    const auto offset = [&](u32 index) {
+        return index / FILTER_TAPS * stack + (index == REGRESSORS - 1 ? FILTER_REACH : index % FILTER_TAPS);
     };
-    float2 sum = {};
-    if (sample >= FILTER_REACH && sample + FILTER_REACH < p.samples) {
-        const float2 *left = regressor(a), *right = regressor(b);
-#pragma unroll 8
-        for (u32 beam = blockIdx.y; beam < p.count; beam += gridDim.y) {
-            const float2 value = __ldg(left + u64(beam) * p.samples);
-            const float share = sample >= __ldg(p.firsts + beam) ? 1.0f : 0.0f;
-            sum = add_product(sum, {share * value.x, -share * value.y}, __ldg(right + u64(beam) * p.samples));
+    float2 sums[OWN_REGRESSORS][REGRESSORS] = {};
+    const u32 end = sample >= FILTER_REACH && sample + FILTER_REACH < p.samples ? p.count : 0;
+    for (u32 beam = blockIdx.y * BEAM_LANES + threadIdx.x % ADDED_THREADS / SEGMENT; beam < end;
+         beam += gridDim.y * BEAM_LANES) {
+        const float2* values = p.beams + u64(beam) * p.samples + (sample - FILTER_REACH);
+        const float share = sample >= __ldg(p.firsts + beam) ? 1.0f : 0.0f;
+        float2 left[OWN_REGRESSORS];
+#pragma unroll
+        for (int a = 0; a < OWN_REGRESSORS; ++a) {
+            const float2 value = __ldg(values + offset(own + a));
+            left[a] = {share * value.x, -share * value.y};
+        }
+#pragma unroll
+        for (int b = 0; b < REGRESSORS; ++b) {
+            const float2 right = __ldg(values + offset(b));
+#pragma unroll
+            for (int a = 0; a < OWN_REGRESSORS; ++a) sums[a][b] = add_product(sums[a][b], left[a], right);
         }
     }
-    parts[threadIdx.x] = sum;
-    __syncthreads();
-    if (threadIdx.x % SEGMENT > 0) return;
-    for (int k = 1; k < SEGMENT; ++k) sum = add_scaled(sum, parts[threadIdx.x + k], 1.0f);
-    p.sums[((blockIdx.y * gridDim.x + blockIdx.x) * REGRESSORS + a) * REGRESSORS + b] = sum;
+#pragma unroll
+    for (int a = 0; a < OWN_REGRESSORS; ++a) {
+#pragma unroll
+        for (int b = 0; b < REGRESSORS; ++b) parts[b][threadIdx.x] = sums[a][b];
+        __syncthreads();
+        const u32 group = threadIdx.x / REGRESSORS, b = threadIdx.x % REGRESSORS;
+        if (group < REGRESSORS / OWN_REGRESSORS) {
+            float2 sum = {};
+            for (int k = 0; k < ADDED_THREADS; ++k) sum = add_scaled(sum, parts[b][group * ADDED_THREADS + k], 1.0f);
+            const u32 segment = blockIdx.y * gridDim.x + blockIdx.x;
+            p.sums[(segment * REGRESSORS + group * OWN_REGRESSORS + a) * REGRESSORS + b] = sum;
+        }
+        __syncthreads();
+    }
 }
 
 struct SubtractionParams {

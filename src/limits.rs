@@ -30,8 +30,12 @@ pub const SEARCH_WAVELENGTHS: usize = 1000;
 pub const VOLUME_WAVELENGTHS: usize = 512;
 /// The same of an array under which a volume is searched.
 pub const VOLUME_SEARCH_WAVELENGTHS: usize = 128;
-/// Elements, and transmits, from which reverberation is removed. The work grows with their cube.
-pub const REVERBERATION_ROWS: usize = 256;
+/// Elements from which reverberation is removed. Its memory grows with their square.
+pub const REVERBERATION_ELEMENTS: usize = 1024;
+/// Transmits from which it is removed.
+pub const REVERBERATION_SHOTS: usize = 256;
+/// The pairs of those elements, times the frequencies of a trace.
+pub const REVERBERATION_VALUES: usize = 1 << 29;
 /// The samples of such a trace at twice its bandwidth. Its transform must fit a GPU's shared memory.
 pub const REVERBERATION_SAMPLES: usize = 2800;
 

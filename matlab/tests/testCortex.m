@@ -52,7 +52,9 @@ function ratio = overClutter(image, brain, zone)
 end
 
 function testThreeTemplesFromAFullMatrix(testCase)
-    for row = {'temporal_a', [11.5, 13], 23.4; 'temporal_b', [15, 10], 24.3; 'temporal_c', [10, 10.5], 24.9}'
+    for row = {'temporal_a', [11.5, 13], [23.4, 15.2]
+               'temporal_b', [15, 10], [24.3, 17.0]
+               'temporal_c', [10, 10.5], [24.9, 16.4]}'
         h = head(testCase, row{1});
         [rise, result] = cleaned(h);
         support.record([row{1}, ': dB in both zones and the deep cyst'], rise);
@@ -63,11 +65,11 @@ function testThreeTemplesFromAFullMatrix(testCase)
         [after, ~, peaks] = spots(result.after);
         verifyLessThan(testCase, [max(abs(20 * log10(peaks ./ was))), max(abs(after(:) - before(:)))], [0.4, 0.03e-3]);
 
-        % The true depth is that at which the clutter's image falls under the brain's.
+        % The true depths, before and after, are those at which the clutter's image falls under the brain's.
         [~, ~, ~, plain] = support.warned(@() support.call(support.with(sceneOf(h), 'MediumX', 0)));
-        verifyEqual(testCase, [plain.Reverberation.Depth, plain.Reverberation.Removed], [1e-3 * row{3}, NaN], ...
-                    'AbsTol', 2.5e-3);
-        verifyLessThan(testCase, [result.info.Reverberation.Depth, 5], [19.5e-3, result.info.Reverberation.Removed]);
+        both = [plain.Reverberation, result.info.Reverberation];
+        verifyEqual(testCase, 1e3 * [both.Depth], row{3}, 'AbsTol', 3);
+        verifyEqual(testCase, [isnan(both(1).Removed), both(2).Removed > 5], [true, true]);
     end
 end
 

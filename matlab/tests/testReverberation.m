@@ -145,6 +145,36 @@ function testAHeadThatDoesNotRingIsLeftAsItIs(testCase)
     end
 end
 
+function testAVolumeLosesTheSkullsSecondEcho(testCase)
+    % The array's face sends the skull's echo out again, which at each frequency is the full matrix times itself.
+    support.fullSize(testCase);
+    probe = tui.probe(0.3e-3, [12, 12], 2.5e6);
+    [rf, Setup, faces] = tui.simulate(probe, [0, 0, 14e-3, 0.1], 'SkullDepth', 4e-3, 'SkullThickness', 2.5e-3, ...
+                                      'SkullTilt', [0.02, -0.03], 'NumberOfSamples', 220, 'StartTime', 0);
+    spectra = permute(fft(rf, 512), [2, 3, 1]);
+    for k = 1:512
+        spectra(:, :, k) = spectra(:, :, k)^2;
+    end
+    second = real(ifft(permute(spectra, [3, 1, 2])));
+    second = second(1:220, :, :) * (0.2 * max(rf(:)) / max(second(:)));
+    [a, b] = ndgrid([-0.12, 0, 0.12]);
+    delays = tui.planeWaves(probe, [a(:), b(:)]);
+    [rf, second] = deal(support.compound(rf, Setup.SamplingFrequency, delays), ...
+                        support.compound(second, Setup.SamplingFrequency, delays));
+    imager = tui.Imager(probe, (-2:2) * 0.3e-3, (42:75) * 0.2e-3, Setup, 'MediumY', (-2:2) * 0.3e-3, 'Surfaces', faces, ...
+                        'TransmitDelays', delays, 'OutputType', 'complex', 'Backend', support.backend());
+    [~, ~, ringing] = support.warned(@() imager.reconstruct(rf + second));
+    wanted = imager.reconstruct(rf);
+    imager.set('RemoveReverberation', true);
+    [~, ~, cleaned] = support.warned(@() imager.reconstruct(rf + second));
+    gain = 20 * log10(support.misfit(ringing, wanted) / support.misfit(cleaned, wanted));
+    support.record('a volume, dB', gain);
+    verifyLessThan(testCase, 6, gain);
+    imager.set('Backend', 'cpu');
+    [~, ~, onCpu] = support.warned(@() imager.reconstruct(rf + second));
+    verifyLessThan(testCase, support.misfit(cleaned, onCpu), 0.01);
+end
+
 function testARecordThatEndsInTheScalpIsLeftAsItIs(testCase)
     for samples = [2, 9, 90]
         s = support.with(small(testCase, 4, samples), 'MediumZ', (0:20) * 0.3e-3);
@@ -174,11 +204,12 @@ end
 
 function testWhatCannotBeCleanedIsRefusedByName(testCase)
     s = small(testCase);
-    wide = support.with(s, 'ElementX', (1:257) * 0.1e-3, 'ElementZ', zeros(1, 257), 'TransmitElement', 1);
-    for row = {support.with(s, 'MediumY', [0, 1e-3]), 'TUI:value', 'volume'
+    matrix = support.with(s, 'ElementY', mod(1:22, 2) * 1e-3, 'MediumY', 0, 'TransmitElement', 1:2);
+    wide = support.with(s, 'ElementX', (1:1025) * 0.1e-3, 'ElementZ', zeros(1, 1025), 'TransmitElement', 1);
+    for row = {support.with(matrix, 'RfData', s.RfData(:, :, 1:2)), 'TUI:value', 'matrix'
                support.with(s, 'RemoveReverberation', 2), 'TUI:value', 'expected'
                support.with(s, 'RfData', zeros(5700, 22, 22)), 'TUI:tooLarge', 'Shorten'
-               support.with(wide, 'RfData', zeros(50, 257)), 'TUI:tooLarge', 'elements'}'
+               support.with(wide, 'RfData', zeros(50, 1025)), 'TUI:tooLarge', 'elements'}'
         support.refuses(testCase, @() support.call(row{1}), row{2}, 'RemoveReverberation', row{3});
     end
     [id, message] = support.warned(@() support.call(support.with(s, 'NumberOfSurfaces', 0)));

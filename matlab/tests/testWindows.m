@@ -62,6 +62,17 @@ function testSolidTemplesAreNotRefined(testCase)
     end
 end
 
+function testASteepEndThatIsUnseenIsRefinedInSilence(testCase)
+    % The thick end of this wedge is unseen, and under a shorter array that is a greater share of it.
+    [s, data] = head(testCase, 'temporal_c');
+    [~, info] = support.call(onePixel(s));
+    verifyEqual(testCase, any(info.Surfaces.Delay), false);
+    s = support.with(s, 'RfData', s.RfData(:, 17:96, 17:96), 'ElementX', s.ElementX(17:96), ...
+                     'ElementZ', s.ElementZ(17:96), 'TransmitElement', []);
+    [wires, info, id] = support.wires(s, data);
+    verifyEqual(testCase, {id, any(info.Surfaces.Delay), wires.Error < 0.3e-3}, {'', true, true});
+end
+
 function testRefinementCostsNothingInNoise(testCase)
     % The recordings' own noise has an rms of 2.4. The second level buries even the wires in each trace.
     for row = {'temporal_b', 13.3; 'vault_a', 13.3; 'vault_a', 600}'

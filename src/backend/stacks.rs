@@ -98,6 +98,10 @@ pub fn gate(samples: f32) -> f32 {
 }
 
 impl Blend {
+    pub fn is_empty(&self) -> bool {
+        self.weights == [0.0; 2]
+    }
+
     /// The samples at which a portion begins and ends.
     pub fn ends(&self, portion: Portion) -> [f32; 2] {
         portion.shares.map(|share| self.scalp[0] - portion.early + share * (self.scalp[1] - self.scalp[0]))

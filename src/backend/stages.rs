@@ -78,7 +78,7 @@ pub trait Stacks {
     /// Transforms back, and delays by so many samples. A prediction is 0 in the traces that are not live.
     fn transform_back(&mut self, from: Spectra, delay: isize, to: Signals) -> Result<()>;
 
-    /// The sums over the beams of `conj(a) * b`, as `[segment][a][b]`, for every two regressors with `a <= b`. Samples at which
+    /// The sums over the beams of `conj(a) * b`, as `[segment][a][b]`, for every two regressors. Samples at which
     /// a filter would reach past the trace are left out.
     fn correlate(&mut self) -> Result<&[Complex32]>;
 

@@ -128,7 +128,7 @@ impl Plan {
         self.with_bone(|bone| (bone.refine, bone.refine_from) = (when, from))
     }
 
-    /// Predicts the echoes that bounced between the probe, the scalp and the skull, and subtracts them. Only a plane can.
+    /// Predicts the echoes that bounced between the probe, the scalp and the skull, and subtracts them.
     pub fn remove_reverberation(self) -> Self {
         self.with_bone(|bone| bone.removes_reverberation = true)
     }

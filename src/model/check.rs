@@ -86,9 +86,6 @@ impl Plan {
         match &self.medium.paths {
             Paths::Straight => {}
             Paths::Refracted => {
-                if self.is_volume() && self.medium.bone.as_ref().is_some_and(|bone| bone.removes_reverberation) {
-                    return refuse_in_volume("`remove_reverberation`", "Set it to false");
-                }
                 self.medium.curved_face = lens::curved_face(self)?;
                 self.medium.lens = self.medium.lens.take().map_or(Ok(None), |given| lens::laid(given, self))?;
                 return self.medium.bone.as_mut().map_or(Ok(()), |bone| bone.settle());

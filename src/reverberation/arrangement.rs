@@ -49,7 +49,7 @@ impl<'a> Reader<'a> {
     /// There is none without an outer face.
     pub fn new(scene: &'a Scene, firing: &'a Firing, skull: &Skull) -> Option<Self> {
         let (plan, stacks, face) = (&scene.plan, scene.stacks.as_ref()?, skull.face(0)?);
-        let response_echoes_s = echoes_s(plan, &firing.offsets_m, |x_m| face.profile().at(x_m)[0]);
+        let response_echoes_s = echoes_s(plan, &firing.offsets_m, |[x_m, y_m]| face.on(&[x_m], &[y_m])[0]);
         let echoes_s = earliest_s(&firing.shots, &response_echoes_s, stacks.elements);
         let rate_hz = scene.band.rate_hz / stacks.step as f64;
         Some(Self { scene, stacks, firing, rate_hz, response_echoes_s, echoes_s })

@@ -1,9 +1,11 @@
 //! What each shot fires, and what follows from that whatever the frame: from when each trace can hold a bounce.
 
+use nalgebra::Vector3;
+
 use super::waves;
-use crate::error::Result;
-use crate::limits;
+use crate::error::{Result, fail};
 use crate::model::{Plan, Transmits};
+use crate::{limits, memory};
 
 /// The sine of the widest ray that is followed, and that of the widest which the predictions are fitted on. Wider ones are
 /// mostly the scalp's speckle and waves along the lens, which no image takes in.
@@ -23,7 +25,7 @@ pub struct Firing {
     pub shots: Vec<Vec<(usize, f64)>>,
     /// How long after the first that record starts.
     pub lates_s: Vec<f64>,
-    /// The elements in their order along the array.
+    /// The elements in their order along the array, row after row.
     pub order: Vec<usize>,
     /// The elements that have a beam about them.
     pub beams: Vec<usize>,
@@ -43,12 +45,13 @@ pub struct Firing {
 
 impl Firing {
     pub fn of(plan: &Plan) -> Result<Self> {
-        let (count, order, wavelength_m, shots) =
-            (plan.probe.elements(), plan.probe.order(), plan.wavelength_m(), plan.shots());
-        for (what, count) in [("elements", count), ("transmits", shots.len())] {
-            let what = format_args!("{what}, for `remove_reverberation`");
-            limits::check(what, count, limits::REVERBERATION_ROWS, "Use fewer.")?;
-        }
+        let (count, wavelength_m, shots) = (plan.probe.elements(), plan.wavelength_m(), plan.shots());
+        limits::check("elements, for `remove_reverberation`", count, limits::REVERBERATION_ELEMENTS, "Use fewer.")?;
+        limits::check("transmits, for `remove_reverberation`", shots.len(), limits::REVERBERATION_SHOTS, "Use fewer.")?;
+        // The times between every two elements, and each frame's blends of them.
+        memory::expect_room("the reverberation", 128 * count * count)?;
+        let mut order = plan.probe.order();
+        order.sort_by(|&a, &b| plan.element_m(a)[1].total_cmp(&plan.element_m(b)[1]));
         let lates_s = Vec::from_iter(shots.iter().map(|shot| plan.sequence.late_s(shot[0])));
         let fired = |(shot, late_s): (&Vec<usize>, &f64)| match &plan.transmits {
             Transmits::Single(firing) => vec![(firing[shot[0]], -late_s)],
@@ -57,14 +60,12 @@ impl Firing {
                 delays_s.enumerate().filter(|(_, delay_s)| !delay_s.is_nan()).collect()
             }
         };
-        let distance_m = |a: usize, b: usize| {
-            let ([x_m, _, z_m], [other_x_m, _, other_z_m]) = (plan.element_m(a), plan.element_m(b));
-            (x_m - other_x_m).hypot(z_m - other_z_m)
-        };
+        let distance_m =
+            |a: usize, b: usize| (Vector3::from(plan.element_m(a)) - Vector3::from(plan.element_m(b))).norm();
         let offsets_m = Vec::from_iter((0..count * count).map(|k| distance_m(k / count, k % count)));
         let mut beams = vec![order[0]];
         for &element in &order {
-            if distance_m(beams[beams.len() - 1], element) >= BEAM_WIDTH * wavelength_m {
+            if beams.iter().all(|&beam| distance_m(beam, element) >= BEAM_WIDTH * wavelength_m) {
                 beams.push(element);
             }
         }
@@ -99,6 +100,12 @@ impl Firing {
         };
         if !firing.are_single() {
             firing.widest_m = waves::widest_m(plan, &firing.shots, &firing.order, &firing.offsets_m);
+        } else if plan.is_matrix() && firing.shots.len() < count {
+            fail!(
+                Value,
+                "`remove_reverberation` is true, but only some single elements of a matrix fire; expected waves, or every \
+                 element. Fire plane or diverging waves, or set it to false."
+            );
         }
         Ok(firing)
     }
@@ -129,15 +136,15 @@ pub fn earliest_s(shots: &[Vec<(usize, f64)>], times_s: &[f64], count: usize) ->
     earliest_s
 }
 
-/// `[element][element]`: roughly the time of the echo of a face, which has this `depth_m` at an x and lies under the lens.
-pub fn echoes_s(plan: &Plan, offsets_m: &[f64], depth_m: impl Fn(f64) -> f64) -> Vec<f64> {
+/// `[element][element]`: roughly the time of the echo of a face, which has this `depth_m` at an `[x, y]` and lies under the lens.
+pub fn echoes_s(plan: &Plan, offsets_m: &[f64], depth_m: impl Fn([f64; 2]) -> f64) -> Vec<f64> {
     let medium = &plan.medium;
-    let one_way_s = |(&x_m, &z_m): (&f64, &f64)| {
+    let one_way_s = |[x_m, y_m, z_m]: [f64; 3]| {
         let skin_m = medium.skin_m(z_m, x_m);
         let in_lens_s = medium.lens.as_ref().map_or(0.0, |lens| (skin_m - z_m) / lens.speed_m_s);
-        in_lens_s + (depth_m(x_m) - skin_m).max(0.0) / medium.water_speed_m_s
+        in_lens_s + (depth_m([x_m, y_m]) - skin_m).max(0.0) / medium.water_speed_m_s
     };
-    let ways_s = Vec::from_iter(plan.probe.x_m.iter().zip(&plan.probe.z_m).map(one_way_s));
+    let ways_s = Vec::from_iter((0..plan.probe.elements()).map(|element| one_way_s(plan.element_m(element))));
     let (pairs, slowness) = (
         ways_s.iter().flat_map(|out_s| ways_s.iter().map(move |back_s| out_s + back_s)),
         SLANT / medium.water_speed_m_s,

@@ -5,6 +5,8 @@
 //! cannot take on the shape of anything in the brain. Each moment counts by the inverse of what is left in it, so that a
 //! bright reflector counts for little.
 
+use std::f64::consts::TAU;
+
 use nalgebra::{DMatrix, DVector, SMatrix, SVector};
 use num_complex::{Complex32, Complex64};
 
@@ -25,7 +27,7 @@ const STIFFNESS: f64 = 0.01;
 
 /// A fit to echoes that are unrelated would take out about as many independent samples as it has values. A prediction is
 /// shrunk by this many of those, over the ones that it explains, so that one which is not there subtracts nothing.
-const BY_CHANCE: f64 = 20.0;
+const BY_CHANCE: f64 = 16.0;
 
 type Taps = SVector<Complex64, TAPS>;
 
@@ -38,10 +40,8 @@ struct Segment {
 
 impl Segment {
     fn new(sums: &[Complex32]) -> Self {
-        let sum = |a: usize, b: usize| {
-            let upper = sums[a.min(b) * REGRESSORS + a.max(b)];
-            Complex64::new(upper.re.into(), if a <= b { upper.im } else { -upper.im }.into())
-        };
+        let sum =
+            |a: usize, b: usize| Complex64::new(sums[a * REGRESSORS + b].re.into(), sums[a * REGRESSORS + b].im.into());
         Self {
             of_taps: SMatrix::from_fn(sum),
             with_recording: Taps::from_fn(|a, _| sum(a, TAPS)),
@@ -73,8 +73,7 @@ struct Filtered {
 
 pub struct Fit {
     samples: usize,
-    /// How many correlated samples count as one. Every shot sees the same speckle, and a pulse spans two samples.
-    redundancy: f64,
+    shots: usize,
     /// The samples of the knots, and the segments that end within the ringing.
     knots: [f64; KNOTS.len()],
     ringing: usize,
@@ -99,7 +98,7 @@ impl Fit {
         }
         Self {
             samples: stacks.samples,
-            redundancy: 2.0 * stacks.shots as f64,
+            shots: stacks.shots,
             knots: KNOTS.map(|trips| echo + trips * round_trip.max(SEGMENT as f64)),
             ringing: ((echo + RINGING * round_trip) / SEGMENT as f64).ceil() as usize,
             counts,
@@ -204,7 +203,9 @@ impl Fit {
             self.gains_at(self.about(k)).map(|gain| weight * gain * gain).component_mul(&own.products.diagonal())
         };
         let explained: Gains = filtered.iter().zip(weights).enumerate().map(explained).sum();
-        let kept = explained.map(|samples| (1.0 - BY_CHANCE * self.redundancy / samples).max(0.0));
+        // Every shot sees the same speckle, and so do the samples of one pulse.
+        let redundancy = self.shots as f64 * (TAU.sqrt() * self.pulse_samples()).max(2.0);
+        let kept = explained.map(|samples| (1.0 - BY_CHANCE * redundancy / samples).max(0.0));
         self.gains.iter_mut().for_each(|gains| gains.component_mul_assign(&kept));
     }
 

@@ -81,6 +81,12 @@ impl Remover {
             sinc: (0..step * SINC_TAPS).map(|k| lanczos(k / SINC_TAPS, k % SINC_TAPS, step)).collect(),
             codes: None,
         };
+        limits::check(
+            "pairs of elements times frequencies, for `remove_reverberation`",
+            stacks.elements * stacks.elements.max(stacks.shots) * stacks.bins,
+            limits::REVERBERATION_VALUES,
+            "Shorten the record.",
+        )?;
         if !self.firing.are_single() {
             stacks.codes = Some(waves::codes(
                 plan,

@@ -23,14 +23,19 @@ const LEAST_WIDTH: f64 = 4.0;
 
 /// The greatest offset at which the decoded response is free of its aliases.
 pub fn widest_m(plan: &Plan, shots: &[Vec<(usize, f64)>], order: &[usize], offsets_m: &[f64]) -> f64 {
-    let middle = order[order.len() / 2];
+    // Under a matrix, the row through its middle stands for every direction.
+    let y_m = |element: &usize| plan.element_m(*element)[1];
+    let is_in_row = |element: &&usize| (y_m(element) - y_m(&order[order.len() / 2])).abs() < plan.wavelength_m() / 4.0;
+    let mut row = Vec::from_iter(order.iter().filter(is_in_row).copied());
+    row.sort_by(|&a, &b| plan.probe.x_m[a].total_cmp(&plan.probe.x_m[b]));
+    let middle = row[row.len() / 2];
     let delay_s = |fired: &Vec<(usize, f64)>, own: usize| fired.iter().find(|part| part.0 == own).map(|part| part.1);
     let likeness = |other: usize| {
         let turn = |fired| Some(TAU * plan.sampling.center_hz * (delay_s(fired, other)? - delay_s(fired, middle)?));
         shots.iter().filter_map(turn).map(Complex64::cis).sum::<Complex64>().norm()
     };
     let alike = |share: f64, element: usize| likeness(element) > share * likeness(middle);
-    let mut apart = order[order.len() / 2..].iter().skip_while(|&&element| alike(ALIKE[0], element)).peekable();
+    let mut apart = row[row.len() / 2..].iter().skip_while(|&&element| alike(ALIKE[0], element)).peekable();
     let confused_m = match apart.peek() {
         None => 0.0,
         Some(_) => apart

@@ -146,12 +146,18 @@ impl Stacks for AtWork<'_> {
         let blends = if to == Spectra::Response { &arrangement.response } else { &arrangement.shots };
         let of_row = |(row, blends): (&mut [Complex32], &[Blend])| {
             let mut traces = vec![Complex32::ZERO; TOGETHER * size];
+            let mut scratch = vec![Complex32::ZERO; transforms[0].get_inplace_scratch_len()];
+            row.fill(Complex32::ZERO);
             for (part, blends) in blends.chunks(TOGETHER).enumerate() {
-                traces.fill(Complex32::ZERO);
-                for (trace, blend) in traces.chunks_mut(size).zip(blends) {
-                    gather(from, blend, portion, &mut trace[..samples]);
+                // Under a matrix, most of the response lies beyond the widest offset.
+                if blends.iter().all(Blend::is_empty) {
+                    continue;
                 }
-                transforms[0].process(&mut traces[..blends.len() * size]);
+                traces.fill(Complex32::ZERO);
+                for (trace, blend) in traces.chunks_mut(size).zip(blends).filter(|(_, blend)| !blend.is_empty()) {
+                    gather(from, blend, portion, &mut trace[..samples]);
+                    transforms[0].process_with_scratch(trace, &mut scratch);
+                }
                 for (bin, columns) in row.chunks_mut(elements).enumerate() {
                     let values = traces[plan.place(bin)..].iter().step_by(size);
                     columns[part * TOGETHER..].iter_mut().zip(values).for_each(|(to, value)| *to = *value);

@@ -11,16 +11,17 @@ use super::module::Ptx;
 use super::stream::Launch;
 use crate::backend::Stacks;
 use crate::backend::stacks::{
-    Arrangement, Blend, FILTER_TAPS, Matching, Multiplication, PREDICTIONS, Portion, REGRESSORS, SEGMENT, SINC_TAPS,
-    Signals, Spectra, StackPlan,
+    Arrangement, Blend, FILTER_TAPS, Matching, Multiplication, PREDICTIONS, Portion, REGRESSORS, SINC_TAPS, Signals,
+    Spectra, StackPlan,
 };
 use crate::error::Result;
 
 const WHAT: &str = "the reverberation";
 const TRACE_THREADS: usize = 128;
 const PRODUCT_SIDE: usize = 4;
+const PRODUCT_SQUARES: usize = 2;
 const PRODUCT_BINS: usize = 32;
-const REGRESSOR_PAIRS: usize = 120;
+const CORRELATION_THREADS: usize = 320;
 /// The beams are correlated in so many parts, which the host adds in order.
 const CORRELATED_PARTS: usize = 3;
 
@@ -151,9 +152,8 @@ impl Store {
             download: Pinned::default(),
             correlations: Vec::new(),
         };
-        // The kernel writes only the pairs with a <= b.
-        device.stream.zero(&store.sums)?;
         allocator.grow_pinned(&mut store.download, WHAT, size_of::<Complex32>() * store.sums.len().max(traces))?;
+        assert!(u32::try_from(plan.elements * plan.elements.max(plan.shots) * plan.bins).is_ok());
         for id in Signals::ALL {
             allocator.grow(&mut store.signals[id as usize], WHAT, plan.rows(id) * plan.elements * plan.samples)?;
         }
@@ -289,12 +289,14 @@ impl Stacks for AtWork<'_> {
             keeps: keeps.into(),
         };
         let blocks = [
-            columns.div_ceil(PRODUCT_SIDE * PRODUCT_SIDE),
-            rows.div_ceil(PRODUCT_SIDE * PRODUCT_SIDE),
+            columns.div_ceil(PRODUCT_SIDE * PRODUCT_SQUARES),
+            rows.div_ceil(PRODUCT_SIDE * PRODUCT_SQUARES),
             bins / PRODUCT_BINS,
         ];
-        let (kernel, threads) =
-            (self.device.module.kernel(Ptx::STACKS, "multiply_spectra")?, PRODUCT_BINS * PRODUCT_SIDE * PRODUCT_SIDE);
+        let (kernel, threads) = (
+            self.device.module.kernel(Ptx::STACKS, "multiply_spectra")?,
+            PRODUCT_BINS * PRODUCT_SQUARES * PRODUCT_SQUARES,
+        );
         // SAFETY: the parameters mirror the kernel's, and the three shapes were just checked.
         unsafe { self.device.stream.launch(kernel, Launch::new(blocks, threads), &params) }
     }
@@ -331,7 +333,7 @@ impl Stacks for AtWork<'_> {
             count: count as u32,
             samples: plan.samples as u32,
         };
-        let size = Launch::new([plan.segments(), CORRELATED_PARTS, 1], REGRESSOR_PAIRS * SEGMENT);
+        let size = Launch::new([plan.segments(), CORRELATED_PARTS, 1], CORRELATION_THREADS);
         // SAFETY: as above.
         unsafe { device.stream.launch(device.module.kernel(Ptx::STACKS, "correlate_beams")?, size, &params) }?;
         let (parts, each) = (device.stream.read(sums, 0..sums.len(), download)?, sums.len() / CORRELATED_PARTS);
