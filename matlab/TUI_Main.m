@@ -45,12 +45,15 @@ function varargout = TUI_Main(varargin)
     %     Refine                      Type 2. Measures the aberration that porous bone leaves, and corrects it: true,
     %                                 false, or 'auto', the default, where the inner surface is missing or in doubt.
     %     RefineFrom                  'tissue', 'flow', or 'auto', the default, which tries flow for a flow output.
+    %     RemoveReverberation         Type 2, with a bone. Subtracts the echoes that bounced between the probe, the
+    %                                 scalp and the skull. Default false.
     %     BrainSoundSpeed        m/s  Type 2. Default: WaterSoundSpeed.
     %     SoundSpeedMap               Type 3. A struct of X, Z and Speed, [numel(Z), numel(X)].
     %     TravelTimes            s    Type 3, in place of a map. One way, [Nz, Nx, elements].
     %
     %   Info.Surfaces has the skull's surfaces in each frame. Its Doubt is empty, or says why not to trust them.
     %   Info.Quality has the bone's Thickness and Tilt, and the brain's Coherence and Penetration, for placing a probe.
+    %   Info.Reverberation has the Depth down to which the image is mostly reverberation, and the dB that were Removed.
     %   docs/reference/call.md lists every field and output, and messages.md beside it every error and warning.
     %
     %   TUI_MAIN('status') returns the sessions and their memory. TUI_MAIN('release') frees every session, and

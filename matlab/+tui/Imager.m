@@ -17,6 +17,8 @@ classdef Imager < handle
     %     'Refine'                 Measures the aberration that porous bone leaves, and corrects it: true, false, or
     %                              'auto', the default, where the inner surface is missing or in doubt.
     %     'RefineFrom'             'tissue', 'flow', or 'auto', the default, which tries flow for a flow output.
+    %     'RemoveReverberation'    Subtracts the echoes that bounced between the probe, the scalp and the skull, which
+    %                              hide the cortex. Default false.
     %     'SoundSpeedMap'          A struct of X, Z and Speed to image through, in place of a lens and a bone.
     %     'TravelTimes'      s     Your own one-way times, [Nz, Nx, elements], in place of any medium.
     %     'ProcessingType'         Default: 3 with either of those, 2 with a lens or a bone, else 1, which uses none.
@@ -42,6 +44,7 @@ classdef Imager < handle
     %
     %   report = imager.check(rf) says whether the correction helps, with no ground truth. It has the Coherence of the
     %   brain's echoes, the same with no bone as Uncorrected, and Trusted. If that is false, TUI:untrusted says why.
+    %   Down to its ReverberationDepth, in metres, the image is mostly reverberation, even if it is trusted.
     %
     %   [T, w] = imager.travelTimes(points, Surfaces) gives the one-way seconds from each element to each row [x z] of
     %   points, and its weight there, as [points, elements]. It needs no data. With a bone it needs Surfaces, such as

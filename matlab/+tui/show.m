@@ -23,8 +23,8 @@ function varargout = show(image, x, z, varargin)
     %                             Fix it in a loop.
     %     'Colormap'              The echo's colours: a name such as 'bone' or 'hot', or rows of [red green blue] from
     %                             0 to 1. Default 'gray'.
-    %     'Surfaces'              Info.Surfaces, of this frame. They are drawn in green. In a plane, a dashed orange line
-    %                             marks the depth down to which the image is mostly reverberation.
+    %     'Surfaces'              Info.Surfaces, of this frame. They are drawn in green. In a plane, a dashed
+    %                             orange line marks the depth down to which the image is mostly reverberation.
     %     'Power'                 Power Doppler, of the image's size. It shows within 'PowerRange' of its largest.
     %     'PowerRange'      dB    Default 15.
     %     'Velocity'        m/s   The same size, in place of the power, which then masks it. NaN is left out. Flow

@@ -37,8 +37,10 @@ function [rise, result] = cleaned(h, varargin)
     [x, z] = meshgrid(s.MediumX, s.MediumZ);
     under = z - interp1(h.truth.surface_x, h.truth.inner_z, x);
     from = @(places) min(hypot(x - reshape(places(:, 1), 1, 1, []), z - reshape(places(:, 2), 1, 1, [])), [], 3);
-    [counts, radii] = deal(abs(x) < 9e-3 & from(h.truth.wires) > 1.5e-3, from(h.truth.cysts(3, :)) / h.truth.cysts(3, 3));
-    [zones, ring] = deal(counts & cat(3, abs(under - 6e-3), abs(under - 14e-3)) < 4e-3, counts & abs(radii - 1.45) < 0.25);
+    counts = abs(x) < 9e-3 & from(h.truth.wires) > 1.5e-3;
+    radii = from(h.truth.cysts(3, :)) / h.truth.cysts(3, 3);
+    zones = counts & cat(3, abs(under - 6e-3), abs(under - 14e-3)) < 4e-3;
+    ring = counts & abs(radii - 1.45) < 0.25;
     contrast = @(image) 10 * log10(mean(abs(image(ring)).^2) / mean(abs(image(radii < 0.6)).^2));
     measure = @(image) [overClutter(image, brain, zones(:, :, 1)), overClutter(image, brain, zones(:, :, 2)), ...
                         contrast(image)];
@@ -112,7 +114,8 @@ end
 function rf = flatReflector(h, depth, varargin)
     x = (-13:0.15:13)' * 1e-3;
     rf = tui.simulate(tui.probe('P4-1'), [x, depth + 0 * x], 'Fs', h.fs, 'StartTime', h.t0, 'NumberOfSamples', 704, ...
-                      'WaterSoundSpeed', h.c_skin, 'BrainSoundSpeed', h.c_brain, 'BoneSoundSpeed', h.c_bone, varargin{:});
+                      'WaterSoundSpeed', h.c_skin, 'BrainSoundSpeed', h.c_brain, 'BoneSoundSpeed', h.c_bone, ...
+                      varargin{:});
 end
 
 function testAFlatReflectorInTheSkullsSecondEchoKeepsItsLevel(testCase)

@@ -104,8 +104,8 @@ function testEachFrameIsCleanedAlone(testCase)
 end
 
 function testCleaningLeaksNoClutterIntoFlow(testCase)
-    % Noise stands for the blood. What is predicted from it adds a little, but the fit to each frame must not stir up the
-    % clutter, which would count the more the weaker the blood is.
+    % Noise stands for the blood. What is predicted from it adds a little, but the fit to each frame must not
+    % stir up the clutter, which would count the more the weaker the blood is.
     s = support.with(underWaves(small(testCase)), 'OutputType', 'power');
     for level = [1 / 100, 1 / 1000]
         own = support.with(s, 'RfData', s.RfData + level * support.noise([size(s.RfData), 4], 1));
@@ -128,7 +128,8 @@ function testNothingIsInventedInNoiseOrWithNoSkull(testCase)
 end
 
 function testAHeadThatDoesNotRingIsLeftAsItIs(testCase)
-    % A long pulse, or a face that is given too deep, lets the skull's echo into the scalp. That predicts a copy of the brain.
+    % A long pulse, or a face that is given too deep, lets the skull's echo into the scalp. That predicts a copy
+    % of the brain.
     probe = tui.probe(0.3e-3, 24, 2.5e6);
     places = support.uniform([300, 2], 3) .* [8e-3, 12e-3] + [-4e-3, 9e-3];
     for row = {0.7, 0; 0.15, 0; 0.25, 1e-3; 0.7, 1.5e-3}'
@@ -161,8 +162,9 @@ function testAVolumeLosesTheSkullsSecondEcho(testCase)
     delays = tui.planeWaves(probe, [a(:), b(:)]);
     [rf, second] = deal(support.compound(rf, Setup.SamplingFrequency, delays), ...
                         support.compound(second, Setup.SamplingFrequency, delays));
-    imager = tui.Imager(probe, (-2:2) * 0.3e-3, (42:75) * 0.2e-3, Setup, 'MediumY', (-2:2) * 0.3e-3, 'Surfaces', faces, ...
-                        'TransmitDelays', delays, 'OutputType', 'complex', 'Backend', support.backend());
+    imager = tui.Imager(probe, (-2:2) * 0.3e-3, (42:75) * 0.2e-3, Setup, 'MediumY', (-2:2) * 0.3e-3, ...
+                        'Surfaces', faces, 'TransmitDelays', delays, 'OutputType', 'complex', ...
+                        'Backend', support.backend());
     [~, ~, ringing] = support.warned(@() imager.reconstruct(rf + second));
     wanted = imager.reconstruct(rf);
     imager.set('RemoveReverberation', true);

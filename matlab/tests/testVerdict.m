@@ -152,7 +152,8 @@ function testAThinPlatesOwnMultipleIsNoFace(testCase)
     % The inner echo of a plate twice as thick stands for the one that has crossed this plate twice.
     support.fullSize(testCase);
     record = @(thickness, echoes) tui.simulate(tui.probe('P4-1'), [0, 30e-3, 0.01], 'SkullDepth', 9e-3, ...
-                                               'SkullThickness', thickness, 'SkullEcho', echoes, 'NumberOfSamples', 500);
+                                               'SkullThickness', thickness, 'SkullEcho', echoes, ...
+                                               'NumberOfSamples', 500);
     [rf, Setup] = record(1.4e-3, [1, -0.6]);
     imager = tui.Imager('P4-1', 0, 30e-3, Setup, 'Backend', support.backend());
     [id, ~, ~, info] = support.warned(@() imager.reconstruct(rf + record(2.8e-3, [0, -0.17])));

@@ -120,8 +120,8 @@ pub struct Arrangement {
     pub firsts: Vec<u32>,
 }
 
-/// `sign * left * right` at each frequency, which takes the place of `to` unless it `keeps` that to add to. The right
-/// factor may be conjugated.
+/// `sign * left * right` at each frequency, whose right factor may be conjugated. It replaces `to`, or is added if it `keeps`
+/// that.
 #[derive(Clone, Copy, Debug)]
 pub struct Multiplication {
     pub left: Spectra,

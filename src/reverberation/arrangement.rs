@@ -96,7 +96,8 @@ impl<'a> Reader<'a> {
         (trace, traces.acquisitions[trace].gains.iter().map(|gain| gain.abs()).sum())
     }
 
-    pub fn from_baseband(&self) -> Vec<Blend> {
+    /// Each trace of the recording, from the baseband.
+    pub fn taken(&self) -> Vec<Blend> {
         let count = self.stacks.elements;
         let of_trace = |(k, &echo_s): (usize, &f64)| {
             let (trace, gain) = self.baseband(k / count, k % count);
@@ -106,7 +107,8 @@ impl<'a> Reader<'a> {
         self.echoes_s.iter().enumerate().map(of_trace).collect()
     }
 
-    pub fn to_baseband(&self) -> Vec<Blend> {
+    /// What each trace of the baseband loses.
+    pub fn put_back(&self) -> Vec<Blend> {
         let (count, are_folded) = (self.stacks.elements, self.scene.traces.are_folded());
         let shots = self.scene.traces.shots.iter().enumerate();
         let of_trace = |shot: usize, element: usize| {

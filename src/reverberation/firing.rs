@@ -2,7 +2,7 @@
 
 use nalgebra::Vector3;
 
-use super::waves;
+use super::waves::{self, Fired};
 use crate::error::{Result, fail};
 use crate::model::{Plan, Transmits};
 use crate::{limits, memory};
@@ -21,9 +21,8 @@ const SLANT: f64 = 1.06;
 const BEAM_WIDTH: f64 = 1.8;
 
 pub struct Firing {
-    /// For each shot, the elements that fire, and when they do by its record's clock.
-    pub shots: Vec<Vec<(usize, f64)>>,
-    /// How long after the first that record starts.
+    pub shots: Vec<Fired>,
+    /// How long after the first each shot's record starts.
     pub lates_s: Vec<f64>,
     /// The elements in their order along the array, row after row.
     pub order: Vec<usize>,
@@ -125,7 +124,7 @@ impl Firing {
 }
 
 /// `[shot][element]`: the first arrival of any element's pulse, from the `times_s` between every two of `count` elements.
-pub fn earliest_s(shots: &[Vec<(usize, f64)>], times_s: &[f64], count: usize) -> Vec<f64> {
+pub fn earliest_s(shots: &[Fired], times_s: &[f64], count: usize) -> Vec<f64> {
     let mut earliest_s = vec![f64::INFINITY; shots.len() * count];
     for (fired, earliest_s) in shots.iter().zip(earliest_s.chunks_mut(count)) {
         for &(element, delay_s) in fired {

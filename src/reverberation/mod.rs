@@ -105,7 +105,7 @@ impl Remover {
         let Some(reader) = Reader::new(scene, &self.firing, skull) else { return Ok(0.0) };
         backend.mark(Stage::Reverberation)?;
         let mut stacks = backend.stacks(slot);
-        let arrangement = reader.arrange(stacks.take(&reader.from_baseband())?);
+        let arrangement = reader.arrange(stacks.take(&reader.taken())?);
         let mut fit = matching::Fit::new(reader.stacks, &arrangement.firsts, reader.echo_sample(), reader.round_trip());
         stacks.arrange(arrangement)?;
         stacks.transform(Signals::Recorded, Portion::WHOLE, Spectra::Whole)?;
@@ -119,7 +119,7 @@ impl Remover {
             let Some(matching) = fit.improve(stacks.correlate()?) else { return Ok(0.0) };
             stacks.subtract(&matching)?;
         }
-        stacks.put_back(&reader.to_baseband())?;
+        stacks.put_back(&reader.put_back())?;
         Ok(fit.removed_db())
     }
 }

@@ -13,6 +13,9 @@ use crate::error::Result;
 use crate::memory;
 use crate::model::{Plan, Signal};
 
+/// The elements that a shot fires, and when they do by its record's clock.
+pub type Fired = Vec<(usize, f64)>;
+
 /// What is added to the waves' own energy as they are inverted, as a share of it.
 const DAMPING: f64 = 0.3;
 /// Two elements that the waves fire less alike than the first of these are told apart, and over the second they are confused.
@@ -22,14 +25,14 @@ const CLEAR: f64 = 0.55;
 const LEAST_WIDTH: f64 = 4.0;
 
 /// The greatest offset at which the decoded response is free of its aliases.
-pub fn widest_m(plan: &Plan, shots: &[Vec<(usize, f64)>], order: &[usize], offsets_m: &[f64]) -> f64 {
+pub fn widest_m(plan: &Plan, shots: &[Fired], order: &[usize], offsets_m: &[f64]) -> f64 {
     // Under a matrix, the row through its middle stands for every direction.
     let y_m = |element: &usize| plan.element_m(*element)[1];
     let is_in_row = |element: &&usize| (y_m(element) - y_m(&order[order.len() / 2])).abs() < plan.wavelength_m() / 4.0;
     let mut row = Vec::from_iter(order.iter().filter(is_in_row).copied());
     row.sort_by(|&a, &b| plan.probe.x_m[a].total_cmp(&plan.probe.x_m[b]));
     let middle = row[row.len() / 2];
-    let delay_s = |fired: &Vec<(usize, f64)>, own: usize| fired.iter().find(|part| part.0 == own).map(|part| part.1);
+    let delay_s = |fired: &Fired, own: usize| fired.iter().find(|part| part.0 == own).map(|part| part.1);
     let likeness = |other: usize| {
         let turn = |fired| Some(TAU * plan.sampling.center_hz * (delay_s(fired, other)? - delay_s(fired, middle)?));
         shots.iter().filter_map(turn).map(Complex64::cis).sum::<Complex64>().norm()
@@ -48,7 +51,7 @@ pub fn widest_m(plan: &Plan, shots: &[Vec<(usize, f64)>], order: &[usize], offse
 /// The spectra that encode the elements as `shots`, whose records start so late, and those that decode them.
 pub fn codes(
     plan: &Plan,
-    (shots, lates_s): (&[Vec<(usize, f64)>], &[f64]),
+    (shots, lates_s): (&[Fired], &[f64]),
     signal: Signal,
     &StackPlan { elements, size, bins, .. }: &StackPlan,
     rate_hz: f64,

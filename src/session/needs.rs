@@ -9,6 +9,8 @@ use crate::skull::search::Search;
 /// Bytes for each pixel and source in a table, and for each sample of baseband, on the back end that takes most.
 const ENTRY_BYTES: usize = 13;
 const SAMPLE_BYTES: usize = 8;
+/// Roughly those for each recorded sample, in a trace of reverberation's stacks and its spectrum.
+const STACK_BYTES: usize = 8;
 
 /// Adds the largest needs to such an error, each with its mend. `held_bytes` are those of the sessions that exist.
 pub fn explain(
@@ -31,6 +33,7 @@ pub fn explain(
     let product = |factors: &[usize]| factors.iter().fold(1, |all: usize, &factor| all.saturating_mul(factor));
     // A volume holds its voxels, and a small part of its table.
     let entries = if plan.is_volume() { 2 } else { elements };
+    let cleaned = if plan.medium.bone.as_ref().is_some_and(|bone| bone.removes_reverberation) { elements } else { 0 };
     let mut needs = [
         (shape.bytes(), "the image", "pass fewer frames or pixels"),
         (product(&[ENTRY_BYTES, pixels, entries]), "travel times", "use fewer pixels"),
@@ -40,6 +43,11 @@ pub fn explain(
             "narrow `outer_depth_range` and `bone_thickness_range`",
         ),
         (product(&[SAMPLE_BYTES, product(&plan.frame_shape())]), "one frame's baseband", "shorten the record"),
+        (
+            product(&[STACK_BYTES, cleaned, cleaned + 5 * plan.transmits.count(), plan.sampling.samples]),
+            "`remove_reverberation`",
+            "shorten the record, or set that to false",
+        ),
         (product(&[8, pixels, held_images]), "the Doppler ensemble", "use fewer pixels, or a short `ensemble_length`"),
         (product(&[64, svd_frames, svd_frames]), "the SVD", "use a short `ensemble_length`"),
         (
