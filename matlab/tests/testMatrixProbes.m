@@ -132,7 +132,7 @@ end
 
 function testWhatAMatrixProbeCannotMeasure(testCase)
     support.fullSize(testCase);
-    probe = tui.probe(0.3e-3, [10, 10], 3e6);
+    probe = tui.probe(0.3e-3, [8, 8], 3e6);
     [a, b] = ndgrid([-0.06, 0, 0.06]);
     [rf, Setup] = tui.simulate(probe, [0, 0, 12e-3], 'SkullDepth', 4e-3, 'SkullTilt', [0.03, 0.05], ...
                                'TransmitDelays', tui.planeWaves(probe, [a(:), b(:)]));

@@ -94,7 +94,7 @@ fn surfaces(frames: Vec<Arc<Skull>>) -> Output {
             Output::Doubles(pages(skull.screens_s.len()), skull.screens_s.concat()),
             Output::Message(skull.doubt()),
             // It is here too, so that a picture which is given the surfaces can mark it.
-            Output::number(skull.quality.map_or(f64::NAN, |quality| quality.reverberation_m)),
+            Output::number(skull.quality.map(|own| own.reverberation_m).or(skull.given_reverberation_m).unwrap_or(f64::NAN)),
         ]);
         members
     };

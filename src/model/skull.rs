@@ -31,6 +31,8 @@ pub struct Skull {
     pub quality: Option<Quality>,
     /// By how many dB the echoes just under the bone fell, if its reverberation was removed.
     pub removed_db: Option<f64>,
+    /// The depth of the reverberation that came with supplied faces.
+    pub(crate) given_reverberation_m: Option<f64>,
     /// Why the faces may be wrong, or are missing.
     pub(crate) doubts: Vec<Doubt>,
 }

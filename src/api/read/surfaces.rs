@@ -32,15 +32,16 @@ fn skull(name: &str, members: &[(String, Value)], plan: &Plan) -> Result<Skull> 
     let face: Vec<usize> = [x_m.len(), y_m.len()].into_iter().filter(|&count| count > 0).collect();
     let points: usize = face.iter().product();
     let z_m = depths_m(&z, &face, plan.medium.bone.as_ref().map_or(0, |bone| bone.surfaces))?;
-    // These two only describe the depths, so what cannot be read of them is dropped.
+    // These three only describe the depths, so what cannot be read of them is dropped.
     let confidence = optional("confidence").and_then(|input| input.vector().ok()).unwrap_or_default();
+    let given_reverberation_m = optional("reverberation_depth").and_then(|input| input.number().ok());
     let seen = optional("measured").and_then(|input| input.real("").ok()).map(|array| array.real);
     let measured = seen.filter(|seen| seen.count() == z_m.len() * points).map_or(Vec::new(), |seen| {
         (0..z_m.len()).map(|surface| (0..points).map(|k| seen.at(surface * points + k) != 0.0).collect()).collect()
     });
     let delay_s = optional("delay").map_or(Ok(Vec::new()), |input| delays_s(&input, &face))?;
     let screens_s = optional("screens").map_or(Ok(Vec::new()), |input| screens_s(&input, &face))?;
-    Ok(Skull { x_m, y_m, z_m, confidence, measured, delay_s, screens_s, ..Skull::default() })
+    Ok(Skull { x_m, y_m, z_m, confidence, measured, delay_s, screens_s, given_reverberation_m, ..Skull::default() })
 }
 
 fn delays_s(input: &Input, face: &[usize]) -> Result<Vec<f64>> {
