@@ -194,7 +194,7 @@ function testCheckReportsTheDepthOfTheImageAsItIsMade(testCase)
         imager = support.imager(s, 'RemoveReverberation', removes);
         report = imager.check(s.RfData);
         [~, info] = imager.reconstruct(s.RfData);
-        verifyEqual(testCase, [report.ReverberationDepth, info.Surfaces.ReverberationDepth], ...
+        verifyEqual(testCase, [report.ReverberationDepth, info.Surfaces.Reverberation], ...
                     [1, 1] * info.Reverberation.Depth);
         depths(1 + removes) = report.ReverberationDepth;
     end

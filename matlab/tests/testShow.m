@@ -15,16 +15,16 @@ end
 function testTheDepthOfTheReverberationIsMarked(testCase)
     tidy = support.drawing(testCase); %#ok<NASGU>
     [image, x, z] = steps();
-    faces = struct('X', x', 'Z', [10; 10.5; 11] * 1e-3, 'ReverberationDepth', 11.5e-3);
+    faces = struct('X', x', 'Z', [10; 10.5; 11] * 1e-3, 'Reverberation', 11.5e-3);
     h = tui.show(image, x, z, 'Surfaces', faces);
     marked = get(h.Reverberation, 'YData');
     verifyEqual(testCase, unique(marked(~isnan(marked))), 11.5, 'AbsTol', 1e-9);
     for depth = {NaN, 10.9e-3}
-        tui.show(image, x, z, 'Surfaces', setfield(faces, 'ReverberationDepth', depth{1}));
+        tui.show(image, x, z, 'Surfaces', setfield(faces, 'Reverberation', depth{1}));
         verifyTrue(testCase, all(isnan(get(h.Reverberation, 'YData'))));
     end
-    support.refuses(testCase, @() tui.show(image, x, z, 'Surfaces', setfield(faces, 'ReverberationDepth', 'deep')), ...
-                    'TUI:class', 'ReverberationDepth');
+    support.refuses(testCase, @() tui.show(image, x, z, 'Surfaces', setfield(faces, 'Reverberation', 'deep')), ...
+                    'TUI:class', 'Reverberation');
 end
 
 function testDecibelsOnMillimetreAxes(testCase)

@@ -76,7 +76,7 @@ impl From<Report> for Output {
 
 fn surfaces(frames: Vec<Arc<Skull>>) -> Output {
     let has_y = frames.iter().any(|skull| !skull.y_m.is_empty());
-    let names = ["x", "y", "z", "found", "confidence", "measured", "delay", "screens", "doubt", "reverberation_depth"];
+    let names = ["x", "y", "z", "found", "confidence", "measured", "delay", "screens", "doubt", "reverberation"];
     let (count, column) = (frames.len(), |values: &[f64]| Output::Doubles(vec![values.len(), 1], values.into()));
     let members = move |frame: usize| {
         let skull = &frames[frame];
@@ -94,7 +94,9 @@ fn surfaces(frames: Vec<Arc<Skull>>) -> Output {
             Output::Doubles(pages(skull.screens_s.len()), skull.screens_s.concat()),
             Output::Message(skull.doubt()),
             // It is here too, so that a picture which is given the surfaces can mark it.
-            Output::number(skull.quality.map(|own| own.reverberation_m).or(skull.given_reverberation_m).unwrap_or(f64::NAN)),
+            Output::number(
+                skull.quality.map(|own| own.reverberation_m).or(skull.given_reverberation_m).unwrap_or(f64::NAN),
+            ),
         ]);
         members
     };

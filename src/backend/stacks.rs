@@ -8,6 +8,8 @@ use std::f32::consts::FRAC_PI_2;
 use bytemuck::{Pod, Zeroable};
 use num_complex::Complex32;
 
+use super::band::Band;
+
 /// The kinds of multiple that are predicted: those that turn at the array's face, and those that turn in the scalp.
 pub const PREDICTIONS: usize = 2;
 /// Each goes through a filter of this many taps, whose middle one has no lag.
@@ -182,6 +184,10 @@ impl StackPlan {
             Signals::Decoded => self.codes.as_ref().map_or(0, |_| self.elements),
             _ => self.shots,
         }
+    }
+
+    pub fn rate_hz(&self, band: &Band) -> f64 {
+        band.rate_hz / self.step as f64
     }
 
     pub fn beam_count(&self) -> usize {

@@ -12,7 +12,7 @@ impl Skull {
     /// what was measured only describe the depths, so they are dropped if they no longer fit them.
     pub(crate) fn supplied(self, plan: &Plan, name: &str) -> Result<Self> {
         let bone = plan.medium.bone.as_ref().expect("only a bone has surfaces");
-        let Self { x_m, mut y_m, mut z_m, confidence, measured, delay_s, screens_s, .. } = self;
+        let Self { x_m, mut y_m, mut z_m, confidence, measured, delay_s, screens_s, given_reverberation_m, .. } = self;
         if !plan.is_volume() {
             y_m.clear();
         }
@@ -30,7 +30,7 @@ impl Skull {
             memory::expect_room("`surfaces`", 64 * (x_m.len() + y_m.len()))?;
             z_m.iter_mut().for_each(|z_m| smooth_sheet(&x_m, &y_m, z_m, bone.smoothing_m));
         }
-        let mut skull = Self::new(x_m, y_m, z_m);
+        let mut skull = Self { given_reverberation_m, ..Self::new(x_m, y_m, z_m) };
         if confidence.len() == bone.surfaces && confidence.iter().all(|value| (0.0..=1.0).contains(value)) {
             skull.confidence = confidence;
         }

@@ -20,7 +20,10 @@ pub struct Reader<'a> {
     scene: &'a Scene,
     pub stacks: &'a StackPlan,
     firing: &'a Firing,
+    /// The time of the stacks' first sample, their rate, and the length of a pulse.
+    start_s: f64,
     rate_hz: f64,
+    pulse_s: f64,
     /// The time of the outer face's echo between every two elements, and in each trace of each shot.
     response_echoes_s: Vec<f64>,
     echoes_s: Vec<f64>,
@@ -51,16 +54,13 @@ impl<'a> Reader<'a> {
         let (plan, stacks, face) = (&scene.plan, scene.stacks.as_ref()?, skull.face(0)?);
         let response_echoes_s = echoes_s(plan, &firing.offsets_m, |[x_m, y_m]| face.on(&[x_m], &[y_m])[0]);
         let echoes_s = earliest_s(&firing.shots, &response_echoes_s, stacks.elements);
-        let rate_hz = scene.band.rate_hz / stacks.step as f64;
-        Some(Self { scene, stacks, firing, rate_hz, response_echoes_s, echoes_s })
+        let (start_s, rate_hz, pulse_s) =
+            (plan.sampling.start_s, stacks.rate_hz(&scene.band), scene.band.width_hz.recip());
+        Some(Self { scene, stacks, firing, start_s, rate_hz, pulse_s, response_echoes_s, echoes_s })
     }
 
     fn sample(&self, time_s: f64) -> f64 {
-        (time_s - self.scene.plan.sampling.start_s) * self.rate_hz
-    }
-
-    fn pulses_s(&self, pulses: f64) -> f64 {
-        pulses / self.scene.band.width_hz
+        (time_s - self.start_s) * self.rate_hz
     }
 
     /// The samples from the firing to the record's start.
@@ -81,7 +81,7 @@ impl<'a> Reader<'a> {
 
     /// With the times from which it is followed, of the skin's echo and of the skull's.
     fn timed(&self, blend: Blend, [opens_s, skin_s, echo_s]: [f64; 3]) -> Blend {
-        let bottom = self.sample(echo_s - self.pulses_s(LEAD)) as f32;
+        let bottom = self.sample(echo_s - LEAD * self.pulse_s) as f32;
         let top = (self.sample(skin_s) as f32).min(bottom - 1.0);
         Blend { opens: self.sample(opens_s) as f32, scalp: [top, bottom], ..blend }
     }
@@ -145,7 +145,7 @@ impl<'a> Reader<'a> {
             )
         };
         let first = |(k, steep_s): (usize, &f64)| {
-            let settled_s = self.echoes_s[k / beams.len() * count + beams[k % beams.len()]] + self.pulses_s(SETTLING);
+            let settled_s = self.echoes_s[k / beams.len() * count + beams[k % beams.len()]] + SETTLING * self.pulse_s;
             self.sample(settled_s.max(*steep_s)).ceil() as u32
         };
         Arrangement {

@@ -46,11 +46,6 @@ pub struct Remover {
     firing: Firing,
 }
 
-/// The rate of the stacks' samples.
-fn rate_hz(band: &Band, stacks: &StackPlan) -> f64 {
-    band.rate_hz / stacks.step as f64
-}
-
 impl Remover {
     /// For a plan that removes reverberation from an image.
     pub fn of(plan: &Plan) -> Result<Option<Self>> {
@@ -93,7 +88,7 @@ impl Remover {
                 (&self.firing.shots, &self.firing.lates_s),
                 band.signal,
                 &stacks,
-                rate_hz(band, &stacks),
+                stacks.rate_hz(band),
             )?);
         }
         Ok(stacks)

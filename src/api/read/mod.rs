@@ -24,7 +24,7 @@ use crate::model::{ChannelData, Paths, Placement, Plan, Probe, Processor, Produc
 
 /// The members that are read of a setting that is a struct.
 #[cfg(feature = "mex")]
-pub const MEMBERS: [&str; 8] = ["x", "y", "z", "confidence", "measured", "delay", "screens", "speed"];
+pub const MEMBERS: [&str; 9] = ["x", "y", "z", "confidence", "measured", "delay", "screens", "reverberation", "speed"];
 
 /// The checked plan of an upload. Its `data` gives the length of a trace.
 pub fn plan(settings: &Settings, data: Result<ChannelData>, warnings: &mut Vec<Warning>) -> Result<Plan> {

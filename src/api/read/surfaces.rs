@@ -34,7 +34,7 @@ fn skull(name: &str, members: &[(String, Value)], plan: &Plan) -> Result<Skull> 
     let z_m = depths_m(&z, &face, plan.medium.bone.as_ref().map_or(0, |bone| bone.surfaces))?;
     // These three only describe the depths, so what cannot be read of them is dropped.
     let confidence = optional("confidence").and_then(|input| input.vector().ok()).unwrap_or_default();
-    let given_reverberation_m = optional("reverberation_depth").and_then(|input| input.number().ok());
+    let given_reverberation_m = optional("reverberation").and_then(|input| input.number().ok());
     let seen = optional("measured").and_then(|input| input.real("").ok()).map(|array| array.real);
     let measured = seen.filter(|seen| seen.count() == z_m.len() * points).map_or(Vec::new(), |seen| {
         (0..z_m.len()).map(|surface| (0..points).map(|k| seen.at(surface * points + k) != 0.0).collect()).collect()

@@ -54,9 +54,9 @@ end
 
 function depth = reverberationDepth(surfaces)
     % NaN unless it reaches under the whole of the bone.
-    depth = tui.internal.field(surfaces, 'ReverberationDepth', NaN);
+    depth = tui.internal.field(surfaces, 'Reverberation', NaN);
     if ~isequaln(depth, NaN)
-        depth = tui.internal.numbers('tui.show', 'Surfaces.ReverberationDepth', depth, 'position');
+        depth = tui.internal.numbers('tui.show', 'Surfaces.Reverberation', depth, 'position');
     end
     if ~(depth > max(surfaces.Z(:)))
         depth = NaN;
