@@ -33,7 +33,7 @@ pub fn depth_m(levels: &[f64], [top_m, step_m]: [f64; 2], quiet_m: f64, waveleng
         |row: usize| (levels[row.saturating_sub(1)] * levels[row].powi(2) * levels[last.min(row + 1)]).powf(0.25);
     let row = (0..last.min(((1.0 + BEYOND) * quiet) as usize + 1)).rfind(|&row| smooth(row) > limit(row))?;
     let (over, under, limit) = (smooth(row), smooth(row + 1), limit(row));
-    let share = if 0.0 < under && under < limit { (over / limit).ln() / (over / under).ln() } else { 0.5 };
+    let share = if 0.0 < under && under <= limit { (over / limit).ln() / (over / under).ln() } else { 0.5 };
     Some(top_m + (row as f64 + share) * step_m)
 }
 
