@@ -6,7 +6,9 @@ use crate::numerics::quantile;
 /// passed.
 const REFERENCE_DEPTH: f64 = 16.0;
 const FEWEST_ROWS: usize = 4;
-/// Above that, it is the usual one of the next so many rows, if that is less.
+/// Fewer wavelengths than this are too few to give that level.
+const LEAST_DEPTH: f64 = 8.0;
+/// Above the skull's second echo, it is the usual one of the next so many rows, if that is less.
 const LOCAL_ROWS: usize = 5;
 /// Reverberation that is as strong as the brain doubles the level.
 const OUTWEIGHS: f64 = 2.0;
@@ -14,15 +16,14 @@ const OUTWEIGHS: f64 = 2.0;
 const BEYOND: f64 = 0.25;
 
 /// From the `levels` of some rows, which begin at `top_m`. The skull's second echo has passed at `quiet_m`. There is none if no
-/// row stands out.
+/// row stands out, and it is NaN if the record ends before the brain shows alone.
 pub fn depth_m(levels: &[f64], [top_m, step_m]: [f64; 2], quiet_m: f64, wavelength_m: f64) -> Option<f64> {
     let (quiet, last) = ((quiet_m - top_m) / step_m, levels.len() - 1);
     let below = levels.get(quiet.ceil() as usize..).unwrap_or_default();
-    if below.len() < FEWEST_ROWS {
-        // The record ends before the brain shows alone.
-        return Some(top_m + quiet.min(last as f64) * step_m);
-    }
     let rows = ((REFERENCE_DEPTH * wavelength_m / step_m) as usize).max(FEWEST_ROWS);
+    if (below.len() as f64 * step_m) < LEAST_DEPTH * wavelength_m || below.len() < FEWEST_ROWS {
+        return Some(f64::NAN);
+    }
     let usual = |levels: &[f64], rows: usize| quantile(levels.iter().copied().take(rows), 0.5);
     // A gain that grows with depth lifts the deep brain over the reverberation, but not the rows just under that.
     let limit = |row: usize| {
@@ -46,7 +47,11 @@ mod tests {
         let falling = Vec::from_iter((0..32).map(|row| 2f64.powi(6 - row).max(1.0)));
         assert!((depth_m(&falling, [10.0, 1.0], 18.0, 1.0).unwrap() - 15.0).abs() < 1e-9);
         assert_eq!(depth_m(&[3.0; 32], [10.0, 1.0], 18.0, 1.0), None);
-        assert_eq!(depth_m(&[3.0; 32], [10.0, 0.25], 19.0, 1.0), Some(17.75));
+    }
+
+    #[test]
+    fn it_is_unknown_in_a_short_record() {
+        assert!(depth_m(&[3.0; 32], [10.0, 0.25], 16.0, 1.0).unwrap().is_nan());
     }
 
     #[test]
