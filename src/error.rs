@@ -3,6 +3,9 @@
 //! A message puts each name that a user would type between backticks, in the core's spelling, and counts from 0:
 //! `` `element_x[2]` ``, `` `surfaces.z` ``, or `` `.z` `` for a member of what was named before. An index that stands
 //! alone is an [`Index`], and a backtick that is only text is doubled. Each front end respells them for its language.
+//!
+//! A function is `` `plane_waves()` ``, and a type's name `` `:single` ``. `` `@3` `` is the axis of the frames, after three
+//! others, and `` `+overwrite true` `` an option with its value. Sizes whose axes a language orders in its own way come from `model::shape::Axes`.
 
 use std::fmt;
 
@@ -29,8 +32,10 @@ pub enum Kind {
     Gpu,
     /// A fault in TUI itself.
     Internal,
-    /// A file cannot be written.
+    /// A file cannot be read or written.
     File,
+    /// The user asked for the call to end.
+    Interrupted,
 }
 
 impl Kind {
@@ -48,6 +53,7 @@ impl Kind {
             Self::Gpu => "TUI:gpu",
             Self::Internal => "TUI:internal",
             Self::File => "TUI:file",
+            Self::Interrupted => "TUI:interrupted",
         }
     }
 }
@@ -68,9 +74,13 @@ impl Error {
 
     /// The first setting or input that the message names, which is the one at fault.
     pub fn setting(&self) -> Option<&str> {
+        self.names().next()
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         let names = self.message.split('`').skip(1).step_by(2);
-        let mut heads = names.filter_map(|name| name.trim_start_matches('.').split(['.', '[']).next());
-        heads.find(|head| head.starts_with(char::is_alphabetic) && *head != "settings")
+        let heads = names.filter_map(|name| name.trim_start_matches('.').split(['.', '[']).next());
+        heads.filter(|head| head.starts_with(char::is_alphabetic) && *head != "settings")
     }
 }
 
@@ -95,6 +105,10 @@ pub struct Warning {
 }
 
 impl Warning {
+    pub(crate) fn new(id: &'static str, message: impl Into<String>) -> Self {
+        Self { id, message: message.into() }
+    }
+
     /// For settings that have no effect, with `sentences` that say which and why.
     pub(crate) fn unused(sentences: &str) -> Self {
         Self { id: "TUI:unusedField", message: format!("{sentences} Change that, or remove what is unused.") }
@@ -124,7 +138,12 @@ pub(crate) fn verbatim(text: &str) -> String {
     text.replace('`', "``")
 }
 
-/// The same, cut to a length that a message can hold.
+/// A file's name, likewise.
+pub(crate) fn named(file: &std::path::Path) -> String {
+    verbatim(&file.to_string_lossy())
+}
+
+/// Text from a user or a file, cut to a length that a message can hold.
 pub(crate) fn shortened(text: &str) -> String {
     verbatim(&text.chars().take(64).collect::<String>())
 }

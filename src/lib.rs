@@ -9,19 +9,27 @@ mod backend;
 mod beamform;
 mod calibration;
 mod channel;
+mod ct;
 mod delays;
 mod error;
 mod flow;
-#[cfg(feature = "mex")]
+mod interrupt;
 mod io;
 pub mod limits;
+mod measure;
 mod memory;
 mod mex;
 pub mod model;
 mod numerics;
+mod picture;
+mod pixels;
+mod probes;
+mod recording;
 mod reverberation;
 mod session;
+mod simulate;
 mod skull;
+mod spectrum;
 mod ulm;
 
 pub use api::{Job, Status};

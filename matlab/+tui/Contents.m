@@ -24,6 +24,7 @@
 %   tui.sample           - A recording that comes with TUI.
 %   tui.read             - Open a Verasonics workspace, or a UFF, zea, PICMUS or MAT file.
 %   tui.fromVerasonics   - The inputs of TUI_Main, from a Verasonics workspace.
+%   tui.write            - Save channel data as a zea file.
 %   tui.boneSpeed        - The bone's speed, from its head wave.
 %   tui.speedFromCT      - The speed of sound in a head, from its CT.
 %

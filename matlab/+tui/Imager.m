@@ -138,19 +138,11 @@ classdef Imager < handle
                 error('TUI:nrhs', 'imager.travelTimes was given no points; expected rows of [x z] or [x y z].');
             end
             expectAlive(self);
-            form = tui.internal.pointForm(tui.internal.setup.isVolume(self.Inputs));
-            if form{1} == 2 && isfield(self.Inputs, 'ElementY')
-                % One row of a matrix probe images its own plane, and has times outside that too.
-                form = {[2, 3], 2, '[x z] or [x y z]'};
-            end
-            points = tui.internal.points('imager.travelTimes', 'points', points, form);
-            % With no bone, Info.Surfaces has no depths.
-            if nargin < 3 || (isfield(surfaces, 'Z') && isempty([surfaces.Z]))
+            if nargin < 3
                 surfaces = [];
             end
             pairs = tui.internal.setup.asPairs(self.Inputs);
             [times, weights] = TUI_Main('times', points, surfaces, hasProbesLens(self), pairs{:});
-            [times, weights] = deal(double(times), double(weights));
         end
 
         function report = calibrate(self, rf, varargin)
@@ -227,9 +219,7 @@ end
 
 function yes = hasProbesLens(imager)
     % Whether all that the imager knows of a lens came with its probe.
-    names = intersect(fieldnames(imager.Inputs), tui.internal.setup.namesOf('Lens'));
-    isProbes = @(name) isfield(imager.ProbeLens, name) && isequal(imager.Inputs.(name), imager.ProbeLens.(name));
-    yes = all(cellfun(isProbes, names));
+    yes = tui.internal.core('tui.Imager', 'lensIsProbes', {'probe', imager.ProbeLens, 'inputs', imager.Inputs});
 end
 
 function pairs = withChanges(pairs, before, after)

@@ -67,7 +67,6 @@ end
 function job = readJob(probe, x, z, given)
     job = struct('Loader', [], 'Workers', [], 'Overwrite', false, 'Progress', true);
     [inputs, job] = tui.internal.setup.settings('tui.batch', struct(), [{'MediumX', x, 'MediumZ', z}, given], job);
-    checkPixels(inputs);
     [job.Inputs, job.Probe] = deal(inputs, struct());
     if ~isempty(probe)
         job.Probe = tui.internal.setup.probeInputs('tui.batch', probe);
@@ -88,19 +87,10 @@ function job = readJob(probe, x, z, given)
     if isempty(job.Workers)
         job.Workers = poolSize();
     end
-    job.Workers = tui.internal.numbers('tui.batch', 'Workers', job.Workers, 'count');
-end
-
-function checkPixels(inputs)
-    % Wrong pixels fail once, and not for every file. The arrays of a list have one size.
-    [x, z] = deal(tui.internal.field(inputs, 'MediumX', []), tui.internal.field(inputs, 'MediumZ', []));
-    for given = {'x', x; 'z', z; 'MediumY', tui.internal.field(inputs, 'MediumY', 0)}'
-        [name, values] = given{:};
-        if isequal(size(x), size(z), size(values))
-            values = values(:);
-        end
-        tui.internal.numbers('tui.batch', name, values, 'position', Inf);
-    end
+    % Wrong pixels fail once, and not for every file.
+    along = @(name) tui.internal.field(inputs, name, []);
+    job.Workers = tui.internal.core('tui.batch', 'study', {'x', along('MediumX'), 'z', along('MediumZ'), ...
+                                                           'MediumY', along('MediumY'), 'Workers', job.Workers});
 end
 
 function count = poolSize()

@@ -21,16 +21,8 @@ function delays = divergingWaves(probe, sources, speed)
     if nargin < 2
         error('TUI:nrhs', 'tui.divergingWaves was given %d inputs; expected a probe, sources and a speed.', nargin);
     elseif nargin < 3
-        speed = 1540;
+        speed = [];
     end
-    [~, x, z, y] = tui.internal.setup.probeInputs('tui.divergingWaves', probe);
-    sources = tui.internal.points('tui.divergingWaves', 'sources', sources, tui.internal.pointForm(~isempty(y)));
-    paths = tui.internal.setup.distances(sources, x, z, y);
-    [shortest, nearest] = min(paths, [], 2);
-    ahead = find(sources(:, end) >= reshape(z(nearest), [], 1), 1);
-    if ~isempty(ahead)
-        error('TUI:value', ['tui.divergingWaves: source %d has z = %g, which is not behind the array. ', ...
-                            'Give z < 0, or use tui.focusedWaves.'], ahead, sources(ahead, end));
-    end
-    delays = (paths - shortest) / tui.internal.numbers('tui.divergingWaves', 'speed', speed, 'speed');
+    inputs = {'probe', tui.internal.setup.probeInputs('tui.divergingWaves', probe), 'sources', sources, 'speed', speed};
+    delays = tui.internal.core('tui.divergingWaves', 'divergingWaves', inputs);
 end

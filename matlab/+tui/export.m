@@ -43,8 +43,12 @@ function export(file, image, x, z, varargin)
     elseif ~tui.internal.isText(file)
         error('TUI:class', 'tui.export: the file is %s; expected a name. It comes first.', tui.internal.describe(file));
     end
+    names = {'FrameRate', 'Thickness', 'Quantity', 'DynamicRange', 'Peak', 'Colormap', 'View', 'Through', 'Along'};
     try
-        write(char(file), tui.internal.onHost(image), x, z, varargin);
+        options = tui.internal.optionsWithY('tui.export', names, varargin);
+        options.Colormap = tui.internal.picture.palette('tui.export', options.Colormap);
+        inputs = {'file', tui.internal.nameBytes(char(file)), 'x', x, 'z', z};
+        tui.internal.inParts('tui.export', 'export', 'image', image, inputs, options);
     catch problem
         if strncmp(problem.message, 'tui.export', 10) || ~tui.internal.isOutOfMemory(problem)
             rethrow(problem);
@@ -53,77 +57,4 @@ function export(file, image, x, z, varargin)
                                'which is %s. Clear other variables, or use fewer pixels. The cause: %s'], ...
               tui.internal.describe(image), problem.message);
     end
-end
-
-function write(file, image, x, z, pairs)
-    ends = @(ending) tui.internal.endsIn(file, ending);
-    options = struct('FrameRate', [], 'Thickness', []);
-    if ends('.gif')
-        options = struct('FrameRate', [], 'Quantity', 'echo', 'DynamicRange', [], 'Peak', [], 'Colormap', [], ...
-                         'View', [], 'Through', [], 'Along', []);
-    elseif ~ends('.nii') && ~ends('.nii.gz')
-        error('TUI:value', 'tui.export: the file is %s; expected a name that ends in .nii, .nii.gz or .gif.', file);
-    end
-    options = tui.internal.picture.optionsWithY('tui.export', options, pairs, {'View', 'Through', 'Along'});
-    positive = {realmin, realmax, '', 'Give a positive number.'};
-    for check = {'FrameRate', 'rate'; 'Thickness', 'length'; 'DynamicRange', 'decibels'; 'Peak', positive}'
-        if ~isempty(tui.internal.field(options, check{1}, []))
-            options.(check{1}) = tui.internal.numbers('tui.export', check{1}, options.(check{1}), check{2});
-        end
-    end
-    if isempty(image)
-        error('TUI:size', 'tui.export: the image is %s; expected [Nz, Nx, frames] or [Nz, Nx, Ny, frames].', ...
-              tui.internal.describe(image));
-    end
-    % The checks make a few copies of one plane, as doubles.
-    TUI_Main('room', 32 * size(image, 1) * size(image, 2));
-    [movie, voxels] = inParts(image, x, z, options.MediumY);
-
-    if ends('.gif')
-        tui.internal.formats.gif(file, movie, voxels, options);
-    elseif voxels.listed || ~isempty(voxels.mesh)
-        error('TUI:value', ...
-              ['tui.export: x and z are a list of pixels; NIfTI needs a grid. Make the image on evenly ', ...
-               'spaced axes, or write a GIF.']);
-    else
-        tui.internal.formats.nifti(file, movie, voxels, options, ends('.gz'));
-    end
-end
-
-function [movie, voxels] = inParts(image, x, z, y)
-    % The image is only reshaped, because a copy of it may not fit in the memory. The MOVIE has the shape
-    % [Nz, Nx, Ny, frames], and part(rows, frames) gives some of it.
-    if issparse(image)
-        image = full(image);
-    end
-    order = [];
-    if isempty(y)
-        voxels = pixels(image, x, z);
-        image = reshape(image, size(image, 1), size(image, 2), 1, []);
-    else
-        voxels = tui.internal.picture.voxels('tui.export', image(:, :, 1), x, z, y);
-        [order, voxels.order] = deal(voxels.order, []);
-        image = tui.internal.picture.onVoxels('tui.export', 'the image', image, voxels, true);
-    end
-    if isempty(order)
-        shape = [size(image, 1), size(image, 2), size(image, 3), size(image, 4)];
-        part = @(rows, frames) image(rows, :, :, frames);
-    else
-        image = reshape(image, numel(order), []);
-        shape = [size(order, 1), size(order, 2), size(order, 3), size(image, 2)];
-        part = @(rows, frames) reshape(image(order(rows, :, :), frames), numel(rows), shape(2), shape(3), []);
-    end
-    movie = struct('shape', shape, 'isComplex', ~isreal(image), 'part', part);
-end
-
-function voxels = pixels(image, x, z)
-    % An image with no y is the slice at 0.
-    if ndims(image) > 3
-        error('TUI:size', ['tui.export: the image is %s; expected [Nz, Nx, frames]. Pick or sum what Keep has ', ...
-                           'kept. If it is a volume, give ''MediumY''.'], tui.internal.describe(image));
-    end
-    listed = tui.internal.pixelList.isList('tui.export', image(:, :, 1), x, z);
-    tui.internal.picture.onGrid('tui.export', 'a frame of the image', image(:, :, 1), x, z, listed);
-    [~, x, z] = tui.internal.picture.envelope('tui.export', zeros(size(image(:, :, 1))), x, z, listed);
-    voxels = struct('x', x, 'y', 0, 'z', z, 'listed', listed, 'mesh', []);
 end

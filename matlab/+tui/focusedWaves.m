@@ -29,34 +29,10 @@ function delays = focusedWaves(probe, foci, speed, varargin)
         [speed, varargin] = deal([], [{speed}, varargin]);
     end
     options = tui.internal.options('tui.focusedWaves', struct('Aperture', []), varargin);
-    imager = [];
     if isa(probe, 'tui.Imager')
-        [imager, probe] = deal(probe, probe.Inputs);
-    end
-    [~, x, z, y] = tui.internal.setup.probeInputs('tui.focusedWaves', probe);
-    foci = tui.internal.points('tui.focusedWaves', 'foci', foci, tui.internal.pointForm(~isempty(y)));
-    paths = tui.internal.setup.distances(foci, x, z, y);
-    [~, nearest] = min(paths, [], 2);
-    elements = [x; y; z]';
-    under = elements(nearest, :);
-    behind = find(foci(:, end) <= under(:, end), 1);
-    if ~isempty(behind)
-        error('TUI:value', ['tui.focusedWaves: focus %d has z = %g, which is not in front of the array. For a ', ...
-                            'source behind it, use tui.divergingWaves.'], behind, foci(behind, end));
-    end
-
-    if isempty(imager)
-        times = paths / tui.internal.numbers('tui.focusedWaves', 'speed', [speed, 1540 * ones(isempty(speed))], ...
-                                             'speed');
-    elseif isempty(speed) || isstruct(speed)
-        times = imager.travelTimes(foci, speed);
+        inputs = {'probe', probe.Inputs, 'imager', true, 'Surfaces', speed};
     else
-        error('TUI:class', ['tui.focusedWaves: with an imager the third input is %s; expected Surfaces, or none. ', ...
-                            'The imager has its own speeds.'], tui.internal.describe(speed));
+        inputs = {'probe', tui.internal.setup.probeInputs('tui.focusedWaves', probe), 'speed', speed};
     end
-    if ~isempty(options.Aperture)
-        width = tui.internal.numbers('tui.focusedWaves', 'Aperture', options.Aperture, 'length');
-        times(tui.internal.setup.distances(under, x, z, y) > width / 2 * (1 + 1e-9)) = NaN;
-    end
-    delays = max(times, [], 2) - times;
+    delays = tui.internal.core('tui.focusedWaves', 'focusedWaves', [inputs, {'foci', foci}], options);
 end

@@ -34,17 +34,14 @@ function [Setup, RfData, ElementX, ElementZ] = fromVerasonics(workspace, varargi
     %
     %   See also TUI.READ, TUI_MAIN, TUI.IMAGER.
 
-    options = struct('LensThickness', [], 'LensSoundSpeed', [], 'Buffer', [], 'Mode', [], 'Receives', []);
+    options = tui.internal.unset({'LensThickness', 'LensSoundSpeed', 'Buffer', 'Mode', 'Receives'});
     options = tui.internal.options('tui.fromVerasonics', options, varargin);
-    if isempty(options.LensThickness) ~= isempty(options.LensSoundSpeed)
-        error('TUI:missingField', ...
-              'tui.fromVerasonics: give both ''LensThickness'' and ''LensSoundSpeed'', or neither.');
-    end
-    [options.Frames, options.Given, options.JudgesLens] = deal([], struct(), true);
-    [Setup, RfData] = tui.internal.scanner.convert(loaded(workspace), options);
-    tui.internal.formats.checkLayout('tui.fromVerasonics', Setup);
-    [ElementX, ElementZ] = deal(Setup.ElementX, Setup.ElementZ);
-    Setup = rmfield(Setup, {'ElementX', 'ElementZ'});
+    options.Receives = options.Receives(:);
+    variables = tui.internal.study.variables(loaded(workspace));
+    recording = tui.internal.core('tui.fromVerasonics', 'fromVerasonics', variables, options);
+    [ElementX, ElementZ] = deal(recording.Inputs.ElementX, recording.Inputs.ElementZ);
+    Setup = rmfield(recording.Inputs, {'ElementX', 'ElementZ'});
+    RfData = tui.internal.study.pickedFrames(recording);
 end
 
 function workspace = loaded(workspace)
@@ -53,7 +50,7 @@ function workspace = loaded(workspace)
         if exist(file, 'file') ~= 2 && exist([file, '.mat'], 'file') ~= 2
             error('TUI:value', 'tui.fromVerasonics: there is no file ''%s''. Check the path.', file);
         end
-        workspace = tui.internal.formats.loadMat(file);
+        workspace = tui.internal.study.loadMat(file);
     end
     if ~isstruct(workspace) || ~isscalar(workspace)
         error('TUI:class', 'tui.fromVerasonics: the workspace is a %s; expected one struct or a file''s name.', ...

@@ -21,30 +21,8 @@ function delays = planeWaves(probe, angles, speed)
     if nargin < 2
         error('TUI:nrhs', 'tui.planeWaves was given %d inputs; expected a probe, angles and a speed.', nargin);
     elseif nargin < 3
-        speed = 1540;
+        speed = [];
     end
-    [~, x, z, y] = tui.internal.setup.probeInputs('tui.planeWaves', probe);
-    if isempty(y)
-        angles = tui.internal.numbers('tui.planeWaves', 'angles', angles, 'angle', Inf)';
-        paths = sin(angles) * x + cos(angles) * z;
-    else
-        paths = directions(angles) * [x; y; z];
-    end
-    delays = (paths - min(paths, [], 2)) / tui.internal.numbers('tui.planeWaves', 'speed', speed, 'speed');
-end
-
-function vectors = directions(angles)
-    % Each wave's unit vector, as a row [x y z].
-    if ~ismatrix(angles) || size(angles, 2) > 2 || isempty(angles)
-        error('TUI:size', ['tui.planeWaves: angles is %s; expected a row [a b] for each wave of a matrix probe, ', ...
-                           'or a column to steer along x alone. Transpose it.'], tui.internal.describe(angles));
-    end
-    sines = zeros(size(angles, 1), 2);
-    sines(1:numel(angles)) = sin(tui.internal.numbers('tui.planeWaves', 'angles', angles(:), 'angle', Inf));
-    steep = find(sum(sines.^2, 2) >= 1, 1);
-    if ~isempty(steep)
-        error('TUI:value', ['tui.planeWaves: wave %d has sin(a)^2 + sin(b)^2 = %.2f, which is no direction; ', ...
-                            'expected under 1. Steer it less.'], steep, sum(sines(steep, :).^2));
-    end
-    vectors = [sines, sqrt(1 - sum(sines.^2, 2))];
+    inputs = {'probe', tui.internal.setup.probeInputs('tui.planeWaves', probe), 'angles', angles, 'speed', speed};
+    delays = tui.internal.core('tui.planeWaves', 'planeWaves', inputs);
 end

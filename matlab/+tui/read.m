@@ -38,42 +38,19 @@ function r = read(file, varargin)
     elseif ~tui.internal.isText(file)
         error('TUI:class', 'tui.read: the file is %s; expected a name.', tui.internal.describe(file));
     end
-    options = struct('Frames', [], 'Mode', [], 'Buffer', [], 'Receives', []);
+    options = tui.internal.unset({'Frames', 'Mode', 'Buffer', 'Receives'});
     [inputs, options] = tui.internal.setup.settings('tui.read', struct(), varargin, options);
-    whole = {1, 2^31, 'in whole numbers', 'Count from 1.'};
-    if ~isempty(options.Frames)
-        options.Frames = tui.internal.numbers('tui.read', 'Frames', options.Frames, whole, Inf);
-        if any(mod(options.Frames, 1))
-            error('TUI:value', 'tui.read: ''Frames'' has a fraction; expected whole numbers from 1.');
-        end
-    end
-    if ~isempty(options.Mode)
-        options.Mode = tui.internal.numbers('tui.read', 'Mode', options.Mode, 'count');
-    end
+    options.Receives = options.Receives(:);
     job = struct('Inputs', inputs, 'Probe', struct(), 'Removed', ...
                  {tui.internal.setup.removed('tui.read', varargin, options)});
-    recording = withoutLooseMedium(tui.internal.study.loadRecording(char(file), job, options));
+    recording = tui.internal.study.loadRecording('tui.read', char(file), job, options);
     if ~isempty(recording.Notes)
-        tui.internal.warn('TUI:unusedField', '%s: %s', char(file), strjoin(recording.Notes, ' '));
+        tui.internal.warn('TUI:unusedField', '%s: %s', char(file), recording.Notes);
     end
-    [Setup, geometry] = tui.internal.setup.split(tui.internal.study.layered(job, recording.Defaults, recording.Inputs));
-    r = struct('Setup', Setup, 'RfData', {recording.RfData}, 'ElementX', reshape(geometry.ElementX, 1, []), ...
-               'ElementZ', reshape(geometry.ElementZ, 1, []), 'FramesInFile', recording.Count);
-    if isfield(Setup, 'ElementY') && isnumeric(Setup.ElementY) && ~tui.internal.formats.isLevel(Setup.ElementY)
+    [Setup, geometry] = tui.internal.setup.split(recording.Inputs);
+    r = struct('Setup', Setup, 'RfData', {recording.Rf}, 'ElementX', reshape(geometry.ElementX, 1, []), ...
+               'ElementZ', reshape(geometry.ElementZ, 1, []), 'FramesInFile', recording.FramesInFile);
+    if recording.HasY
         r.ElementY = reshape(Setup.ElementY, 1, []);
-    end
-end
-
-function recording = withoutLooseMedium(recording)
-    % A stray variable may describe half a medium, and with no pixels there is no call to try it in.
-    names = cellfun(@tui.internal.setup.namesOf, {'Lens', 'Bone', 'Times'}, 'UniformOutput', false);
-    names = intersect([names{:}, {'ProcessingType'}], fieldnames(recording.Guesses));
-    if isequal(names(:), {'ProcessingType'}) && isequal(recording.Inputs.ProcessingType, 1)
-        return
-    elseif ~isempty(names)
-        variables = cellfun(@(name) recording.Guesses.(name), names(:)', 'UniformOutput', false);
-        recording.Notes{end + 1} = sprintf(['The file''s %s was not used, because a medium comes from a struct ', ...
-                                            'Setup alone. Give it as a pair.'], strjoin(variables, ', '));
-        recording.Inputs = rmfield(recording.Inputs, names);
     end
 end

@@ -39,26 +39,9 @@ function data = sample(name)
     name = tui.internal.choice('tui.sample', name, ...
                                {'skull_curved', 'temple_a', 'cortex_a', 'no_bone', 'verasonics', 'volume_a'});
     if strcmp(name, 'verasonics')
-        data = asWorkspace(tui.sample('skull_curved'));
+        data = tui.internal.core('tui.sample', 'workspace', {'sample', tui.sample('skull_curved')});
+        data.RcvData = {data.RcvData};
     else
         data = load(tui.internal.toolboxFolder('examples', 'data', [name, '.mat']));
     end
-end
-
-function w = asWorkspace(d)
-    [samples, elements] = deal(size(d.rf, 1), size(d.rf, 2));
-    firing = round(linspace(1, elements, 32));
-    w.Trans = struct('name', 'P4-1', 'frequency', d.fc / 1e6, 'units', 'mm', 'Connector', (1:elements)', ...
-                     'ElementPos', 1e3 * [d.element_x(:), zeros(elements, 1), d.element_z(:)], ...
-                     'lensCorrection', 1e3 * d.lens_thickness * d.c_skin / d.c_lens);
-    w.Resource = struct('Parameters', struct('speedOfSound', d.c_skin));
-    w.TW = struct('peak', 2 - d.t0 * d.fc);
-    w.TX = struct('Apod', num2cell(double(firing' == 1:elements), 2)', 'Delay', zeros(1, elements));
-    [transmit, frame] = ndgrid(1:numel(firing), 1:2);
-    each = @(values) num2cell(values(:)');
-    w.Receive = struct('bufnum', 1, 'framenum', each(frame), 'acqNum', each(transmit), 'startDepth', 1, ...
-                       'sampleMode', 'NS200BW', 'decimSampleRate', d.fs / 1e6, ...
-                       'startSample', each((transmit - 1) * samples + 1), 'endSample', each(transmit * samples));
-    w.Event = struct('tx', each(transmit), 'rcv', each(1:numel(transmit)));
-    w.RcvData = {repmat(reshape(permute(d.rf(:, :, firing), [1, 3, 2]), [], elements), 1, 1, 2)};
 end

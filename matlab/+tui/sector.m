@@ -17,15 +17,9 @@ function [X, Z] = sector(radii, angles, apex)
 
     if nargin < 2
         error('TUI:nrhs', 'tui.sector was given %d inputs; expected radii, angles and, if wanted, an apex.', nargin);
-    elseif nargin < 3 || isempty(apex)
-        apex = [0, 0];
+    elseif nargin < 3
+        apex = [];
     end
-    mend = 'Give the radii first, from 0 up. If they are in millimetres, multiply by 1e-3.';
-    radii = tui.internal.numbers('tui.sector', 'radii', radii, {0, 1, 'metres', mend}, Inf);
-    % A tightly curved array looks further round than a right angle.
-    turn = {-3.1416, 3.1416, 'radians', 'If they are in degrees, multiply by pi/180.'};
-    angles = tui.internal.numbers('tui.sector', 'angles', angles, turn, Inf);
-    apex = tui.internal.numbers('tui.sector', 'apex', apex, 'position', 2);
-    X = apex(1) + radii' * sin(angles);
-    Z = apex(2) + radii' * cos(angles);
+    pixels = tui.internal.core('tui.sector', 'sector', {'radii', radii, 'angles', angles, 'apex', apex});
+    [X, Z] = deal(pixels.X, pixels.Z);
 end

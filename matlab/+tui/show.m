@@ -56,16 +56,16 @@ function varargout = show(image, x, z, varargin)
     if nargin < 3
         error('TUI:nrhs', 'tui.show was given %d inputs; expected an image, x, z and name-value pairs.', nargin);
     end
-    image = tui.internal.onHost(image);
-    options = readOptions(varargin);
-    voxels = struct('x', {x}, 'y', [], 'z', {z});
-    if ~isempty(options.MediumY)
-        [image, voxels, options] = inOrder(image, x, z, options);
-    end
-    if numel(voxels.y) > 1
-        h = tui.internal.picture.showVolume(image, voxels, options);
+    names = {'DynamicRange', 'Peak', 'Surfaces', 'Power', 'PowerRange', 'Velocity', 'VelocityLimit', 'Title', ...
+             'Parent', 'File', 'TGC', 'Apex', 'Colormap', 'View', 'Through'};
+    options = checked(tui.internal.optionsWithY('tui.show', names, varargin));
+    options.Colormap = tui.internal.picture.palette('tui.show', options.Colormap);
+    picture = tui.internal.core('tui.show', 'show', {'image', image, 'x', x, 'z', z}, ...
+                                rmfield(options, {'Title', 'Parent', 'File'}));
+    if picture.IsVolume
+        h = tui.internal.picture.showVolume(picture, options);
     else
-        h = tui.internal.picture.showPlane(image, voxels.x, voxels.y, voxels.z, options);
+        h = tui.internal.picture.showPlane(picture, options);
     end
     drawnow();
     if ~isempty(options.File)
@@ -74,32 +74,7 @@ function varargout = show(image, x, z, varargin)
     varargout(1:nargout) = {h};
 end
 
-function options = readOptions(pairs)
-    defaults = struct('DynamicRange', 60, 'Peak', [], 'Surfaces', [], 'Power', [], 'PowerRange', 15, 'Velocity', [], ...
-                      'VelocityLimit', [], 'Title', [], 'Parent', [], 'File', [], 'TGC', [], 'Apex', [], ...
-                      'Colormap', [], 'View', [], 'Through', []);
-    options = tui.internal.picture.optionsWithY('tui.show', defaults, pairs, {'View', 'Through'});
-    positive = {realmin, realmax, '', 'Give a positive number.'};
-    for check = {'DynamicRange', 'decibels'; 'PowerRange', 'decibels'; 'Peak', positive; 'VelocityLimit', positive}'
-        if ~isempty(options.(check{1})) || ischar(check{2})
-            options.(check{1}) = tui.internal.numbers('tui.show', check{1}, options.(check{1}), check{2});
-        end
-    end
-    if tui.internal.isText(options.TGC) && ~isempty(options.TGC)
-        if ~strcmpi(options.TGC, 'auto')
-            error('TUI:value', 'tui.show: TGC is ''%s''; expected ''auto'' or a number in dB/cm. [] gives none.', ...
-                  char(options.TGC));
-        end
-        options.TGC = 'auto';
-    elseif ~isempty(options.TGC)
-        slope = {-20, 20, 'dB/cm', 'If it is in dB/m, divide by 100.'};
-        options.TGC = tui.internal.numbers('tui.show', 'TGC', options.TGC, slope);
-    end
-    if ~isempty(options.Apex)
-        options.Apex = tui.internal.numbers('tui.show', 'Apex', options.Apex, 'position', ...
-                                            2 + ~isempty(options.MediumY));
-    end
-    options.Colormap = tui.internal.picture.palette(options.Colormap);
+function options = checked(options)
     options.Parent = tui.internal.picture.owner(options.Parent);
     if ~isempty(options.Parent) && ~(isscalar(options.Parent) && ishghandle(options.Parent) && ...
                                      strcmp(get(options.Parent, 'Type'), 'axes'))
@@ -115,23 +90,4 @@ function options = readOptions(pairs)
         end
         options.File = char(options.File);
     end
-end
-
-function [image, voxels, options] = inOrder(image, x, z, options)
-    % The image and its Doppler as ONVOXELS returns them, and Through as VIEWPOINT does.
-    given = tui.internal.field(options, {'Power', 'Velocity'}, []);
-    if ~isempty(image) || isempty(given)
-        given = image;
-    end
-    voxels = tui.internal.picture.voxels('tui.show', given, x, z, options.MediumY);
-    if isempty(image) && ~isempty(given)
-        image = zeros(voxels.shape);
-    end
-    image = tui.internal.picture.onVoxels('tui.show', 'the image', image, voxels);
-    for name = {'Power', 'Velocity'}
-        if ~isempty(options.(name{1}))
-            options.(name{1}) = tui.internal.picture.onVoxels('tui.show', name{1}, options.(name{1}), voxels);
-        end
-    end
-    options.Through = tui.internal.picture.viewpoint('tui.show', options, voxels, 'slices');
 end

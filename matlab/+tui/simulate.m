@@ -63,130 +63,14 @@ function [rf, Setup, Surfaces, bubbles] = simulate(probe, points, varargin)
     if nargin < 2
         error('TUI:nrhs', 'tui.simulate was given %d inputs; expected a probe, points and name-value pairs.', nargin);
     end
-    [inputs, x, z] = tui.internal.setup.probeInputs('tui.simulate', probe);
-    [Setup, delays, options, imager, y] = tui.internal.simulation.simulationSetup(inputs, varargin);
-    dimensions = 2 + ~isempty(y);
-    points = scatterers(points, dimensions, ~isempty(options.Vessels));
-    rate = tui.internal.field(Setup, 'FrameRate', ...
-                              tui.internal.field(Setup, 'PulseRepetitionFrequency', []) / size(delays, 1));
-    [vessels, frames] = tui.internal.simulation.readVessels(options.Vessels, options.NumberOfFrames, ...
-                                                            size(points, 3), rate, ~isempty(y));
-    if isempty(y)
-        [hear, reflectors, wavelength] = tui.internal.simulation.phantom(imager, x, z, options);
-        [bone, flowOf] = deal(reflectors(:, 1:2), @tui.internal.simulation.streamlines);
-    else
-        [hear, mirrors, wavelength] = tui.internal.simulation.volumePhantom(imager, x, z, y, options);
-        [bone, flowOf] = deal(vertcat(mirrors.middle), @tui.internal.simulation.tube);
+    probe = tui.internal.setup.probeInputs('tui.simulate', probe);
+    options = tui.internal.unset({'SkullDepth', 'SkullThickness', 'SkullRadius', 'SkullTilt', 'SkullEcho', ...
+                                  'BoneAttenuation', 'PulseBandwidth', 'Noise', 'Vessels', 'NumberOfFrames'});
+    [inputs, options] = tui.internal.setup.settings('tui.simulate', probe, varargin, options);
+    % The host's generators seed the module's, so seeding them repeats a simulation.
+    if ~isempty(options.Vessels) || ~(isempty(options.Noise) || isequal(options.Noise, 0))
+        options.Seeds = [rand(), randn()];
     end
-    flows = arrayfun(@(vessel) flowOf(vessel, wavelength), vessels, 'UniformOutput', false);
-    flows = [flows{:}];
-    if isempty(flows)
-        flows = struct('points', {}, 'bubbles', {});
-    end
-    bubbles = sortrows(vertcat(zeros(0, dimensions + 1), flows.bubbles), dimensions + 1);
-    bubbles = struct('Position', bubbles(:, 1:dimensions), 'Frame', bubbles(:, end));
-    Surfaces = tui.internal.field(Setup, 'Surfaces', []);
-    own = fieldnames(Setup);
-    Setup = rmfield(Setup, own(ismember(own, {'Surfaces', 'Name', 'Pitch', 'Radius', 'Source'})));
-
-    every = [reshape(permute(points(:, 1:dimensions, :), [1, 3, 2]), [], dimensions); bone; vertcat(flows.points)];
-    timing = sampling(Setup, options.PulseBandwidth, delays, hear, every);
-    if isfield(Setup, 'DemodulationFrequency')
-        mixer = single(exp(-2i * pi * double(Setup.DemodulationFrequency) * timing.times));
-        received = @(analytic, rows) analytic .* mixer(rows);
-    else
-        received = @(analytic, rows) real(analytic);
-    end
-    still = zeros(numel(timing.times), numel(x), size(delays, 1), 'single');
-    if isempty(y)
-        still = record(still, reflectors, hear, delays, timing);
-    else
-        for k = 1:numel(mirrors)
-            still = tui.internal.simulation.mirrored(still, mirrors(k), delays, timing);
-        end
-    end
-    rf = zeros([size(still, 1), numel(x), size(delays, 1), size(points, 3)], 'single');
-    for frame = 1:size(points, 3)
-        rf(:, :, :, frame) = received(record(still, points(:, :, frame), hear, delays, timing), 1:size(still, 1));
-    end
-    rf = repmat(rf, 1, 1, 1, frames / size(points, 3));
-    if isempty(y)
-        rf = withLines(rf, flows, hear, received, delays, timing);
-    elseif ~isempty(flows)
-        for frame = 1:frames
-            moving = arrayfun(@(flow) flow.scatterers(frame), flows, 'UniformOutput', false);
-            traces = record(zeros(size(still), 'single'), vertcat(moving{:}), hear, delays, timing);
-            rf(:, :, :, frame) = rf(:, :, :, frame) + received(traces, 1:size(still, 1));
-        end
-    end
-    if options.Noise > 0
-        noise = randn(size(rf), 'single');
-        if ~isreal(rf)
-            noise = complex(noise, randn(size(rf), 'single')) / sqrt(2);
-        end
-        rf = rf + options.Noise * max(abs(rf(:))) * noise;
-    end
-end
-
-function points = scatterers(points, dimensions, mayBeEmpty)
-    % Rows of a position and a strength.
-    written = {'[x z] or [x z strength]', '[x y z] or [x y z strength]'};
-    if isempty(points) && mayBeEmpty
-        points = zeros(0, dimensions + 1);
-    else
-        points = tui.internal.points('tui.simulate', 'points', points, ...
-                                     {dimensions + [0, 1], 3, written{dimensions - 1}});
-    end
-    if size(points, 2) == dimensions
-        points(:, end + 1, :) = 1;
-    end
-end
-
-function rf = withLines(rf, lines, hear, received, delays, timing)
-    [~, elements, transmits, frames] = size(rf);
-    for k = 1:numel(lines)
-        [times, gains] = hear(lines(k).points);
-        strengths = lines(k).strengths(1:frames);
-        % Few points reach few rows, and that keeps the product small.
-        stride = max(1, min(32, floor(2^15 / numel(delays))));
-        for first = 1:stride:size(times, 1)
-            some = first:min(first + stride - 1, size(times, 1));
-            [rows, analytic] = tui.internal.simulation.echoes(times(some, :), gains(some, :), [], delays, timing);
-            echoes = reshape(received(analytic, rows), [], numel(some)) * strengths(some, :);
-            rf(rows, :, :, :) = rf(rows, :, :, :) + reshape(echoes, [numel(rows), elements, transmits, frames]);
-        end
-    end
-end
-
-function timing = sampling(Setup, bandwidth, delays, hear, points)
-    timing.frequency = double(Setup.CenterFrequency);
-    timing.bandwidth = bandwidth * timing.frequency;
-    % The pulse's envelope is 80 dB down this far from its peak.
-    timing.reach = 1.61 / timing.bandwidth;
-    [rate, start] = deal(double(Setup.SamplingFrequency), double(tui.internal.field(Setup, 'StartTime', 0)));
-    samples = tui.internal.field(Setup, 'NumberOfSamples', []);
-    if isempty(samples)
-        % Times are longest on the rim of a cloud of points: at the deepest of each thin column, or at the sides.
-        every = sortrows(points, -size(points, 2));
-        [~, deepest] = unique(round(every(:, 1:end - 1) * timing.frequency / 100), 'rows', 'first');
-        longest = 0;
-        for first = 1:1024:numel(deepest)
-            longest = max(longest, max(max(hear(every(deepest(first:min(first + 1023, end)), :)))));
-        end
-        last = 2 * longest + max(delays(:)) + timing.reach;
-        samples = max(1, ceil((last - start) * rate) + 1);
-    end
-    samples = tui.internal.numbers('tui.simulate', 'NumberOfSamples', samples, 'count');
-    timing.times = start + (0:samples - 1)' / rate;
-end
-
-function traces = record(traces, points, hear, delays, timing)
-    % Points at like depths go together, since a short span of time takes few frequencies.
-    points = sortrows(points, size(points, 2) - 1);
-    for first = 1:1024:size(points, 1)
-        some = points(first:min(first + 1023, end), :);
-        [times, gains] = hear(some);
-        [rows, analytic] = tui.internal.simulation.echoes(times, gains, some(:, end), delays, timing);
-        traces(rows, :, :) = traces(rows, :, :) + analytic;
-    end
+    made = tui.internal.core('tui.simulate', 'simulate', {'probe', probe, 'inputs', inputs, 'points', points}, options);
+    [rf, Setup, Surfaces, bubbles] = deal(made.Rf, made.Setup, made.Surfaces, made.Bubbles);
 end

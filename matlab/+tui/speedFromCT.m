@@ -37,37 +37,10 @@ function speed = speedFromCT(hounsfield, varargin)
 
     if nargin < 1
         error('TUI:nrhs', 'tui.speedFromCT was given no input; expected a CT in Hounsfield units.');
-    elseif ~isnumeric(hounsfield) || ~isreal(hounsfield)
-        error('TUI:class', 'tui.speedFromCT: hounsfield is %s; expected real numbers. Give the CT''s pixels.', ...
-              tui.internal.describe(hounsfield));
-    elseif isempty(hounsfield)
-        error('TUI:size', 'tui.speedFromCT: hounsfield is empty; expected a slice or a volume of a CT.');
+    elseif issparse(hounsfield)
+        hounsfield = full(hounsfield);
     end
-    options = readOptions(varargin);
-    units = full(double(hounsfield)) + tui.internal.field(options, 'Intercept', 0);
-    % Padding lies far under air, or at the top of 16 bits, where a negative value lands if it is read as unsigned.
-    scanned = units >= -1100 & units <= 32000;
-    if any(isinf(units(:))) || ~any(scanned(:))
-        error('TUI:value', ['tui.speedFromCT: hounsfield has Inf, or nothing but NaN and padding; expected ', ...
-                            'Hounsfield units. Check ''Intercept'', and that the slice lies in the CT.']);
-    elseif isempty(options.Intercept)
-        tui.internal.checkHounsfield(units, scanned, isa(hounsfield, 'uint8') || isa(hounsfield, 'int8'));
-    end
-    share = min(1, units / options.BoneHounsfield);
-    share(units < options.Threshold | ~scanned) = 0;
-    speed = options.TissueSoundSpeed + (options.BoneSoundSpeed - options.TissueSoundSpeed) * share;
-end
-
-function options = readOptions(pairs)
-    defaults = struct('TissueSoundSpeed', 1540, 'BoneSoundSpeed', 3100, 'BoneHounsfield', 2000, 'Threshold', 300, ...
-                      'Intercept', []);
-    options = tui.internal.options('tui.speedFromCT', defaults, pairs);
-    checked = @(name, unit) tui.internal.numbers('tui.speedFromCT', name, options.(name), unit);
-    options.TissueSoundSpeed = checked('TissueSoundSpeed', 'speed');
-    options.BoneSoundSpeed = checked('BoneSoundSpeed', 'speed');
-    options.BoneHounsfield = checked('BoneHounsfield', {100, 1e4, 'HU', 'Dense bone has 1500 to 2500.'});
-    options.Threshold = checked('Threshold', {0, options.BoneHounsfield, 'HU', 'Keep it under BoneHounsfield.'});
-    if ~isempty(options.Intercept)
-        options.Intercept = checked('Intercept', {-65536, 65536, 'HU', 'Give DICOM''s RescaleIntercept.'});
-    end
+    options = tui.internal.unset({'TissueSoundSpeed', 'BoneSoundSpeed', 'BoneHounsfield', 'Threshold', 'Intercept'});
+    options = tui.internal.options('tui.speedFromCT', options, varargin);
+    speed = tui.internal.core('tui.speedFromCT', 'speedFromCT', {'hounsfield', hounsfield}, options);
 end

@@ -34,66 +34,8 @@ function tracks = track(found, frameRate, varargin)
     if nargin < 2
         error('TUI:nrhs', 'tui.track was given %d inputs; expected found, a frame rate and name-value pairs.', nargin);
     end
-    check = @(varargin) tui.internal.numbers('tui.track', varargin{:});
-    frameRate = check('frameRate', frameRate, 'rate');
-    options = tui.internal.options('tui.track', struct('MaxSpeed', [], 'MaxGap', 2, 'MinLength', [], ...
-                                                       'Smoothing', []), varargin);
-    [shortest, shortestIfFast] = deal(8, 5);
-    if ~isempty(options.MinLength)
-        [shortest, shortestIfFast] = deal(max(2, check('MinLength', options.MinLength, 'count')));
-    end
-    if ~isempty(options.Smoothing)
-        options.Smoothing = check('Smoothing', options.Smoothing, 'count');
-    end
-    [places, frames, order] = bubbles(found);
-    [fastest, tries] = deal(2, 32);
-    if ~isempty(options.MaxSpeed)
-        fastest = check('MaxSpeed', options.MaxSpeed, {1e-5, 10, 'm/s', 'If it is in mm/s, divide by 1e3.'});
-        tries = [];
-    end
-    tracks = struct('Position', cell(0, 1), 'Velocity', [], 'Frame', [], 'Index', []);
-    if isempty(frames)
-        return
-    end
-
-    % Even a bubble that stands still seems to move, by a share of its width.
-    widths = tui.internal.field(found, 'Width', 0);
-    if size(places, 2) == 3 && isnumeric(widths)
-        widths = max(widths, [], 2);
-    end
-    width = median(check('found.Width', widths(:, 1), {0, 1, 'metres', ''}, Inf));
-    firsts = TUI_Main('track', [places, frames], min(fastest / frameRate + 0.15 * width, 10), options.MaxGap, ...
-                      min(shortestIfFast, numel(frames) + 5), width, tries);
-    counts = accumarray(firsts, 1, size(firsts));
-    runs = accumarray(firsts, tui.internal.flow.lengths(places - places(firsts, :)), size(firsts), @max);
-    isLong = counts >= shortest | (counts >= shortestIfFast & runs >= 2e-3);
-    kept = find(isLong(firsts));
-    [~, byTrack] = sort(firsts(kept));
-    [kept, counts] = deal(kept(byTrack), counts(isLong));
-    if 4 * numel(kept) < numel(frames)
-        warning('TUI:fewTracks', ['tui.track: only %d of %d bubbles are in a track of %d or more, at up to %.3g ', ...
-                                  'm/s. Check MaxSpeed and the frame rate, or use fewer bubbles.'], ...
-                numel(kept), numel(frames), shortest, fastest);
-    end
-    if ~isempty(kept)
-        [paths, steps] = tui.internal.flow.smoothTracks(places(kept, :), frames(kept), counts, options.Smoothing);
-        split = @(rows) mat2cell(rows, counts, size(rows, 2));
-        tracks = struct('Position', split(paths), 'Velocity', split(steps * frameRate), ...
-                        'Frame', split(frames(kept)), 'Index', split(order(kept)));
-    end
-end
-
-function [places, frames, order] = bubbles(found)
-    % In the order of their frames.
-    if ~isscalar(found) || ~all(isfield(found, {'Position', 'Frame'}))
-        error('TUI:class', 'tui.track: found is %s; expected one struct of Position and Frame, from tui.localize.', ...
-              tui.internal.describe(found));
-    end
-    [places, frames, order] = deal(zeros(0, 2), [], []);
-    if ~isempty(found.Position) || ~isempty(found.Frame)
-        places = tui.internal.flow.positions('tui.track', 'found.Position', found.Position);
-        unit = {0, 1e14, '', 'Count the frames.'};
-        [frames, order] = sort(tui.internal.numbers('tui.track', 'found.Frame', found.Frame, unit, size(places, 1))');
-        places = places(order, :);
-    end
+    options = tui.internal.unset({'MaxSpeed', 'MaxGap', 'MinLength', 'Smoothing'});
+    options = tui.internal.options('tui.track', options, varargin);
+    tracks = tui.internal.core('tui.track', 'track', {'found', found, 'frameRate', frameRate}, options);
+    tracks = tracks(:);
 end

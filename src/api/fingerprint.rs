@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::value::Value;
+use crate::model::Value;
 
 /// The values of an array that a rough fingerprint takes.
 const ROUGH_VALUES: usize = 1024;

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::path::PathBuf;
 
-use super::value::{Array, Value};
 use crate::error::{G, Result, fail, shortened};
-use crate::model::Unit;
 use crate::model::shape::{size_text, squeezed};
+use crate::model::{Array, Value};
+use crate::model::{Numbers, Unit};
 use crate::{limits, memory};
 
 /// A value, with the name that messages call it by.
@@ -116,6 +117,48 @@ impl<'a> Input<'a> {
     pub fn quantities(&self, unit: &Unit) -> Result<Vec<f64>> {
         let values = self.vector()?;
         unit.check_each(&self.name, &values).map(|()| values)
+    }
+
+    /// Every value of an array of any shape, in a unit.
+    pub fn all(&self, unit: &Unit) -> Result<Vec<f64>> {
+        unit.check_all(&self.name, self.real("numbers")?.real.iter())?;
+        self.values()
+    }
+
+    /// A vector in a unit, of any length or of a `count` of values.
+    pub fn series(&self, unit: &Unit, count: Option<usize>) -> Result<Vec<f64>> {
+        let expected = match count {
+            None => "a vector".into(),
+            Some(1) => "one number".into(),
+            Some(count) => format!("{count} values"),
+        };
+        let array = self.real(&expected)?;
+        if squeezed(&array.dims).len() > 1 || count.is_some_and(|count| count != array.real.count()) {
+            fail!(Size, "`{}` is {}; expected {expected}.", self.name, self.value.describe());
+        }
+        self.all(unit)
+    }
+
+    /// One point's `[x y z]`, which is given as `[x z]` unless it `has_y`.
+    pub fn point(&self, has_y: bool) -> Result<[f64; 3]> {
+        let place = self.series(&Unit::POSITION, Some(2 + usize::from(has_y)))?;
+        Ok([place[0], if has_y { place[1] } else { 0.0 }, place[place.len() - 1]])
+    }
+
+    /// How many there are of something.
+    pub fn count(&self) -> Result<usize> {
+        self.whole(1, 1 << 20, "a count, and check the order of the inputs")
+    }
+
+    /// A file's name need not be text in any encoding, so it comes as bytes.
+    pub fn path(&self) -> Result<PathBuf> {
+        let Numbers::Uint8(name) = self.value.numbers() else {
+            fail!(Class, "`{}` is {}; expected a name.", self.name, self.value.describe());
+        };
+        #[cfg(unix)]
+        return Ok(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name).into());
+        #[cfg(not(unix))]
+        return Ok(String::from_utf8_lossy(name).into_owned().into());
     }
 
     /// A vector of whole numbers from `least` to `most`, less `least`, so that they count from 0.

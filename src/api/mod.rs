@@ -3,35 +3,37 @@
 //! It checks the classes and shapes of what it is given, and hands typed values to the core, which checks their meaning.
 
 mod arguments;
-mod bubbles;
 mod commands;
-#[cfg(feature = "mex")]
-mod export;
-#[cfg(feature = "mex")]
-mod file;
 mod fingerprint;
 mod first_frame;
 pub mod imager;
 mod info;
 mod input;
+mod layer;
+pub mod mat_names;
 mod output;
 mod read;
+mod rows;
 mod sessions;
 mod setting;
 mod settings;
 mod snapshot;
 pub mod spelling;
+mod task;
+mod toolbox;
 mod unused;
-mod value;
 
 pub use arguments::Arguments;
 pub use commands::{Action, COMMANDS, Command};
 pub use fingerprint::Fingerprint;
 pub use input::Input;
+#[cfg(any(feature = "mex", feature = "python"))]
+pub use output::{Name, Shape};
 pub use output::{Output, Reply};
 #[cfg(feature = "mex")]
 pub use read::MEMBERS;
 pub use sessions::{ImageCall, Job, Sessions, Status, Transfer, session_id};
 pub use setting::Setting;
 pub use settings::Settings;
-pub use value::{Array, Value};
+
+pub use crate::model::{Array, Value};

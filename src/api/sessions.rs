@@ -9,12 +9,14 @@ use super::read::{self, EnsembleSettings};
 use super::setting::Setting;
 use super::settings::Settings;
 use super::snapshot::Snapshot;
+use super::task::Tasks;
 use super::unused;
-use super::value::Value;
 use crate::backend::{SharedResources, Tuning};
 use crate::beamform::output::{ImageClass, ImageShape, Target};
 use crate::error::{Error, Result, Warning, fail};
 use crate::memory;
+use crate::model::Value;
+use crate::model::shape::Axes;
 use crate::model::{ChannelData, DeviceArray, Ensemble, Plan, Skull};
 use crate::session::{self, Info, Report, Request, Session};
 
@@ -102,6 +104,18 @@ impl Job {
         self.own.is_for_device
     }
 
+    pub(crate) fn axes(&self) -> Axes {
+        Axes::of_pixels(self.plan.scan.dims().len() > 2)
+    }
+
+    pub(crate) fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    pub(crate) fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
     /// The image's size, as [`Report::dims`] gives it.
     pub fn dims(&self) -> Vec<usize> {
         session::dims_of(&self.plan, &self.shape)
@@ -131,6 +145,7 @@ pub struct Sessions {
     uploads: u64,
     /// Whether the host copies what it is handed, once the call has returned.
     host_copies: bool,
+    pub tasks: Tasks,
 }
 
 impl Sessions {

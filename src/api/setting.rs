@@ -43,9 +43,12 @@ pub struct Declaration {
     pub read: Read,
     /// A setting that says the same in another way, so that an imager's new value for either replaces both.
     pub rival: Option<Setting>,
+    /// Whether it counts from the first index of the user's language.
+    pub is_index: bool,
 }
 
-const PLAIN: Declaration = Declaration { name: "", part: Part::Basic, alias: None, read: Read::AtUpload, rival: None };
+const PLAIN: Declaration =
+    Declaration { name: "", part: Part::Basic, alias: None, read: Read::AtUpload, rival: None, is_index: false };
 
 macro_rules! settings {
     ($($setting:ident { $name:literal, $part:ident $(, $key:ident: $value:expr)* })+) => {
@@ -84,10 +87,10 @@ settings! {
     LensCorrection { "lens_correction", Recording }
     Bandwidth { "bandwidth", Recording }
     DemodulationFrequency { "demodulation_frequency", Recording }
-    ReceiveChannel { "receive_channel", Recording }
-    ReceiveElements { "receive_elements", Recording, rival: Some(Setting::ReceiveChannel) }
-    AcquisitionStart { "acquisition_start", Recording }
-    TransmitElement { "transmit_element", Recording }
+    ReceiveChannel { "receive_channel", Recording, is_index: true }
+    ReceiveElements { "receive_elements", Recording, rival: Some(Setting::ReceiveChannel), is_index: true }
+    AcquisitionStart { "acquisition_start", Recording, is_index: true }
+    TransmitElement { "transmit_element", Recording, is_index: true }
     TransmitDelays { "transmit_delays", Recording, rival: Some(Setting::TransmitElement) }
     TransmitGain { "transmit_gain", Recording }
     FrameRate { "frame_rate", Recording, read: Read::WithFlow }
@@ -110,7 +113,7 @@ settings! {
     EnsembleLength { "ensemble_length", Filter, read: Read::WithFlow }
     EnsembleStep { "ensemble_step", Filter, read: Read::WithFlow }
     Backend { "backend", Placement }
-    Device { "device", Placement }
+    Device { "device", Placement, is_index: true }
     SessionId { "session_id", Placement, read: Read::Always }
     LensSoundSpeed { "lens_sound_speed", Lens }
     LensThickness { "lens_thickness", Lens }
@@ -122,9 +125,9 @@ settings! {
     BoneAnisotropyShape { "bone_anisotropy_shape", Bone }
     BrainSoundSpeed { "brain_sound_speed", Bone }
     OuterDepthRange { "outer_depth_range", Bone }
-    OuterEndRow { "outer_end_row", Bone }
+    OuterEndRow { "outer_end_row", Bone, is_index: true }
     BoneThicknessRange { "bone_thickness_range", Bone }
-    InnerEndRow { "inner_end_row", Bone }
+    InnerEndRow { "inner_end_row", Bone, is_index: true }
     BoneThickness { "bone_thickness", Bone }
     SurfaceModel { "surface_model", Bone }
     Surfaces { "surfaces", Bone, read: Read::WithBone }
@@ -140,6 +143,11 @@ settings! {
 impl Setting {
     pub fn name(self) -> &'static str {
         self.declaration().name
+    }
+
+    /// The setting of one of the core's names.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|setting| setting.name() == name)
     }
 
     pub fn part(self) -> Part {

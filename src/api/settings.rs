@@ -2,8 +2,8 @@
 
 use super::input::Input;
 use super::setting::Setting;
-use super::value::Value;
 use crate::error::{Result, Warning, fail, shortened};
+use crate::model::Value;
 
 /// What every upload needs, besides its probe and its pixels.
 pub const REQUIRED: [Setting; 4] =

@@ -3,8 +3,8 @@
 use super::fingerprint::Fingerprint;
 use super::setting::{Part, Read, Setting};
 use super::settings::Settings;
-use super::value::Value;
 use crate::error::Warning;
+use crate::model::Value;
 use crate::model::shape::squeezed;
 
 /// These are not compared: reading them would cost more than the frame.

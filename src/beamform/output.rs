@@ -91,6 +91,8 @@ pub enum Image<'a> {
     Int32(&'a mut [i32]),
     /// The real parts and the imaginary parts.
     Complex(&'a mut [f32], &'a mut [f32]),
+    /// Each real part with its imaginary part.
+    Interleaved(&'a mut [[f32; 2]]),
 }
 
 impl Image<'_> {
@@ -99,6 +101,7 @@ impl Image<'_> {
             Self::Single(values) => (ImageClass::Single, [values.len(); 2]),
             Self::Int32(values) => (ImageClass::Int32, [values.len(); 2]),
             Self::Complex(re, im) => (ImageClass::Complex, [re.len(), im.len()]),
+            Self::Interleaved(values) => (ImageClass::Complex, [values.len(); 2]),
         };
         class == shape.class && counts == [shape.count(); 2]
     }
@@ -108,6 +111,7 @@ impl Image<'_> {
             Self::Single(values) => [cast_slice_mut(values), &mut []],
             Self::Int32(values) => [cast_slice_mut(values), &mut []],
             Self::Complex(re, im) => [cast_slice_mut(re), cast_slice_mut(im)],
+            Self::Interleaved(values) => [cast_slice_mut(values), &mut []],
         }
     }
 
@@ -123,12 +127,13 @@ impl Image<'_> {
             Self::Single(values) => values.iter().all(|&value| value == 0.0),
             Self::Int32(values) => values.iter().all(|&value| value == 0),
             Self::Complex(re, im) => re.iter().chain(&**im).all(|&value| value == 0.0),
+            Self::Interleaved(values) => values.iter().all(|&value| value == [0.0; 2]),
         }
     }
 
     /// Copies in whole images from `first` on. Returns how many values were too large for int32.
     pub(crate) fn write(&mut self, first: usize, pixels: usize, planes: &[f32], simd: Simd) -> Result<usize> {
-        let parts = if matches!(self, Self::Complex(..)) { 2 } else { 1 };
+        let parts = if matches!(self, Self::Complex(..) | Self::Interleaved(_)) { 2 } else { 1 };
         let mut saturated = 0;
         for (plane, values) in planes.chunks(pixels).enumerate() {
             // The planes have just crossed the bus, so each run is read from memory once and then from the cache.
@@ -149,6 +154,7 @@ impl Image<'_> {
         match self {
             Self::Single(values) => values[start..][..run.len()].copy_from_slice(run),
             Self::Complex(re, im) => [re, im][part][start..][..run.len()].copy_from_slice(run),
+            Self::Interleaved(values) => values[start..].iter_mut().zip(run).for_each(|(to, &from)| to[part] = from),
             Self::Int32(values) => {
                 values[start..].iter_mut().zip(run).for_each(|(to, &from)| *to = round(from));
                 saturated = run.iter().map(|&value| u32::from(value >= i32::MAX as f32)).sum::<u32>() as usize;

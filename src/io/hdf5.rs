@@ -1,54 +1,57 @@
 //! The groups and numbers of an HDF5 file. What they mean in UFF, zea or PICMUS is for their readers to say.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
 
 use rust_hdf5::format::FormatError;
 use rust_hdf5::{DatatypeMessage, Filter, H5Dataset, H5File, H5Group, Hdf5Error, LinkClass};
 
-use crate::error::{Error, Kind, Result, fail};
+use crate::error::{Error, Kind, Result, fail, named, verbatim};
 use crate::memory;
+use crate::model::Data;
 
 /// The library recurses as deep as a file's indices go.
 const STACK_BYTES: usize = 16 << 20;
 /// A file may be a whole database, and its links may run in a circle. An outline goes so deep, and lists so many.
 const OUTLINE_DEPTH: usize = 8;
 const OUTLINE_OBJECTS: usize = 100_000;
-/// Each question opens the file anew, so a description brings up to this many values with it.
-const FEW_VALUES: u64 = 16;
+/// The most values in a table of settings.
+const TABLE_VALUES: usize = 1 << 25;
 
-/// A question about the object at `path` in a file.
-pub struct Query {
-    pub file: PathBuf,
-    pub path: String,
-    pub asks: Asks,
+/// An open file. Whatever is wrong with it is an error of the kind `File`.
+pub struct File {
+    file: H5File,
+    name: String,
 }
 
-pub enum Asks {
-    Description,
-    /// The objects of the whole file, each before its own members.
-    Outline,
-    /// A dataset's values. Each of its slowest axes may be cut to a first index and a count.
-    Values(Vec<[u64; 2]>),
-}
-
-pub enum Reply {
+pub enum Description {
     Absent,
-    /// With the attribute `class`, by which UFF names an object's type.
+    /// With the attribute `class`, by which UFF names an object's type, and its members in their names' order.
     Group {
         class: String,
         members: Vec<String>,
     },
-    Dataset {
-        /// Fastest axis first.
-        size: Vec<u64>,
-        /// Empty unless they are a few numbers.
-        values: Vec<f64>,
-    },
-    Outline(Vec<Object>),
-    Int16(Vec<i16>),
-    Single(Vec<f32>),
-    Double(Vec<f64>),
+    /// Its size, with the fastest axis first.
+    Dataset(Vec<usize>),
+}
+
+/// A dataset's values, and its size with the fastest axis first.
+#[derive(Default)]
+pub struct Table {
+    pub dims: Vec<usize>,
+    pub values: Vec<f64>,
+}
+
+impl Table {
+    pub fn size(&self, axis: usize) -> usize {
+        self.dims.get(axis).copied().unwrap_or(1)
+    }
+
+    pub fn is_matrix(&self) -> bool {
+        self.size(0) * self.size(1) == self.values.len()
+    }
 }
 
 pub struct Object {
@@ -57,22 +60,136 @@ pub struct Object {
     pub class: Option<String>,
 }
 
-/// An error of the kind `Value` says how the file is damaged, and one of the kind `Class` what keeps a sound one from
-/// being read.
-pub fn ask(query: &Query) -> Result<Reply> {
+/// Whether a file is HDF5, and no MAT file, whose version 7.3 is that too.
+pub fn is_hdf5(file: &Path) -> bool {
+    let Ok(mut file) = std::fs::File::open(file) else { return false };
+    let mut has = |start: u64, mark: &[u8]| {
+        let mut bytes = vec![0; mark.len()];
+        file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(&mut bytes)).is_ok() && bytes == mark
+    };
+    // It begins at byte 0, or after a block of the user's own that is 512 bytes times a power of two.
+    !has(0, b"MATLAB")
+        && [0].into_iter().chain((0..=20).map(|power| 512 << power)).any(|start| has(start, b"\x89HDF\r\n\x1a\n"))
+}
+
+/// Runs all the work on one file.
+pub fn with_file<T: Send>(file: &Path, work: impl FnOnce(&File) -> Result<T> + Send) -> Result<T> {
+    let name = named(file);
+    let open = || {
+        // Network drives often have no locks.
+        let opened =
+            H5File::options().best_effort_locking().open(file).map_err(|cause| worded(&name, "/", explained(cause)));
+        work(&File { file: opened?, name: name.clone() })
+    };
     // The library keeps buffers in its thread, which `clear` could never free. A thread of its own ends with them, and
     // contains a panic over a damaged file.
     memory::expect_room("the thread that reads the file", STACK_BYTES)?;
-    std::thread::scope(|scope| {
-        let reader = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || answer(query));
-        match reader.map(|reader| reader.join()) {
-            Ok(Ok(reply)) => reply,
-            Ok(Err(_)) => fail!(Value, "{} is malformed", query.path),
-            Err(cause) => {
-                fail!(TooLarge, "The host cannot start a thread to read the file: {cause}. Free some memory.")
-            }
+    std::thread::scope(|scope| match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, open) {
+        Ok(reader) => {
+            reader.join().unwrap_or_else(|_| Err(worded(&name, "/", Error::new(Kind::Value, "it is malformed"))))
         }
+        Err(cause) => fail!(TooLarge, "The host cannot start a thread to read the file: {cause}. Free some memory."),
     })
+}
+
+fn unfit(name: &str, reason: impl Display) -> Error {
+    Error::new(Kind::File, format!("{name} opens as HDF5, but TUI cannot read it, because {reason}."))
+}
+
+/// An error of the kind `Value` says how the file is damaged, and one of the kind `Class` what keeps a sound one from being
+/// read.
+fn worded(name: &str, path: &str, error: Error) -> Error {
+    let (cause, path) = (verbatim(&error.message), verbatim(path));
+    match error.kind {
+        Kind::Value => {
+            Error::new(Kind::File, format!("{name} is cut short or damaged: {cause}. Copy or download it again."))
+        }
+        Kind::Class => unfit(
+            name,
+            format!("of {path}: {cause}. Write it again in one file, as plain numbers, with gzip or no compression"),
+        ),
+        _ => error,
+    }
+}
+
+impl File {
+    /// Its name, for a message.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Refuses a file that opens, but does not hold what it should. The reason may quote the file.
+    pub fn unfit<T>(&self, reason: impl Display) -> Result<T> {
+        Err(unfit(&self.name, verbatim(&reason.to_string())))
+    }
+
+    pub fn describe(&self, path: &str) -> Result<Description> {
+        describe(&self.file, path).map_err(|cause| worded(&self.name, path, explained(cause)))
+    }
+
+    pub fn has(&self, path: &str) -> Result<bool> {
+        Ok(!matches!(self.describe(path)?, Description::Absent))
+    }
+
+    /// Those of a group. Anything else has none.
+    pub fn members(&self, path: &str) -> Result<Vec<String>> {
+        Ok(if let Description::Group { members, .. } = self.describe(path)? { members } else { Vec::new() })
+    }
+
+    /// That of a dataset. Anything else has no axes.
+    pub fn size(&self, path: &str) -> Result<Vec<usize>> {
+        Ok(if let Description::Dataset(dims) = self.describe(path)? { dims } else { Vec::new() })
+    }
+
+    /// The objects of the whole file, each before its own members.
+    pub fn outline(&self) -> Result<Vec<Object>> {
+        let mut objects = Vec::new();
+        outline(&self.file.root_group(), "", &mut objects)
+            .map_err(|cause| worded(&self.name, "/", explained(cause)))?;
+        Ok(objects)
+    }
+
+    /// A dataset's values. Each of its slowest axes may be cut to a first index and a count.
+    pub fn slab(&self, path: &str, ranges: &[[usize; 2]]) -> Result<Data> {
+        let ranges = Vec::from_iter(ranges.iter().map(|range| range.map(|end| end as u64)));
+        let dataset = self.file.dataset(path).map_err(explained);
+        dataset.and_then(|dataset| values(&dataset, &ranges)).map_err(|error| worded(&self.name, path, error))
+    }
+
+    /// `None` if it is absent or empty.
+    pub fn table(&self, path: &str) -> Result<Option<Table>> {
+        let count = |dims: &[usize]| dims.iter().copied().fold(1, usize::saturating_mul);
+        let dims = match self.describe(path)? {
+            Description::Dataset(dims) if (1..=TABLE_VALUES).contains(&count(&dims)) => dims,
+            Description::Dataset(dims) if dims.contains(&0) => return Ok(None),
+            Description::Absent => return Ok(None),
+            _ => return self.unfit(format_args!("{path} is no table of settings")),
+        };
+        let values = memory::collected("the file's values", self.slab(path, &[])?.parts().0.iter())?;
+        if values.len() != count(&dims) {
+            return self.unfit(format_args!("{path} has no values"));
+        }
+        Ok(Some(Table { dims, values }))
+    }
+
+    /// A table that must be there.
+    pub fn needed(&self, path: &str) -> Result<Table> {
+        self.table(path)?.map_or_else(|| self.unfit(format_args!("it has no {path}")), Ok)
+    }
+
+    /// Its values, or none.
+    pub fn list(&self, path: &str) -> Result<Vec<f64>> {
+        Ok(self.table(path)?.unwrap_or_default().values)
+    }
+
+    /// One number. With no `default` it must be there.
+    pub fn number(&self, path: &str, default: Option<f64>) -> Result<f64> {
+        match (&self.list(path)?[..], default) {
+            (&[value], _) | (&[], Some(value)) => Ok(value),
+            ([], None) => self.unfit(format_args!("it has no {path}")),
+            (values, _) => self.unfit(format_args!("{path} has {} values, and not one", values.len())),
+        }
+    }
 }
 
 fn explained(cause: Hdf5Error) -> Error {
@@ -98,44 +215,26 @@ fn unread(dataset: &H5Dataset, cause: Hdf5Error) -> Error {
     Error::new(Kind::Class, format!("it has a compression that TUI lacks: {}", names.join(", ")))
 }
 
-fn answer(Query { file, path, asks }: &Query) -> Result<Reply> {
-    // Network drives often have no locks.
-    let file = H5File::options().best_effort_locking().open(file).map_err(explained)?;
-    match asks {
-        Asks::Description => describe(&file, path).map_err(explained),
-        Asks::Outline => {
-            let mut objects = Vec::new();
-            outline(&file.root_group(), "", &mut objects).map_err(explained)?;
-            Ok(Reply::Outline(objects))
-        }
-        Asks::Values(ranges) => values(&file.dataset(path).map_err(explained)?, ranges),
-    }
-}
-
-fn describe(file: &H5File, path: &str) -> rust_hdf5::Result<Reply> {
+fn describe(file: &H5File, path: &str) -> rust_hdf5::Result<Description> {
     let mut group = file.root_group();
     let mut names = path.split('/').filter(|name| !name.is_empty()).peekable();
     while let Some(name) = names.next() {
         group = match group.group(name) {
             Ok(inner) => inner,
             // An object that is listed but cannot be read is damaged, and must not pass for one that was left out.
-            Err(_) if !group.link_names()?.iter().any(|link| link == name) => return Ok(Reply::Absent),
-            Err(_) if group.named_datatype(name).is_ok() => return Ok(Reply::Absent),
+            Err(_) if !group.link_names()?.iter().any(|link| link == name) => return Ok(Description::Absent),
+            Err(_) if group.named_datatype(name).is_ok() => return Ok(Description::Absent),
             Err(_) => {
                 let dataset = file.dataset(&format!("{}/{name}", group.name().trim_end_matches('/')))?;
-                return if names.peek().is_some() { Ok(Reply::Absent) } else { described(&dataset) };
+                let size = if dataset.is_null() { vec![0] } else { dataset.shape()? };
+                let dims = size.into_iter().rev().map(|length| length as usize).collect();
+                return Ok(if names.peek().is_some() { Description::Absent } else { Description::Dataset(dims) });
             }
         };
     }
-    Ok(Reply::Group { class: class_of(&group)?, members: group.link_names()? })
-}
-
-fn described(dataset: &H5Dataset) -> rust_hdf5::Result<Reply> {
-    let size = if dataset.is_null() { vec![0] } else { dataset.shape()?.into_iter().rev().collect() };
-    let are_few = size.iter().all(|&length| length <= FEW_VALUES) && size.len() <= 2 && !dataset.is_chunked();
-    // Values that cannot be read are for the question that asks for them to explain.
-    let values = are_few.then(|| dataset.read_numeric_as::<f64>().ok()).flatten().unwrap_or_default();
-    Ok(Reply::Dataset { size, values })
+    let mut members = group.link_names()?;
+    members.sort();
+    Ok(Description::Group { class: class_of(&group)?, members })
 }
 
 fn class_of(group: &H5Group) -> rust_hdf5::Result<String> {
@@ -172,7 +271,7 @@ fn outline(group: &H5Group, path: &str, objects: &mut Vec<Object>) -> rust_hdf5:
     Ok(())
 }
 
-fn values(dataset: &H5Dataset, ranges: &[[u64; 2]]) -> Result<Reply> {
+fn values(dataset: &H5Dataset, ranges: &[[u64; 2]]) -> Result<Data> {
     let mut counts = dataset.shape().map_err(explained)?;
     let mut starts = vec![0; counts.len()];
     for ((start, count), range) in starts.iter_mut().zip(&mut counts).zip(ranges) {
@@ -198,12 +297,12 @@ fn values(dataset: &H5Dataset, ranges: &[[u64; 2]]) -> Result<Reply> {
         };
     }
     Ok(match dataset.datatype().map_err(explained)? {
-        DatatypeMessage::FloatingPoint { .. } if width <= 4 => Reply::Single(read!(f32)),
-        DatatypeMessage::FloatingPoint { .. } => Reply::Double(read!(f64)),
-        DatatypeMessage::FixedPoint { signed, .. } if width == 1 || (signed && width == 2) => Reply::Int16(read!(i16)),
+        DatatypeMessage::FloatingPoint { .. } if width <= 4 => Data::Single(read!(f32)),
+        DatatypeMessage::FloatingPoint { .. } => Data::Double(read!(f64)),
+        DatatypeMessage::FixedPoint { signed, .. } if width == 1 || (signed && width == 2) => Data::Int16(read!(i16)),
         DatatypeMessage::FixedPoint { signed: false, .. } => {
-            Reply::Double(read!(u64).into_iter().map(|value| value as f64).collect())
+            Data::Double(read!(u64).into_iter().map(|value| value as f64).collect())
         }
-        _ => Reply::Double(read!(i64).into_iter().map(|value| value as f64).collect()),
+        _ => Data::Double(read!(i64).into_iter().map(|value| value as f64).collect()),
     })
 }

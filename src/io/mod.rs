@@ -1,8 +1,9 @@
-//! Reads HDF5 files, and writes images for other programs a part at a time. No file stays open between two parts, so a caller that is
-//! interrupted has only a file to delete.
+//! The bytes of files: HDF5, GIF, NIfTI and gzip. A file is written under a passing name, and then whole or not at all.
 
 mod disk;
 pub mod gif;
 pub mod gzip;
 pub mod hdf5;
 pub mod nifti;
+
+pub use disk::{Passing, unwritten};

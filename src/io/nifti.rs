@@ -8,7 +8,7 @@ use nifti::writer::WriterOptions;
 use nifti::{DataElement, NiftiHeader, Unit};
 
 use super::disk;
-use crate::error::{Result, fail};
+use crate::error::Result;
 
 /// The most voxels or frames along an axis.
 pub const LONGEST_AXIS: usize = i16::MAX as usize;
@@ -27,7 +27,8 @@ pub struct Series {
 }
 
 impl Series {
-    /// Adds values, with x fastest and frames slowest, to a file that has `before` of them.
+    /// Adds values, with x fastest and frames slowest, to a file that has `before` of them. The only dot of its name
+    /// must be that of `.nii`, or the library would write to another.
     pub fn append<T: DataElement + Pod>(&self, file: &Path, before: u64, values: &[T]) -> Result<()> {
         if before == 0 {
             self.begin::<T>(file)?;
@@ -49,14 +50,6 @@ impl Series {
     /// The library writes a header only with a whole array, and takes the size from that. So it is given one voxel, and
     /// the true size is put in afterwards.
     fn begin<T: DataElement + Pod>(&self, file: &Path) -> Result<()> {
-        // The library would write to another name.
-        if file.with_extension("").with_extension("nii") != file {
-            fail!(
-                Value,
-                "The file is {}; expected a name whose only dot is that of .nii.",
-                crate::error::verbatim(&file.to_string_lossy())
-            );
-        }
         let voxel = ndarray::arr1(&[T::zeroed()]);
         WriterOptions::new(file).reference_header(&self.header()).write_nifti(&voxel).map_err(disk::unwritten)?;
         let resize = || {

@@ -1,16 +1,14 @@
 //! The inputs of `TUI_Main`, as plain values: ten for an image, or the name of a command and its own.
 
 use super::message::Spelling;
-pub use super::names::NAMES;
-use super::names::{self, GEOMETRY, RF_DATA, SETUP, TRANSFER, camel_case};
 use super::setup::Setup;
+use super::toolbox;
+pub use crate::api::mat_names::NAMES;
+use crate::api::mat_names::{self as names, GEOMETRY, RF_DATA, SETUP, TRANSFER, camel_case};
 use crate::api::{self, Action, Arguments, COMMANDS, ImageCall, Input, Sessions, Setting, Transfer, session_id};
 pub use crate::api::{Array, Output, Reply, Value};
 use crate::error::{Result, fail, shortened};
 use crate::model::DeviceArray;
-
-/// The one command that is this front end's own.
-const SETTINGS: api::Command = api::Command::new("settings", &[], &["settings"], names::table);
 
 /// What the user asks for.
 pub enum Command<'a> {
@@ -41,6 +39,8 @@ pub struct Named<'a> {
     pub(super) reply: fn(&mut Sessions, Arguments) -> Result<Reply>,
     pub(super) arguments: Arguments<'a>,
     pub(super) spelling: Spelling,
+    /// Whether its error and its warnings come back beside its result, for the toolbox to raise in its own name.
+    pub(super) is_for_toolbox: bool,
 }
 
 /// Every spelling of every field of `Setup`.
@@ -51,10 +51,7 @@ pub fn field_names() -> impl Iterator<Item = &'static str> {
 /// The command that a call's first input names, if it names one.
 pub(super) fn command_named(first: &Value) -> Option<&'static api::Command> {
     let Value::Text(word) = first else { return None };
-    let letters = |name: &'static str| name.bytes().filter(|&letter| letter != b'_');
-    let is_named =
-        |command: &&api::Command| letters(command.name).eq(word.bytes().map(|letter| letter.to_ascii_lowercase()));
-    COMMANDS.iter().chain([&SETTINGS]).find(is_named)
+    COMMANDS.iter().find(|command| toolbox::is_spelling(command.name, word))
 }
 
 /// Whether the first of ten inputs asks for an upload.
@@ -71,6 +68,11 @@ impl<'a> Command<'a> {
     /// The same, with an error that is yet to be respelt.
     pub(super) fn parse(inputs: &'a [Value<'a>], outputs: usize) -> Result<Self> {
         match (inputs.first().and_then(command_named), inputs) {
+            _ if inputs.first().is_some_and(toolbox::is_asked) => {
+                toolbox::parse(&inputs[1..]).map(|(reply, arguments, spelling)| {
+                    Self::Named(Named { reply, arguments, spelling, is_for_toolbox: true })
+                })
+            }
             (Some(command), _) => Self::named(command, &inputs[1..], outputs),
             _ if inputs.len() == NAMES.len() => {
                 at_most(outputs, &["image", "processing_time", "info"])?;
@@ -110,10 +112,10 @@ impl<'a> Command<'a> {
         let mut setup = Setup::new();
         setup.add_pairs(pairs)?;
         let (settings, spelling) = setup.finish(true);
-        let arguments =
-            Arguments { inputs: command.inputs.iter().copied().zip(own.iter().cloned()).collect(), settings };
+        let inputs = command.inputs.iter().copied().zip(own.iter().cloned()).collect();
+        let arguments = Arguments { inputs, settings, setting_named: names::named };
         Ok(match command.action {
-            Action::Reply(reply) => Self::Named(Named { reply, arguments, spelling }),
+            Action::Reply(reply) => Self::Named(Named { reply, arguments, spelling, is_for_toolbox: false }),
             Action::Image(call) => Self::Image(Call { call: call(arguments)?, spelling }),
         })
     }

@@ -2,6 +2,7 @@
 
 use super::call::{Call, Command, Named};
 use super::message::respell;
+use super::toolbox;
 use crate::api::{Job, Reply, Sessions, Status, Value, imager};
 use crate::backend::Tuning;
 use crate::beamform::output::{Image, OwnedImage, Target};
@@ -57,7 +58,10 @@ impl Gateway {
     }
 
     /// Carries out a command that gives no image.
-    pub fn answer(&mut self, Named { reply, arguments, spelling }: Named) -> Result<Reply> {
+    pub fn answer(&mut self, Named { reply, arguments, spelling, is_for_toolbox }: Named) -> Result<Reply> {
+        if is_for_toolbox {
+            return Ok(toolbox::outcome(reply(&mut self.0, arguments), &spelling));
+        }
         let Reply { outputs, warnings } = reply(&mut self.0, arguments).map_err(|error| spelling.error(error))?;
         Ok(Reply { outputs, warnings: warnings.into_iter().map(respell).collect() })
     }

@@ -8,7 +8,7 @@ mod gateway;
 #[cfg(feature = "mex")]
 mod host;
 mod message;
-mod names;
 mod setup;
+mod toolbox;
 
 pub use gateway::Gateway;

@@ -1,7 +1,7 @@
 //! Reads settings from a `Setup` struct and from name-value pairs, in any of their spellings.
 
 use super::message::Spelling;
-use super::names;
+use crate::api::mat_names as names;
 use crate::api::spelling::{Reach, nearest};
 use crate::api::{Fingerprint, Settings, Value};
 use crate::error::{Result, fail};
@@ -37,7 +37,7 @@ impl<'a> Setup<'a> {
                 None if value.is_empty() => self.settings.insert(setting, Value::Empty),
                 None => {
                     self.settings.insert(setting, value.clone());
-                    self.spelling.0.push((setting, name.clone()));
+                    self.spelling.settings.push((setting, name.clone()));
                 }
                 Some(earlier) if value.is_empty() || Fingerprint::of(earlier.value) == Fingerprint::of(value) => {}
                 Some(_) => fail!(

@@ -5,9 +5,11 @@ use super::numbers::Numbers;
 use super::plan::Plan;
 use super::probe::Transmits;
 use super::resident::DeviceArray;
-use super::shape::{REORDERINGS, size_along, size_text};
-use crate::error::{Index, Result, fail};
+use super::shape::{Axes, REORDERINGS, size_along, size_text};
+use crate::error::{Result, fail};
 use crate::limits;
+
+const PACKED: &str = "`=Channels [samples, receivers, transmits, frames]`";
 
 /// RF or IQ, wherever it lies, before its shape is checked.
 #[derive(Clone, Copy)]
@@ -37,7 +39,7 @@ impl<'a> ChannelData<'a> {
 
     fn unless_empty(self) -> Result<Self> {
         if self.count() == 0 {
-            fail!(Size, "`rf` is empty; expected [samples, receivers, transmits, frames]. Pass a frame on every call.");
+            fail!(Size, "`rf` is empty; expected {PACKED}. Pass a frame on every call.");
         }
         Ok(self)
     }
@@ -86,13 +88,13 @@ impl<'a> ChannelData<'a> {
                 Transmits::Single(_) => "`transmit_element` (by default every element) or `transmit_delays`",
                 Transmits::Delayed(_) => "the rows of `transmit_delays`",
             };
-            format!("The transmits are counted by {setting}; frames go along dimension {}.", Index(3))
+            format!("The transmits are counted by {setting}; frames go along `@3`.")
         };
         fail!(
             Size,
-            "`rf` is {}; expected [samples, receivers, transmits, frames] = {}xN. {mend}",
-            size_text(self.dims),
-            size_text(&shape)
+            "`rf` is {}; expected {PACKED} = {}. {mend}",
+            Axes::Channels.size(self.dims),
+            Axes::Channels.listed(&format!("{}xN", size_text(&shape)))
         )
     }
 
@@ -103,9 +105,9 @@ impl<'a> ChannelData<'a> {
         if self.size(0) < rows || self.size(1) < channels || self.size(2).max(self.size(3)) != frames {
             fail!(
                 Size,
-                "`rf` is {}; expected a buffer [rows, channels, frames] with at least {rows} rows and {channels} channels. Check \
+                "`rf` is {}; expected a buffer `=Channels [rows, channels, frames]` with at least {rows} rows and {channels} channels. Check \
                  `acquisition_start`, `number_of_samples` and `receive_channel`, or remove them for packed data.",
-                size_text(self.dims)
+                Axes::Channels.size(self.dims)
             );
         }
         Ok(frames)

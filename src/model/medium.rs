@@ -65,7 +65,7 @@ impl SpeedMap {
     pub fn new(grid: Grid, speeds_m_s: Numbers) -> Result<Self> {
         const NAME: &str = "sound_speed_map.speed";
         const SPEED: Unit = Unit {
-            mend: "If it is in mm/us, multiply by 1e3; if it is in Hounsfield units, use `speed_from_ct`.",
+            mend: "If it is in mm/us, multiply by 1e3; if it is in Hounsfield units, use `speed_from_ct()`.",
             ..Unit::SPEED
         };
         check_axis("sound_speed_map.x", &grid.x_m)?;

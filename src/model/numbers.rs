@@ -17,14 +17,18 @@ pub enum Numbers<'a> {
     Int64(&'a [i64]),
     Uint64(&'a [u64]),
     Logical(&'a [u8]),
+    /// Every second value from the first on, which is one part of interleaved complex numbers.
+    DoublePart(&'a [f64]),
+    /// The same in single precision.
+    SinglePart(&'a [f32]),
 }
 
 /// Evaluates `$body` with `$values` bound to the slice, whatever its class.
 macro_rules! with_slice {
     ($numbers:expr, $values:ident => $body:expr) => {
         match $numbers {
-            Numbers::Double($values) => $body,
-            Numbers::Single($values) => $body,
+            Numbers::Double($values) | Numbers::DoublePart($values) => $body,
+            Numbers::Single($values) | Numbers::SinglePart($values) => $body,
             Numbers::Int8($values) => $body,
             Numbers::Uint8($values) | Numbers::Logical($values) => $body,
             Numbers::Int16($values) => $body,
@@ -43,8 +47,8 @@ impl<'a> Numbers<'a> {
     /// The host's name of the class.
     pub fn class(self) -> &'static str {
         match self {
-            Self::Double(_) => "double",
-            Self::Single(_) => "single",
+            Self::Double(_) | Self::DoublePart(_) => "double",
+            Self::Single(_) | Self::SinglePart(_) => "single",
             Self::Int8(_) => "int8",
             Self::Uint8(_) => "uint8",
             Self::Int16(_) => "int16",
@@ -57,49 +61,70 @@ impl<'a> Numbers<'a> {
         }
     }
 
+    /// How far apart the values lie.
+    #[inline(always)]
+    fn stride(self) -> usize {
+        1 + usize::from(matches!(self, Self::DoublePart(_) | Self::SinglePart(_)))
+    }
+
+    /// The part of the slice that holds some values.
+    #[inline(always)]
+    fn holding(self, range: Range<usize>) -> Range<usize> {
+        let (stride, length) = (self.stride(), with_slice!(self, values => values.len()));
+        if stride == 1 { range } else { length.min(stride * range.start)..length.min(stride * range.end) }
+    }
+
     /// How many values there are.
     pub fn count(self) -> usize {
-        with_slice!(self, values => values.len())
+        with_slice!(self, values => values.len()).div_ceil(self.stride())
     }
 
     /// The value at a 0-based index.
     pub fn at(self, index: usize) -> f64 {
-        with_slice!(self, values => values[index] as f64)
+        with_slice!(self, values => values[index * self.stride()] as f64)
     }
 
     /// Every value in turn.
-    pub fn iter(self) -> impl Iterator<Item = f64> {
+    pub fn iter(self) -> impl ExactSizeIterator<Item = f64> + Clone {
         (0..self.count()).map(move |index| self.at(index))
     }
 
     /// The first `count` values.
     pub(crate) fn first(self, count: usize) -> Self {
         macro_rules! cut {
-            ($($class:ident),+) => { match self { $(Self::$class(values) => Self::$class(&values[..count])),+ } };
+            ($($class:ident),+) => { match self { $(Self::$class(values) => Self::$class(&values[self.holding(0..count)])),+ } };
         }
-        cut!(Double, Single, Int8, Uint8, Int16, Uint16, Int32, Uint32, Int64, Uint64, Logical)
+        cut!(Double, Single, Int8, Uint8, Int16, Uint16, Int32, Uint32, Int64, Uint64, Logical, DoublePart, SinglePart)
     }
 
     /// The memory of some values.
     #[inline(always)]
     pub(crate) fn bytes(self, range: Range<usize>) -> &'a [u8] {
-        with_slice!(self, values => bytemuck::cast_slice(&values[range]))
+        with_slice!(self, values => bytemuck::cast_slice(&values[self.holding(range)]))
     }
 
     /// Whether all of `range` is zero.
     pub(crate) fn all_zero(self, range: Range<usize>) -> bool {
-        with_slice!(self, values => values[range].iter().all(|&value| value as f64 == 0.0))
+        with_slice!(self, values => {
+            values[self.holding(range)].iter().step_by(self.stride()).all(|&value| value as f64 == 0.0)
+        })
     }
 
     /// Converts the values from `start` on into `out`. False if one is not finite as a single.
     #[inline(always)]
     pub(crate) fn copy_as_f32(self, start: usize, out: &mut [f32]) -> bool {
         with_slice!(self, values => {
-            let mut largest = 0;
-            let source = &values[start..start + out.len()];
-            for (to, &from) in out.iter_mut().zip(source) {
-                *to = from as f32;
-                largest = largest.max(to.to_bits() & 0x7fff_ffff);
+            let (mut largest, source) = (0, &values[self.holding(start..start + out.len())]);
+            let mut store = |to: &mut f32, from: f32| {
+                *to = from;
+                largest = largest.max(from.to_bits() & 0x7fff_ffff);
+            };
+            if self.stride() == 1 {
+                out.iter_mut().zip(source).for_each(|(to, &from)| store(to, from as f32));
+            } else if let Some((last, others)) = out.split_last_mut() {
+                // The last value may have no partner.
+                store(last, source[2 * others.len()] as f32);
+                others.iter_mut().zip(source.as_chunks().0).for_each(|(to, &[from, _])| store(to, from as f32));
             }
             largest < f32::INFINITY.to_bits()
         })
@@ -145,6 +170,15 @@ mod tests {
         {
             assert_eq!(Numbers::Int32(&[0, value]).copy_as_i16(0, &mut [0; 2]), fits, "{value}");
         }
+    }
+
+    #[test]
+    fn each_part_of_interleaved_numbers_reads_as_its_own_values() {
+        let pairs = [0.0, 1.0, 0.0, 2.0, 5.0, 3.0];
+        let (real, imaginary, mut out) = (Numbers::SinglePart(&pairs), Numbers::SinglePart(&pairs[1..]), [0.0; 2]);
+        assert!(imaginary.copy_as_f32(1, &mut out) && out == [2.0, 3.0]);
+        assert_eq!([real, imaginary, imaginary.first(2)].map(Numbers::count), [3, 3, 2]);
+        assert!(real.all_zero(0..2) && !real.all_zero(1..3) && real.at(2) == 5.0);
     }
 
     #[test]

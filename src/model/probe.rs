@@ -134,6 +134,15 @@ pub enum Transmits {
 }
 
 impl Transmits {
+    /// Each one's delay for each of so many `elements`, with NaN for one that is off.
+    pub(crate) fn delays_s(&self, elements: usize) -> Vec<Vec<f64>> {
+        let alone = |&firing: &usize| (0..elements).map(|own| if own == firing { 0.0 } else { f64::NAN }).collect();
+        match self {
+            Self::Single(firing) => firing.iter().map(alone).collect(),
+            Self::Delayed(delays_s) => delays_s.clone(),
+        }
+    }
+
     /// How many transmits there are.
     pub fn count(&self) -> usize {
         match self {

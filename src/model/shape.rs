@@ -5,6 +5,34 @@ pub fn size_text(dims: &[usize]) -> String {
     dims.iter().map(usize::to_string).collect::<Vec<_>>().join("x")
 }
 
+/// Arrays whose axes each language orders in its own way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Axes {
+    /// Samples, receivers, transmits and frames.
+    Channels,
+    /// z, x, and then any others.
+    Image,
+    /// z, x, y, and then any others.
+    Volume,
+}
+
+impl Axes {
+    /// Those of an image, or of a volume.
+    pub fn of_pixels(has_y: bool) -> Self {
+        if has_y { Self::Volume } else { Self::Image }
+    }
+
+    /// A size, for a front end to put in its order.
+    pub fn size(self, dims: &[usize]) -> String {
+        self.listed(&size_text(dims))
+    }
+
+    /// The same for a size such as `704x96xN`, or for names such as `[Nz, Nx, frames]`.
+    pub fn listed(self, axes: &str) -> String {
+        format!("`={self:?} {axes}`")
+    }
+}
+
 /// The sizes that are not 1.
 pub fn squeezed(dims: &[usize]) -> Vec<usize> {
     dims.iter().copied().filter(|&size| size != 1).collect()

@@ -23,21 +23,44 @@ impl Unit {
     pub const SPEED: Self = Self { least: 100.0, most: 2e4, name: "m/s", mend: "If it is in mm/us, multiply by 1e3." };
     pub const RATE: Self = Self { least: 1e-3, most: 1e7, name: "per second", mend: "Give a rate, not an interval." };
 
+    pub const LENGTH: Self = Self { least: 1e-6, ..Self::THICKNESS };
+    pub const ANGLE: Self =
+        Self { least: -1.57, most: 1.57, name: "radians", mend: "If it is in degrees, multiply by pi/180." };
+    pub const DECIBELS: Self = Self { least: 1e-3, most: 1e3, name: "dB", mend: "Give a positive range." };
+    pub const POSITIVE: Self =
+        Self { least: f64::MIN_POSITIVE, most: f64::MAX, name: "in any unit", mend: "Give a positive number." };
+    pub const FINITE: Self = Self { least: f64::MIN, ..Self::POSITIVE };
+
+    pub const fn new(least: f64, most: f64, name: &'static str, mend: &'static str) -> Self {
+        Self { least, most, name, mend }
+    }
+
     /// Refuses a value of the setting `name` that is outside the range.
     #[inline]
     pub fn check(&self, name: impl Display, value: f64) -> Result<f64> {
-        if !(self.least..=self.most).contains(&value) {
-            let mend = if value.is_finite() { self.mend } else { "Give a finite value." };
-            fail!(
-                Value,
-                "`{name}` is {}; expected {} to {} {}. {mend}",
-                G(value),
-                G(self.least),
-                G(self.most),
-                self.name
-            );
-        }
-        Ok(value)
+        if self.holds(value) { Ok(value) } else { self.refuse(name, "is", value) }
+    }
+
+    #[inline]
+    pub fn holds(&self, value: f64) -> bool {
+        (self.least..=self.most).contains(&value)
+    }
+
+    /// Refuses an array of any shape that has such a value.
+    pub fn check_all(&self, name: impl Display, mut values: impl Iterator<Item = f64>) -> Result<()> {
+        values.find(|&value| !self.holds(value)).map_or(Ok(()), |value| self.refuse(name, "has", value))
+    }
+
+    fn refuse<T>(&self, name: impl Display, verb: &str, value: f64) -> Result<T> {
+        let mend = if value.is_finite() { self.mend } else { "Give a finite value." };
+        fail!(
+            Value,
+            "`{name}` {verb} {}; expected {} to {} {}. {mend}",
+            G(value),
+            G(self.least),
+            G(self.most),
+            self.name
+        )
     }
 
     /// The same for each of some values.

@@ -58,7 +58,7 @@ impl Crowd {
         }));
         let (mut frames, mut first) = (Vec::new(), 0);
         for present in bubbles.chunk_by_mut(|a, b| a.frame == b.frame) {
-            limits::check("bubbles in a frame", present.len(), limits::PEAKS, "Check Frame.")?;
+            limits::check("bubbles in a frame", present.len(), limits::PEAKS, "Check `.frame`.")?;
             present.sort_by(|a, b| a.place_m.x.total_cmp(&b.place_m.x));
             memory::push("frames", &mut frames, first..first + present.len())?;
             first += present.len();

@@ -21,9 +21,17 @@ const SHARE: usize = 16;
 /// Some frames' bubbles, each with its frame.
 type Share<const D: usize> = Vec<(usize, Peak<D>)>;
 
-/// The columns of a table with a row for each bubble, in the frames' order: its place along each axis and its frame,
-/// all from 1, its amplitude, and its width along each axis. `threshold` is a multiple of the noise's rms.
-pub fn localize(movie: &Movie, threshold: Option<f64>) -> Result<Vec<Vec<f64>>> {
+/// A bubble among the pixels of a frame. A plane has no third place or width.
+pub struct Spot {
+    /// Its fractional indices along each axis.
+    pub place: [f64; 3],
+    pub widths: [f64; 3],
+    pub frame: usize,
+    pub amplitude: f64,
+}
+
+/// The bubbles in the frames' order. `threshold` is a multiple of the noise's rms.
+pub fn localize(movie: &Movie, threshold: Option<f64>) -> Result<Vec<Spot>> {
     let mut noise = Noise::of(movie)?;
     if let Some(multiple) = threshold {
         for (threshold, level) in noise.thresholds.iter_mut().zip(&noise.levels) {
@@ -31,9 +39,9 @@ pub fn localize(movie: &Movie, threshold: Option<f64>) -> Result<Vec<Vec<f64>>> 
         }
     }
     if movie.is_volume() {
-        table(movie, &of_frames(movie, 1, |frame| in_volume(frame, &noise, movie.shape))?)
+        spots(movie, &of_frames(movie, 1, |frame| in_volume(frame, &noise, movie.shape))?)
     } else {
-        table(movie, &of_frames(movie, SHARE, |frame| in_plane(frame, &noise, movie.shape))?)
+        spots(movie, &of_frames(movie, SHARE, |frame| in_plane(frame, &noise, movie.shape))?)
     }
 }
 
@@ -60,15 +68,16 @@ fn of_frames<const D: usize>(
     Ok(all)
 }
 
-fn table<const D: usize>(movie: &Movie, shares: &[Share<D>]) -> Result<Vec<Vec<f64>>> {
-    let count = shares.iter().map(Vec::len).sum();
-    let mut columns = (0..2 * D + 2).map(|_| memory::reserved("bubbles", count)).collect::<Result<Vec<_>>>()?;
-    for (frame, peak) in shares.iter().flatten() {
-        let place = peak.place.map(|place| place + 1.0);
-        let row = place.into_iter().chain([(movie.before + frame + 1) as f64, peak.amplitude]).chain(peak.widths);
-        columns.iter_mut().zip(row).for_each(|(column, value)| column.push(value));
-    }
-    Ok(columns)
+fn spots<const D: usize>(movie: &Movie, shares: &[Share<D>]) -> Result<Vec<Spot>> {
+    let padded = |values: [f64; D]| std::array::from_fn(|axis| values.get(axis).copied().unwrap_or(0.0));
+    let mut spots = memory::reserved("bubbles", shares.iter().map(Vec::len).sum())?;
+    spots.extend(shares.iter().flatten().map(|(frame, peak)| Spot {
+        place: padded(peak.place),
+        widths: padded(peak.widths),
+        frame: movie.before + frame,
+        amplitude: peak.amplitude,
+    }));
+    Ok(spots)
 }
 
 /// The bubbles of one image, from the strongest.
@@ -114,7 +123,7 @@ fn tops(frame: &[f32], thresholds: &[f32], shape: [usize; 3], is_inner: impl Fn(
         let is_over = |apart: &usize| frame[pixel] > frame[pixel - apart] && frame[pixel] >= frame[pixel + apart];
         if is_inner(pixel) && neighbours.iter().all(is_over) {
             tops.push(pixel);
-            limits::check("peaks in a frame", tops.len(), limits::PEAKS, "Raise 'Threshold', or cut the image.")?;
+            limits::check("peaks in a frame", tops.len(), limits::PEAKS, "Raise '`threshold`', or cut the image.")?;
         }
     }
     tops.sort_by(|&a, &b| frame[b].total_cmp(&frame[a]));

@@ -147,7 +147,7 @@ impl<'a> Linker<'a> {
         for first in before.clone().filter(|&first| is_free(first)) {
             crowd.nearest(slot, crowd.bubbles[first].place_m, reach_m, tries, is_free, &mut seconds);
             tried += seconds.len();
-            limits::check("possible links into a frame", tried, limits::RIVALS.pow(2), "Lower 'MaxSpeed'.")?;
+            limits::check("possible links into a frame", tried, limits::RIVALS.pow(2), "Lower '`max_speed`'.")?;
             for &(_, second) in &seconds {
                 if let Some(evidence) = self.trial([first, second], slot, least, &mut near) {
                     let ends = [first - before.start, second - present.start];

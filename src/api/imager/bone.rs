@@ -8,11 +8,10 @@ use crate::api::read;
 use crate::api::sessions::Sessions;
 use crate::api::setting::{Part, Setting};
 use crate::api::settings::Settings;
-use crate::api::value::Value;
 use crate::calibration::{self, Subject};
 use crate::error::{Result, Warning, fail};
 use crate::memory;
-use crate::numerics::span;
+use crate::model::Value;
 
 /// Stands for the bone's speed until that is measured.
 const ANY_SPEED_M_S: &[f64] = &[calibration::USUAL_SPEED_M_S];
@@ -59,11 +58,11 @@ pub fn calibrate(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply>
     // To calibrate is to ask for a bone, whatever a file has brought.
     if settings.if_number(Setting::ProcessingType) == Some(1.0) {
         settings.insert(Setting::ProcessingType, Value::row(&[2.0]));
-        changes.push((Setting::ProcessingType.name(), Output::number(2.0)));
+        changes.push((Setting::ProcessingType.name(), Output::whole(2)));
     }
     if settings.if_number(Setting::NumberOfSurfaces) == Some(0.0) {
         settings.insert(Setting::NumberOfSurfaces, Value::Empty);
-        changes.push((Setting::NumberOfSurfaces.name(), Output::empty()));
+        changes.push((Setting::NumberOfSurfaces.name(), Output::Empty));
     }
     settings.insert(Setting::BoneSoundSpeed, Value::row(ANY_SPEED_M_S));
     let (keeps_scalp, has_brain) = (settings.has(Setting::WaterSoundSpeed), settings.has(Setting::BrainSoundSpeed));
@@ -79,12 +78,12 @@ pub fn calibrate(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply>
         changes.extend(brain_m_s.map(|speed_m_s| (Setting::BrainSoundSpeed.name(), Output::number(speed_m_s))));
     }
     let speeds = || match found.speeds_m_s {
-        Some(speeds) => Output::row(speeds.into_iter().take(1 + usize::from(anisotropy.is_some()))),
+        Some(speeds) => Output::numbers(speeds.into_iter().take(1 + usize::from(anisotropy.is_some()))),
         None => Output::number(f64::NAN),
     };
     changes.push((Setting::BoneSoundSpeed.name(), speeds()));
     changes.retain(|_| found.speeds_m_s.is_some());
-    let report = Output::Record(vec![
+    let report = Output::record([
         (Setting::BoneSoundSpeed.name(), speeds()),
         (Setting::WaterSoundSpeed.name(), Output::number(found.water_speed_m_s.unwrap_or(f64::NAN))),
         ("quality", Output::number(found.quality)),
@@ -92,7 +91,7 @@ pub fn calibrate(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply>
         ("depth_uncertainty", Output::number(found.depth_uncertainty_m)),
     ]);
     warnings.extend(found.warnings);
-    Ok(Reply { outputs: vec![report, Output::Record(changes)], warnings })
+    Ok(Reply { outputs: vec![report, Output::record(changes)], warnings })
 }
 
 pub fn check(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> {
@@ -109,7 +108,7 @@ pub fn check(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> {
     let found = with_subject(sessions, settings, arguments.get("rf").value, &mut warnings, |subject, _| {
         calibration::check(subject)
     })?;
-    let report = Output::Record(vec![
+    let report = Output::record([
         ("coherence", Output::number(found.coherence)),
         ("uncorrected", Output::number(found.uncorrected)),
         ("trusted", Output::flag(found.trusted)),
@@ -128,28 +127,27 @@ pub fn bone_speed(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply
         _ => None,
     };
     let member = |name| Input::member("surfaces", supplied?, name)?.given();
-    let is_matrix =
-        given.read(Setting::ElementY, Input::values)?.map(|y_m| span(&y_m)).is_some_and(|[front, back]| front < back);
-    if is_matrix || member("y").is_some() {
+    if read::is_matrix(given) || member("y").is_some() {
         fail!(
             Value,
-            "`bone_speed`: `settings` has the `.element_y` or the `.surfaces` of a volume; expected one row of elements, in \
+            "`bone_speed()`: `settings` has the `.element_y` or the `.surfaces` of a volume; expected one row of elements, in \
              its plane. Use `calibrate`."
         );
     }
     if given.has(Setting::TransmitDelays) {
         fail!(
             Value,
-            "`bone_speed`: `transmit_delays` is given; expected single-element transmits. Record one frame in which elements \
+            "`bone_speed()`: `transmit_delays` is given; expected single-element transmits. Record one frame in which elements \
              at both ends fire alone."
         );
     }
     if !given.has(Setting::LensThickness) && given.if_number(Setting::LensThicknessIndex).is_some_and(|rows| rows > 0.0)
     {
-        fail!(MissingField, "`bone_speed` has no image rows for `.lens_thickness_index`. Give `lens_thickness`.");
+        fail!(MissingField, "`bone_speed()` has no image rows for `.lens_thickness_index`. Give `lens_thickness`.");
     }
     if given.has(Setting::OuterEndRow) && !given.has(Setting::OuterDepthRange) && !given.has(Setting::Surfaces) {
-        let message = "`bone_speed` has no image rows for `.outer_end_row`, and ignores it. Give `outer_depth_range`.";
+        let message =
+            "`bone_speed()` has no image rows for `.outer_end_row`, and ignores it. Give `outer_depth_range`.";
         warnings.push(Warning { id: "TUI:unusedField", message: message.into() });
     }
     // The head wave runs along the outer surface, whatever lies under it.

@@ -2,7 +2,7 @@
 
 use crate::api::setting::{Part, Setting};
 use crate::api::settings::Settings;
-use crate::api::value::Value;
+use crate::model::Value;
 
 /// The settings that are absent and have a default, with that value.
 pub fn defaults_for(settings: &Settings) -> impl Iterator<Item = (Setting, &'static f64)> + use<> {

@@ -9,21 +9,24 @@ mod defaults;
 pub use bone::{bone_speed, calibrate, check};
 
 use super::arguments::Arguments;
-use super::output::{Output, Reply};
+use super::output::{Output, Reply, Shape};
+use super::read;
+use super::rows::Form;
 use super::sessions::{ImageCall, Job, Sessions, Transfer, session_id};
 use super::setting::{Part, Setting};
 use super::settings::Settings;
-use super::value::Value;
 use crate::beamform::output::{OwnedImage, Target};
-use crate::error::{Kind, Result, fail};
+use crate::error::{Kind, Result, Warning, fail};
 use crate::memory;
-use crate::model::Numbers;
-use defaults::{complete, defaults_for};
+use crate::model::Value;
+use crate::model::{Data, Numbers};
+pub use defaults::{complete, defaults_for};
 
 /// The settings that an imager adds to those that it was given.
 pub fn defaults(_: &mut Sessions, arguments: Arguments) -> Result<Reply> {
-    let members = defaults_for(&arguments.settings).map(|(setting, value)| (setting.name(), Output::number(*value)));
-    Ok(Output::Record(members.collect()).into())
+    let members =
+        defaults_for(&arguments.settings).map(|(setting, value)| (setting.name(), Output::of_setting(setting, *value)));
+    Ok(Output::record(members).into())
 }
 
 /// The settings of a call, with their defaults.
@@ -66,11 +69,39 @@ pub fn prepare(sessions: &Sessions, call: &ImageCall) -> Result<Option<Job>> {
     }
 }
 
-/// The one-way times and the weights from the elements to some points, as `[points, elements]`. They need no data. They
-/// are found on the CPU, whose rays are those of a GPU, in sessions that the user's do not see.
+/// The one-way times and the weights from the elements to some points, as `[points, elements]`.
 pub fn times(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> {
-    let (rate_hz, first, silence);
     let mut settings = settings_of(&arguments)?;
+    let has_depths = |surfaces: &Vec<_>| !Value::among(surfaces, "z").is_empty();
+    // With no bone, what an image's report has for its surfaces has no depths.
+    if let Some(input) = arguments.get("surfaces").given()
+        && (input.value.elements().is_empty() || input.value.elements().iter().any(has_depths))
+    {
+        settings.insert(Setting::Surfaces, arguments.value("surfaces"));
+    }
+    let has_y = settings.has(Setting::MediumY) || read::is_matrix(&settings);
+    let form = match has_y {
+        // One row of a matrix probe images its own plane, and has times outside that too.
+        false if settings.has(Setting::ElementY) => Form::EITHER,
+        _ => Form::place(has_y),
+    };
+    let rows = arguments.get("points").rows(form)?;
+    let points = Value::array(&[rows.count, rows.columns], rows.values);
+    let (times_s, weights, warnings) = times_at(sessions, settings, points)?;
+    // The host takes a copy of each, and may make another.
+    memory::expect_room("the times", 10 * size_of_val(&times_s[..])).map_err(memory::with_mend)?;
+    let matrix = |values: Vec<f32>| {
+        let shape = Shape::Plain(vec![rows.count, values.len() / rows.count]);
+        Output::Array(shape, Data::Double(values.into_iter().map(f64::from).collect()))
+    };
+    Ok(Reply { outputs: vec![matrix(times_s), matrix(weights)], warnings })
+}
+
+/// The same for complete settings. They need no data. They are found on the CPU, whose rays are those of a GPU, in
+/// sessions that the user's do not see.
+pub fn times_at(sessions: &Sessions, settings: Settings, points: Value) -> Result<(Vec<f32>, Vec<f32>, Vec<Warning>)> {
+    let (rate_hz, first, silence);
+    let mut settings = settings;
     if settings.has(Setting::TravelTimes) && settings.if_number(Setting::ProcessingType) == Some(3.0) {
         fail!(
             Value,
@@ -90,11 +121,7 @@ pub fn times(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> {
     settings.insert(Setting::TransmitElement, Value::row(&first));
     settings.insert(Setting::OutputType, Value::Text("times".into()));
     settings.insert(Setting::Backend, Value::Text("cpu".into()));
-    settings.insert(Setting::TimesAt, arguments.value("points"));
-    arguments.get("points").real("rows of [x z] or [x y z]")?;
-    if arguments.get("surfaces").given().is_some() {
-        settings.insert(Setting::Surfaces, arguments.value("surfaces"));
-    }
+    settings.insert(Setting::TimesAt, points);
     let rf = Value::array(&[2, elements], Numbers::Int16(&silence));
     let call = ImageCall { session: 0, transfer: Transfer::Upload, settings, rf, resident: None };
     let mut own = sessions.aside();
@@ -104,8 +131,5 @@ pub fn times(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> {
     let (OwnedImage::Single(seconds), Some(weights)) = (image, info.weights) else {
         unreachable!("times have weights")
     };
-    // The host takes a copy of each, and may make another.
-    memory::expect_room("the times", 4 * size_of_val(&seconds[..])).map_err(memory::with_mend)?;
-    let matrix = |values: Vec<f32>| Output::Singles(vec![values.len() / elements, elements], values);
-    Ok(Reply { outputs: vec![matrix(seconds), matrix(weights)], warnings: info.warnings })
+    Ok((seconds, weights, info.warnings))
 }

@@ -4,8 +4,8 @@ use super::scan::grid_for;
 use crate::api::input::Input;
 use crate::api::setting::Setting;
 use crate::api::settings::Settings;
-use crate::api::value::Value;
 use crate::error::{Result, fail, shortened};
+use crate::model::Value;
 use crate::model::unit::check_count;
 use crate::model::{Bone, Plan, Refine, RefineFrom, SurfaceModel};
 

@@ -2,12 +2,11 @@
 
 use crate::api::setting::Setting;
 use crate::api::settings::Settings;
-use crate::api::value::{Array, Value};
 use crate::error::{Result, fail};
 use crate::limits;
-use crate::model::shape::{size_text, squeezed};
+use crate::model::shape::{Axes, squeezed};
 use crate::model::unit::check_count;
-use crate::model::{ChannelData, Layout, Numbers};
+use crate::model::{Array, ChannelData, Layout, Numbers, Value};
 
 const OF_BUFFER: [Setting; 3] = [Setting::ReceiveChannel, Setting::AcquisitionStart, Setting::NumberOfSamples];
 
@@ -39,8 +38,8 @@ pub fn read(settings: &Settings, data: ChannelData, channels: usize, transmits: 
         None if channels * transmits == 1 => data.count(),
         None => fail!(
             Size,
-            "`rf` is a {} vector, and `number_of_samples` is absent; expected [samples, {channels}, {transmits}, frames]. Reshape it, or set that field.",
-            size_text(data.dims)
+            "`rf` is a {} vector, and `number_of_samples` is absent; expected `=Channels [samples, {channels}, {transmits}, frames]`. Reshape it, or set that field.",
+            Axes::Channels.size(data.dims)
         ),
     };
     limits::check("samples in a trace of `rf`", samples, limits::SAMPLES, "Shorten the record.")?;
@@ -48,9 +47,9 @@ pub fn read(settings: &Settings, data: ChannelData, channels: usize, transmits: 
         if !is_vector && data.size(0) != samples {
             fail!(
                 Size,
-                "`number_of_samples` is {samples}; expected {}, the rows of the {} `rf`. Correct it, or remove it.",
+                "`number_of_samples` is {samples}; expected {}, the samples of the {} `rf`. Correct it, or remove it.",
                 data.size(0),
-                size_text(data.dims)
+                Axes::Channels.size(data.dims)
             );
         }
         return Ok((Layout::Packed, samples));

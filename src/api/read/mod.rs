@@ -16,6 +16,7 @@ pub use ensemble::EnsembleSettings;
 pub use layout::channel_data;
 pub use lens::is_in_map as lens_is_in_map;
 pub use surfaces::read as surfaces;
+pub use transmits::read as transmits;
 
 use super::setting::Setting;
 use super::settings::{REQUIRED, Settings};
@@ -25,6 +26,12 @@ use crate::model::{ChannelData, Paths, Placement, Plan, Probe, Processor, Produc
 /// The members that are read of a setting that is a struct.
 #[cfg(feature = "mex")]
 pub const MEMBERS: [&str; 9] = ["x", "y", "z", "confidence", "measured", "delay", "screens", "reverberation", "speed"];
+
+/// Whether the elements lie at more than one y.
+pub fn is_matrix(settings: &Settings) -> bool {
+    let y_m = settings.input(Setting::ElementY).value.numbers();
+    y_m.iter().any(|y| y != y_m.at(0))
+}
 
 /// The checked plan of an upload. Its `data` gives the length of a trace.
 pub fn plan(settings: &Settings, data: Result<ChannelData>, warnings: &mut Vec<Warning>) -> Result<Plan> {

@@ -1,9 +1,9 @@
 //! Reads the surfaces that a user supplies.
 
 use crate::api::input::Input;
-use crate::api::value::Value;
 use crate::error::{Result, fail};
 use crate::memory;
+use crate::model::Value;
 use crate::model::shape::{size_text, squeezed};
 use crate::model::{Plan, Skull};
 

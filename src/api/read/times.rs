@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::api::input::Input;
 use crate::api::setting::Setting;
 use crate::api::settings::Settings;
-use crate::api::value::Value;
 use crate::error::{Result, fail};
 use crate::memory;
+use crate::model::Value;
 use crate::model::shape::{permutation, size_text, squeezed};
 use crate::model::{GivenTimes, Grid, Paths, Scan, SpeedMap};
 

@@ -6,15 +6,26 @@ use std::slice;
 use mex_sys::{mxArray, mxGetNumberOfElements, mxIsComplex, mxIsSparse};
 
 use super::api;
+use crate::api::mat_names::{self as names, GEOMETRY, NAMES, RF_DATA};
 use crate::api::{Action, Array, MEMBERS, Setting, Value};
 use crate::error::Result;
 use crate::memory;
 use crate::mex::call::{command_named, uploads};
-use crate::mex::names::{self, GEOMETRY, NAMES, RF_DATA};
+use crate::mex::toolbox;
 use crate::model::Numbers;
 
-/// Structs are read this deep: `Setup`, and `Surfaces` in it.
-const DEPTH: usize = 2;
+/// How much of a struct is read.
+#[derive(Clone, Copy)]
+struct Reach {
+    depth: usize,
+    /// Whether the user's own fields are left out.
+    only_settings: bool,
+}
+
+/// `Setup`, and `Surfaces` in it.
+const SETTINGS: Reach = Reach { depth: 2, only_settings: true };
+/// A file's variables, such as `Trans.HVMux`.
+const VARIABLES: Reach = Reach { depth: 3, only_settings: false };
 /// What the view of one field takes, here and in the host.
 const FIELD_BYTES: usize = 1024;
 
@@ -29,12 +40,14 @@ pub unsafe fn view_all<'a>(
 ) -> Result<Vec<Value<'a>>> {
     let Some((&first, rest)) = arrays.split_first() else { return Ok(Vec::new()) };
     // SAFETY: the caller vouches for the array.
-    let first = unsafe { view(first, DEPTH) }?;
+    let first = unsafe { view(first, SETTINGS) }?;
+    let reach = if toolbox::is_asked(&first) { VARIABLES } else { SETTINGS };
     let (frames, skips_large) = match command_named(&first) {
         Some(command) if matches!(command.action, Action::Image(_)) => {
             (command.inputs.iter().position(|&name| name == "rf").map(|position| position + 1), false)
         }
         Some(_) => (None, false),
+        None if !reach.only_settings => (None, false),
         None => ((arrays.len() == NAMES.len()).then_some(RF_DATA), !uploads(&first).unwrap_or(false)),
     };
     // Only an upload reads these, so no other call pays to gather them.
@@ -44,7 +57,7 @@ pub unsafe fn view_all<'a>(
     for (position, &array) in (1..).zip(rest) {
         let is_skipped = skips_large && is_large(position) || frames == Some(position) && lend(array);
         // SAFETY: the caller vouches for the array.
-        values.push(if is_skipped { Value::Empty } else { unsafe { view(array, DEPTH) }? });
+        values.push(if is_skipped { Value::Empty } else { unsafe { view(array, reach) }? });
     }
     Ok(values)
 }
@@ -63,7 +76,7 @@ unsafe fn owned(text: *const c_char) -> String {
 
 /// # Safety
 /// `array` must be null or live, and outlive the view.
-unsafe fn view<'a>(array: *const mxArray, depth: usize) -> Result<Value<'a>> {
+unsafe fn view<'a>(array: *const mxArray, reach: Reach) -> Result<Value<'a>> {
     if array.is_null() {
         return Ok(Value::Empty);
     }
@@ -75,7 +88,7 @@ unsafe fn view<'a>(array: *const mxArray, depth: usize) -> Result<Value<'a>> {
             "string" => converted(array, c"char", class)?,
             _ if mxGetNumberOfElements(array) == 0 => Value::Empty,
             "char" => text(array)?,
-            "struct" if depth > 0 => structs(array, depth)?,
+            "struct" if reach.depth > 0 => structs(array, reach)?,
             _ if mxIsSparse(array) != 0 => Value::Other(format!("sparse {class}")),
             _ => {
                 if cfg!(octave) && mxIsComplex(array) != 0 {
@@ -103,7 +116,7 @@ unsafe fn converted<'a>(array: *const mxArray, function: &CStr, class: String) -
         {
             return Ok(Value::Other(format!("{class}, on which {} failed", function.to_string_lossy())));
         }
-        view(output, 0)
+        view(output, Reach { depth: 0, ..SETTINGS })
     }
 }
 
@@ -132,18 +145,18 @@ unsafe fn text<'a>(array: *const mxArray) -> Result<Value<'a>> {
 
 /// # Safety
 /// `array` must be a live struct array, and outlive the view.
-unsafe fn structs<'a>(array: *const mxArray, depth: usize) -> Result<Value<'a>> {
+unsafe fn structs<'a>(array: *const mxArray, reach: Reach) -> Result<Value<'a>> {
     // SAFETY: the array is a live struct, and every index is below the count that the host gave.
     unsafe {
         let names: Vec<String> = (0..api::mxGetNumberOfFields(array))
             .map(|field| owned(api::mxGetFieldNameByNumber(array, field)))
             .collect();
         expect_copies(array, FIELD_BYTES * names.len())?;
-        let read = Vec::from_iter(names.iter().map(|name| reads_field(name)));
+        let read = Vec::from_iter(names.iter().map(|name| !reach.only_settings || reads_field(name)));
         let element = |index: usize| {
             let field = |(field, name): (i32, &String)| {
                 let value = if read[field as usize] {
-                    view(api::mxGetFieldByNumber(array, index as _, field), depth - 1)?
+                    view(api::mxGetFieldByNumber(array, index as _, field), Reach { depth: reach.depth - 1, ..reach })?
                 } else {
                     Value::Empty
                 };

@@ -20,11 +20,13 @@ use once_cell::sync::Lazy;
 
 use super::call::{Command, Named};
 use super::message::{Spelling, respell};
-use crate::api::{ImageCall, Output, Sessions, imager};
+use super::toolbox;
+use crate::api::{ImageCall, Output, Sessions, Shape, imager};
 use crate::backend::cuda::Place;
 use crate::beamform::output::Target;
 use crate::error::{Error, Kind, Result, Warning, verbatim};
 use crate::memory;
+use crate::model::Data;
 use gpu_arrays::GpuArray;
 
 /// The sessions, and the process that they belong to.
@@ -146,9 +148,10 @@ unsafe fn answer(arrays: &[*const mxArray], wanted: usize, spelling: &mut Spelli
             *spelling = call.spelling;
             image(&ImageCall { resident: lent.as_ref().map(|frames| &frames.memory), ..call.call }, wanted, started)
         }
-        Command::Named(Named { reply, arguments, spelling: own }) => {
+        Command::Named(Named { reply, arguments, spelling: own, is_for_toolbox }) => {
             *spelling = own;
-            let reply = with_sessions(|sessions| reply(sessions, arguments))?;
+            let reply = with_sessions(|sessions| reply(sessions, arguments));
+            let reply = if is_for_toolbox { toolbox::outcome(reply, spelling) } else { reply? };
             Ok((
                 reply.outputs.into_iter().take(wanted.max(1)).map(outputs::array).collect::<Result<_>>()?,
                 reply.warnings,
@@ -160,9 +163,9 @@ unsafe fn answer(arrays: &[*const mxArray], wanted: usize, spelling: &mut Spelli
 /// An imager's call that must upload first has only empty outputs.
 fn image(call: &ImageCall, wanted: usize, started: Instant) -> Result<Answer> {
     let Some(job) = with_sessions(|sessions| imager::prepare(sessions, call))? else {
-        return Ok(((0..wanted.max(1)).map(|_| outputs::array(Output::empty())).collect::<Result<_>>()?, Vec::new()));
+        return Ok(((0..wanted.max(1)).map(|_| outputs::array(Output::Empty)).collect::<Result<_>>()?, Vec::new()));
     };
-    let detailed = wanted >= 3;
+    let (detailed, axes) = (wanted >= 3, job.axes());
     let (report, image) = if job.is_for_device() {
         let image = GpuArray::new(&job.shape, &job.dims())?;
         (
@@ -175,9 +178,9 @@ fn image(call: &ImageCall, wanted: usize, started: Instant) -> Result<Answer> {
         (with_sessions(|sessions| sessions.run(call, job, memory, detailed))?, image.into_array())
     };
     let (mut arrays, warnings) = (vec![image], report.info.warnings.clone());
-    let info = detailed.then(|| outputs::array(report.into())).transpose()?;
+    let info = detailed.then(|| outputs::array(Output::info(report, axes))).transpose()?;
     if wanted >= 2 {
-        arrays.push(outputs::array(Output::Singles(vec![1, 1], vec![started.elapsed().as_secs_f32()]))?);
+        arrays.push(outputs::array(Output::Array(Shape::Scalar, Data::Single(vec![started.elapsed().as_secs_f32()])))?);
     }
     arrays.extend(info);
     Ok((arrays, warnings))

@@ -6,12 +6,13 @@ use std::slice;
 use mex_sys::mxArray;
 
 use super::api::{self, mxClassID, mxComplexity};
-use crate::api::Output;
+use crate::api::mat_names::{field_for, name_of};
+use crate::api::{Name, Output};
 use crate::beamform::output::{Image, ImageClass, ImageShape};
 use crate::error::Result;
 use crate::memory;
 use crate::mex::message::Spelling;
-use crate::mex::names::{camel_case, is_field, name_of, of_core};
+use crate::model::Data;
 
 fn zeros(dims: &[usize], class: mxClassID::Type, complexity: mxComplexity::Type) -> *mut mxArray {
     let dims: Vec<api::mwSize> = dims.iter().map(|&size| size as _).collect();
@@ -65,24 +66,52 @@ impl ImageArray {
 
 /// The host's array for an output.
 pub fn array(output: Output) -> Result<*mut mxArray> {
-    let numeric = |dims: &[usize], class| zeros(dims, class, mxComplexity::mxREAL);
+    match output {
+        Output::Empty => numbers(&[0, 0], Data::Double(Vec::new())),
+        Output::Array(shape, data) => numbers(&shape.dims(), data),
+        Output::Text(own) => Ok(text(&own)),
+        Output::Message(message) => Ok(text(&Spelling::default().text(&message))),
+        Output::Record(members) => {
+            let (names, values): (Vec<Name>, Vec<Output>) = members.into_iter().unzip();
+            structs(&names, [values].into_iter())
+        }
+        Output::Records(names, count, members) => structs(&names, (0..count).map(&*members)),
+        // The toolbox looks it up.
+        Output::Given(origin) => array(Output::record([
+            ("given_input", Output::text(origin.input)),
+            ("element", Output::whole(origin.element + 1)),
+            ("path", Output::records(["name"], origin.path, |name| [Output::text(name)])),
+        ])),
+    }
+}
+
+fn numbers(dims: &[usize], data: Data) -> Result<*mut mxArray> {
+    let numeric = |class| zeros(dims, class, mxComplexity::mxREAL);
+    let bytes = data.parts().0.bytes(0..dims.iter().product()).len();
+    // The host makes its array while ours is there, and raises an error of its own if it cannot.
+    if bytes >= memory::LARGE_BYTES {
+        memory::expect_room("the outputs", bytes).map_err(memory::with_mend)?;
+    }
     // SAFETY: each array is new, has the size of `dims`, and is of the class of its values. A logical is one byte.
     unsafe {
-        match output {
-            Output::Doubles(dims, values) => filled(numeric(&dims, mxClassID::mxDOUBLE_CLASS), &dims, &values),
-            Output::Singles(dims, values) => filled(numeric(&dims, mxClassID::mxSINGLE_CLASS), &dims, &values),
-            Output::Int16(dims, values) => filled(numeric(&dims, mxClassID::mxINT16_CLASS), &dims, &values),
-            Output::Logicals(dims, values) => {
+        match data {
+            Data::Double(values) => filled(numeric(mxClassID::mxDOUBLE_CLASS), dims, &values),
+            Data::Whole(values) => numbers(dims, Data::Double(values.into_iter().map(|value| value as f64).collect())),
+            Data::Single(values) => filled(numeric(mxClassID::mxSINGLE_CLASS), dims, &values),
+            Data::Int16(values) => filled(numeric(mxClassID::mxINT16_CLASS), dims, &values),
+            Data::Int32(values) => filled(numeric(mxClassID::mxINT32_CLASS), dims, &values),
+            Data::Bytes(values) => filled(numeric(mxClassID::mxUINT8_CLASS), dims, &values),
+            Data::Logical(values) => {
                 let sizes: Vec<api::mwSize> = dims.iter().map(|&size| size as _).collect();
-                filled(api::mxCreateLogicalArray(sizes.len() as _, sizes.as_ptr()), &dims, &values)
+                filled(api::mxCreateLogicalArray(sizes.len() as _, sizes.as_ptr()), dims, &values)
             }
-            Output::Text(own) => Ok(text(&own)),
-            Output::Message(message) => Ok(text(&Spelling::default().text(&message))),
-            Output::Record(members) => {
-                let (names, values): (Vec<&str>, Vec<Output>) = members.into_iter().unzip();
-                structs(&names, [values].into_iter())
+            Data::Complex(values) => {
+                let mut array = ImageArray::new(ImageClass::Complex, dims)?;
+                if let Image::Complex(real, imaginary) = array.memory() {
+                    real.iter_mut().zip(imaginary).zip(values).for_each(|((re, im), z)| (*re, *im) = (z.re, z.im));
+                }
+                Ok(array.into_array())
             }
-            Output::Records(names, count, members) => structs(&names, (0..count).map(members)),
         }
     }
 }
@@ -110,8 +139,13 @@ fn text(text: &str) -> *mut mxArray {
 }
 
 /// A row of structs, whose members come in the order of the core's `names`.
-fn structs(names: &[&str], elements: impl ExactSizeIterator<Item = Vec<Output>>) -> Result<*mut mxArray> {
-    let owned: Vec<CString> = names.iter().map(|name| CString::new(field_for(name)).unwrap_or_default()).collect();
+fn structs(names: &[Name], elements: impl ExactSizeIterator<Item = Vec<Output>>) -> Result<*mut mxArray> {
+    let spelt = |name: &Name| match name {
+        Name::Core(name) => field_for(name),
+        Name::Setting(setting) => name_of(*setting).into(),
+        Name::Own(name) => name.clone(),
+    };
+    let owned: Vec<CString> = names.iter().map(|name| CString::new(spelt(name)).unwrap_or_default()).collect();
     let mut pointers: Vec<*const c_char> = owned.iter().map(|name| name.as_ptr()).collect();
     // SAFETY: the names outlive the call that copies them, every index is in range, and each value is new.
     unsafe {
@@ -123,11 +157,4 @@ fn structs(names: &[&str], elements: impl ExactSizeIterator<Item = Vec<Output>>)
         }
         Ok(structs)
     }
-}
-
-/// The field of a struct that stands for one of the core's names.
-fn field_for(name: &str) -> String {
-    of_core(name)
-        .filter(|&setting| is_field(setting))
-        .map_or_else(|| camel_case(name), |setting| name_of(setting).into())
 }

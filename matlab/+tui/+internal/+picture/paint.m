@@ -1,12 +1,13 @@
-function paint(h, shown, faces, view, before)
-    % PAINT  Put a plane's picture and its FACES, as rows [across down] in millimetres, into the handles H.
-    %   The limits are set only if the VIEW has other pixels than the one BEFORE, so a zoom is kept.
+function view = paint(h, plane, before)
+    % PAINT  Put one of the module's planes into the handles H. VIEW has its pixels, in millimetres.
+    %   The limits are set only if those differ from the ones BEFORE, so a zoom is kept.
 
-    set(h.Image, 'CData', shown);
-    tui.internal.picture.drawLine(h.Surfaces, faces(:, 1), faces(:, 2), view);
-    if isempty(before) || ~isequal({before.x, before.z}, {view.x, view.z})
-        set(h.Image, 'XData', view.x([1, end]), 'YData', view.z([1, end]));
-        set(h.Axes, 'XLim', edges(view.x, view.z), 'YLim', edges(view.z, view.x));
+    view = {plane.X, plane.Z};
+    set(h.Image, 'CData', plane.Shown);
+    set(h.Surfaces, 'XData', [plane.Faces(:, 1); NaN], 'YData', [plane.Faces(:, 2); NaN]);
+    if ~isequal(view, before)
+        set(h.Image, 'XData', plane.X([1, end]), 'YData', plane.Z([1, end]));
+        set(h.Axes, 'XLim', edges(plane.X, plane.Z), 'YLim', edges(plane.Z, plane.X));
     end
 end
 

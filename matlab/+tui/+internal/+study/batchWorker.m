@@ -54,16 +54,18 @@ function [entry, imager] = imageFile(job, entry, worker)
     [result, stamp] = tui.internal.study.resultHeader(entry.File, job);
     letSecondPass(stamp);
     [recording, warnings] = loaded(entry.File, job);
-    if job.Workers > 1 && ~isfield(job.Inputs, 'Device')
-        inputs = tui.internal.study.layered(job, recording.Inputs);
-        if ~strcmpi(tui.internal.field(inputs, 'Backend', ''), 'cpu')
-            job.Inputs.Device = ownDevice(worker);
-        end
+    % The image is for a file, so it comes to the host.
+    imager = tui.Imager(recording.Inputs, recording.Inputs.MediumX, recording.Inputs.MediumZ, 'OutputDevice', []);
+    % Only the probe's own lens may go unused with no warning.
+    imager.ProbeLens = job.Probe;
+    if job.Workers > 1 && ~isfield(job.Inputs, 'Device') && ...
+        ~strcmpi(tui.internal.field(recording.Inputs, 'Backend', ''), 'cpu')
+        imager.set('Device', ownDevice(worker));
     end
-    [imager, result.Image, result.Info, notes] = tui.internal.study.imageRecording(recording, job);
-    if ~isempty(notes)
-        warning('TUI:unusedField', '%s: %s', entry.File, strjoin(notes, ' '));
-        warnings = [struct('Identifier', 'TUI:unusedField', 'Message', strjoin(notes, ' ')), warnings];
+    [result.Image, result.Info] = imager.reconstruct(recording.Rf);
+    if ~isempty(recording.Notes)
+        warning('TUI:unusedField', '%s: %s', entry.File, recording.Notes);
+        warnings = [struct('Identifier', 'TUI:unusedField', 'Message', recording.Notes), warnings];
     end
     % The result keeps them for the report of a rerun. That there is no GPU says nothing of the file.
     own = result.Info.Warnings(~strcmp({result.Info.Warnings.Identifier}, 'TUI:noGpu'));
@@ -71,9 +73,7 @@ function [entry, imager] = imageFile(job, entry, worker)
     result.Info.Warnings = warnings;
     entry = tui.internal.study.withWarnings(entry, result.Info);
     [result.MediumX, result.MediumZ] = deal(imager.MediumX, imager.MediumZ);
-    [~, names] = tui.internal.inputName('');
-    Setup = imager.Setup;
-    result.Setup = rmfield(Setup, setdiff(fieldnames(Setup), names));
+    result.Setup = tui.internal.core('tui.batch', 'resultSetup', {'inputs', imager.Inputs});
     status = TUI_Main('status');
     result.Version = status.Version;
     tui.internal.writeWhole('tui.batch', entry.Result, @(file) store(file, result));
@@ -82,11 +82,7 @@ end
 function [recording, warnings] = loaded(file, job)
     [~] = tui.internal.warningLog();
     lastwarn('', '');
-    recording = tui.internal.study.loadRecording(file, job);
-    % TUI_Main takes a lone blank frame for a trial of its settings.
-    if isnumeric(recording.RfData) && ~isempty(recording.RfData) && ~any(recording.RfData(:))
-        tui.internal.warn('TUI:droppedFrame', '%s: the recording is all zeros. Check that it was written.', file);
-    end
+    recording = tui.internal.study.loadRecording('tui.batch', file, job, struct('IsForImage', true));
     warnings = tui.internal.warningLog();
     % A loader may call other parts of TUI. A host also remembers warnings of its own that are switched off.
     [message, identifier] = lastwarn();

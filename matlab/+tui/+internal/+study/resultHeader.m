@@ -2,26 +2,12 @@ function [header, stamp] = resultHeader(file, job)
     % RESULTHEADER  The variables that say what a result of TUI.BATCH is made from. A rerun compares them.
     %   STAMP is the recording's, from TUI.INTERNAL.STUDY.FILESTAMP.
 
-    header.FormatVersion = 1;
+    inputs = {'probe', job.Probe, 'inputs', job.Inputs, 'removed', strjoin(job.Removed, ' ')};
+    header = tui.internal.core('tui.batch', 'resultHeader', inputs);
     stamp = tui.internal.study.fileStamp(file);
     header.Source = struct('File', file, 'Bytes', stamp.Bytes, 'Modified', stamp.Modified);
-    header.Settings = struct('Probe', decisive(job.Probe), 'Inputs', decisive(job.Inputs), ...
-                             'Removed', strjoin(sort(job.Removed), ' '), 'Loader', {plain(job.Loader)});
-end
-
-function kept = decisive(inputs)
-    % The settings that decide the image. Where it is made does not, nor do the user's own fields.
-    [~, names] = tui.internal.inputName('');
-    kept = struct();
-    for name = names(isfield(inputs, names) & ~ismember(names, {'Backend', 'Device', 'OutputDevice'}))
-        value = plain(inputs.(name{1}));
-        if ischar(value)
-            value = lower(value);
-        elseif isvector(value)
-            value = reshape(value, 1, []);
-        end
-        kept.(name{1}) = value;
-    end
+    header.Settings.Loader = job.Loader;
+    header.Settings = plain(header.Settings);
 end
 
 function value = plain(value)
