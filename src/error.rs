@@ -4,6 +4,8 @@
 //! `` `element_x[2]` ``, `` `surfaces.z` ``, or `` `.z` `` for a member of what was named before. An index that stands
 //! alone is an [`Index`], and a backtick that is only text is doubled. Each front end respells them for its language.
 //!
+//! A command's message that begins with "cannot" goes on from the name of the function that the user called.
+//!
 //! A function is `` `plane_waves()` ``, and a type's name `` `:single` ``. `` `@3` `` is the axis of the frames, after three
 //! others, and `` `+overwrite true` `` an option with its value. Sizes whose axes a language orders in its own way come from `model::shape::Axes`.
 

@@ -47,5 +47,8 @@ function result = measure(image, x, z, varargin)
         error('TUI:nrhs', 'tui.measure was given %d inputs; expected an image, x, z and name-value pairs.', nargin);
     end
     options = tui.internal.optionsWithY('tui.measure', {'Points', 'Radius', 'Apex', 'Inside', 'Outside'}, varargin);
-    result = tui.internal.core('tui.measure', 'measure', {'image', image, 'x', x, 'z', z}, options);
+    [result, warnings] = tui.internal.core('tui.measure', 'measure', {'image', image, 'x', x, 'z', z}, options);
+    for k = 1:numel(warnings)
+        warning(warnings(k).Identifier, '%s', warnings(k).Message);
+    end
 end

@@ -24,7 +24,7 @@ impl Passing {
             Ok(made) => Ok(Self { path: made.into_temp_path(), file: file.into() }),
             Err(cause) => fail!(
                 File,
-                "It cannot write {}: {}. Check that its folder is there, and is yours.",
+                "cannot write {}: {}. Check that its folder is there, and is yours.",
                 named(file),
                 verbatim(&cause.to_string())
             ),
@@ -41,7 +41,7 @@ impl Passing {
             Kind::File => {
                 fail!(
                     File,
-                    "It cannot write all of {}. {} Check that its disk has room.",
+                    "cannot write all of {}. {} Check that its disk has room.",
                     named(&self.file),
                     error.message
                 )
@@ -53,7 +53,7 @@ impl Passing {
     /// Renames it in one step.
     pub fn finish(self) -> Result<()> {
         self.path.persist(&self.file).or_else(|cause| {
-            fail!(File, "It cannot replace {}: {}. Close it in other programs.", named(&self.file), cause.error)
+            fail!(File, "cannot replace {}: {}. Close it in other programs.", named(&self.file), cause.error)
         })
     }
 }

@@ -1,6 +1,7 @@
-function result = core(caller, command, inputs, options)
+function [result, warnings] = core(caller, command, inputs, options)
     % CORE  Run one of the module's commands, and raise its error and its warnings in the name of the CALLER.
     %   INPUTS is a row of name-value pairs, and OPTIONS a struct of more. Messages use the names as they are given.
+    %   A caller that takes the WARNINGS raises them itself.
 
     if nargin > 3
         inputs = [inputs, tui.internal.setup.asPairs(options)];
@@ -12,12 +13,21 @@ function result = core(caller, command, inputs, options)
     pairs = [cell(2, 0), pairs{:}];
     outcome = TUI_Main('toolbox', command, pairs{:});
     if ~isempty(outcome.Problem)
-        error(outcome.Problem.Identifier, '%s: %s', caller, outcome.Problem.Message);
+        error(outcome.Problem.Identifier, '%s', told(caller, outcome.Problem.Message));
     end
-    for k = 1:numel(outcome.Warnings)
-        tui.internal.warn(outcome.Warnings(k).Identifier, '%s: %s', caller, outcome.Warnings(k).Message);
+    warnings = outcome.Warnings;
+    for k = 1:numel(warnings) * (nargout < 2)
+        tui.internal.warn(warnings(k).Identifier, '%s', told(caller, warnings(k).Message));
     end
     result = resolved(outcome.Result, inputs);
+end
+
+function message = told(caller, message)
+    if strncmp(message, 'cannot ', 7)
+        message = [caller, ' ', message];
+    else
+        message = [caller, ': ', message];
+    end
 end
 
 function pairs = spread(name, records)

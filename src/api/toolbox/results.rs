@@ -144,7 +144,7 @@ pub fn warnings(_: &mut Sessions, arguments: Arguments) -> Result<Reply> {
     if info.members().unwrap_or_default().iter().all(|own| own.0 != "Warnings") {
         // Release 0.3 stored no warnings, but its surfaces say what was wrong with them.
         let surfaces = info.member("Surfaces").elements();
-        let are_found = surfaces.iter().all(|own| Value::among(own, "Found").scalar() != Some(0.0));
+        let are_found = surfaces.iter().all(|own| Value::among(own, "Found").numbers().iter().all(|flag| flag != 0.0));
         let doubt = surfaces.iter().map(|own| text(own, "Doubt")).find(|doubt| !doubt.is_empty());
         let message = "The result is from a release that stored no warnings. To have them all, give `+overwrite true`.";
         let id_of_doubt = if are_found { "TUI:doubtfulSurface" } else { "TUI:surfaceNotFound" };

@@ -24,7 +24,8 @@ pub fn index(arguments: &Arguments, name: &'static str) -> Result<Option<usize>>
 }
 
 pub fn asked(arguments: &Arguments) -> Result<Asked> {
-    let frames = arguments.read("frames", |own| own.indices(arguments.settings.first_index, 1 << 31, "the frames"))?;
+    let frames = arguments
+        .read("frames", |own| own.indices(arguments.settings.first_index, 1 << 31, "frames with no fraction"))?;
     Ok(Asked { frames, mode: index(arguments, "mode")?, ..Asked::default() })
 }
 

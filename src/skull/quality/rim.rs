@@ -17,7 +17,7 @@ const INSIDE: f64 = 0.25;
 const SURE: f64 = 0.15;
 /// And the least, if the others tilt the bone's thickness by more than `TILT`.
 const SURE_IF_TILTED: f64 = 1.0 / 3.0;
-const TILT: f64 = 0.04;
+const TILT: f64 = 0.03;
 
 /// A wave along one axis of the array.
 #[derive(Clone, Copy)]

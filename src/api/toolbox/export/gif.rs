@@ -58,7 +58,13 @@ impl Writer {
         let (echo_db, power_db, colours) = (range_db.unwrap_or(60.0), range_db.unwrap_or(30.0), colours(arguments)?);
         let ranges = Ranges { echo_db, power_db, peak: 1.0, strongest: 1.0, fastest_m_s: 1.0, colours };
         let space = Space::new(places)?;
-        let along = arguments.read("along", |input| input.choice(&[("x", 0), ("y", 1), ("z", 2)]))?;
+        let along = arguments.read("along", |input| {
+            let given = input.text(|| "Give an axis.".into())?;
+            match ["x", "y", "z"].iter().position(|axis| axis.eq_ignore_ascii_case(given)) {
+                Some(axis) => Ok(axis),
+                None => fail!(Value, "`along` is '{}'; expected an axis: x, y, z.", crate::error::shortened(given)),
+            }
+        })?;
         if space.slice_m().is_some() && along.is_some_and(|along| along != 1) {
             fail!(Value, "`along` is not 'y', but `medium_y` gives one slice, which is seen along y. Leave it out.");
         }

@@ -9,6 +9,7 @@ use crate::api::output::Reply;
 use crate::api::sessions::Sessions;
 use crate::error::{Result, fail, named};
 use crate::model::Unit;
+use crate::pixels::Places;
 
 pub fn export(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> {
     const OF_GIF: [&str; 7] = ["quantity", "dynamic_range", "peak", "colormap", "view", "through", "along"];
@@ -31,6 +32,9 @@ pub fn export(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> {
         sessions.tasks.start(task, wanted, count, first_index)
     } else {
         let thickness_m = arguments.quantity("thickness", &Unit::LENGTH)?;
+        if !pixels.has_y && matches!(pixels.places, Places::List(..)) {
+            return nifti::refuse_list();
+        }
         let layout = nifti::Layout::new(pixels.places, frames, thickness_m, rate)?;
         let (task, wanted) = nifti::Writer::new(&file, layout, run.is_complex, format == ".nii.gz")?;
         sessions.tasks.start(task, wanted, count, first_index)

@@ -15,7 +15,7 @@ use crate::model::{Array, Numbers};
 use crate::pixels::{Places, Ticks, subscripts};
 
 /// The values in a part.
-const PART: usize = 1 << 17;
+const PART: usize = 1 << 15;
 
 /// A run on an even grid.
 pub struct Layout {
@@ -34,18 +34,20 @@ fn spacing_m(axis: &[f64], name: &str) -> Result<f64> {
     Ok(step_m)
 }
 
+pub fn refuse_list<T>() -> Result<T> {
+    fail!(
+        Value,
+        "`x` and `z` are a list of pixels; NIfTI needs a grid. Make the image on evenly spaced axes, or write a GIF."
+    )
+}
+
 impl Layout {
     pub fn new(places: Places, frames: usize, thickness_m: Option<f64>, rate: Option<f64>) -> Result<Self> {
         let (ticks, order) = match places {
             Places::Grid(ticks) => (ticks, None),
             Places::List(_, points) => {
                 memory::expect_room("the list of pixels", 24 * points.len())?;
-                let Some((ticks, order)) = Ticks::of_list(&points) else {
-                    fail!(
-                        Value,
-                        "`x` and `z` are a list of pixels; NIfTI needs a grid. Make the image on evenly spaced axes, or write a GIF."
-                    );
-                };
+                let Some((ticks, order)) = Ticks::of_list(&points) else { return refuse_list() };
                 (ticks, Some(order))
             }
         };
