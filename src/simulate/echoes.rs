@@ -49,24 +49,33 @@ impl Lanes {
     }
 
     #[inline(always)]
-    fn times(self, other: Self) -> Self {
-        let re = from_fn(|k| self.re[k] * other.re[k] - self.im[k] * other.im[k]);
-        Self { re, im: from_fn(|k| self.re[k] * other.im[k] + self.im[k] * other.re[k]) }
+    fn times(mut self, other: Self) -> Self {
+        for k in 0..LANES {
+            let (re, im) = (self.re[k], self.im[k]);
+            (self.re[k], self.im[k]) = (re * other.re[k] - im * other.im[k], re * other.im[k] + im * other.re[k]);
+        }
+        self
     }
 
     #[inline(always)]
-    fn plus(self, other: Self) -> Self {
-        Self { re: from_fn(|k| self.re[k] + other.re[k]), im: from_fn(|k| self.im[k] + other.im[k]) }
+    fn plus(mut self, other: Self) -> Self {
+        for k in 0..LANES {
+            (self.re[k], self.im[k]) = (self.re[k] + other.re[k], self.im[k] + other.im[k]);
+        }
+        self
     }
 
     /// The sum of them all, times a factor, in every lane.
     #[inline(always)]
     fn total(self, factor: f32) -> Self {
         #[inline(always)]
-        fn sum(all: [f32; LANES]) -> f32 {
-            let half: [f32; 8] = from_fn(|k| all[k] + all[k + 8]);
-            let quarter: [f32; 4] = from_fn(|k| half[k] + half[k + 4]);
-            (quarter[0] + quarter[2]) + (quarter[1] + quarter[3])
+        fn sum(mut all: [f32; LANES]) -> f32 {
+            for width in [8, 4, 2, 1] {
+                for k in 0..width {
+                    all[k] += all[k + width];
+                }
+            }
+            all[0]
         }
         Self { re: [factor * sum(self.re); LANES], im: [factor * sum(self.im); LANES] }
     }
