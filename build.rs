@@ -1,5 +1,7 @@
 //! Lists the kernels in `kernels/ptx`, which the library embeds.
 //!
+//! With the `python` feature: copies the samples to where maturin takes them from.
+//!
 //! With the `mex` feature: binds the host's own `mex.h`, and sets the flags that a MEX file is linked with.
 //!
 //! `TUI_MEX_INCLUDE` is the folder of `mex.h`. `TUI_MEX_LIB` is the folder of MATLAB's libmx; Octave needs none.
@@ -42,7 +44,17 @@ fn list_kernels() {
     fs::write(output("ptx.rs"), format!("impl Ptx {{\n{code}}}\n")).expect("cannot write the list of kernels");
 }
 
+#[cfg(feature = "python")]
+fn copy_samples() {
+    println!("cargo::rerun-if-changed=matlab/examples/data");
+    for entry in fs::read_dir("matlab/examples/data").expect("cannot list the samples").flatten() {
+        fs::copy(entry.path(), output(&entry.file_name().to_string_lossy())).expect("cannot copy a sample");
+    }
+}
+
 fn main() {
+    #[cfg(feature = "python")]
+    copy_samples();
     println!("cargo::rerun-if-changed=build.rs");
     list_kernels();
     println!("cargo::rustc-check-cfg=cfg(octave)");

@@ -74,6 +74,16 @@ impl Error {
         Self { kind, message: message.into() }
     }
 
+    #[cfg(any(feature = "mex", feature = "python"))]
+    pub(crate) fn of_panic(panic: &(dyn std::any::Any + Send)) -> Self {
+        let cause = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
+        let cause = verbatim(cause.unwrap_or("unknown"));
+        Self::new(
+            Kind::Internal,
+            format!("TUI hit a fault of its own: {cause}. The sessions are kept. Please report this, with the inputs."),
+        )
+    }
+
     /// The first setting or input that the message names, which is the one at fault.
     pub fn setting(&self) -> Option<&str> {
         self.names().next()

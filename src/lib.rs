@@ -24,6 +24,8 @@ mod numerics;
 mod picture;
 mod pixels;
 mod probes;
+#[cfg(feature = "python")]
+mod python;
 mod recording;
 mod reverberation;
 mod session;

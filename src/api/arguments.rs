@@ -8,6 +8,7 @@ use crate::model::Unit;
 use crate::model::Value;
 
 /// A command's own inputs, under the names in its table, and its settings.
+#[derive(Clone)]
 pub struct Arguments<'a> {
     pub inputs: Vec<(&'static str, Value<'a>)>,
     pub settings: Settings<'a>,

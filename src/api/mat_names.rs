@@ -80,6 +80,7 @@ pub fn named(name: &str) -> Option<Setting> {
 }
 
 /// The field of a struct that stands for one of the core's names.
+#[cfg(feature = "mex")]
 pub fn field_for(name: &str) -> String {
     Setting::named(name)
         .filter(|&setting| is_field(setting))

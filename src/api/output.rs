@@ -41,6 +41,17 @@ pub enum Name {
     Own(String),
 }
 
+impl Name {
+    /// In the core's spelling.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Core(name) => name,
+            Self::Setting(setting) => setting.name(),
+            Self::Own(name) => name,
+        }
+    }
+}
+
 /// Where a value lies among a command's inputs, which are structs or lists of them.
 #[derive(Clone, Debug)]
 pub struct Origin {
@@ -150,14 +161,7 @@ impl Output {
         match self {
             Self::Array(shape, data) => data.view(shape.dims()),
             Self::Text(text) => Value::Text(text.clone()),
-            Self::Record(members) => Value::record(members.iter().map(|(name, member)| {
-                let name = match name {
-                    Name::Core(name) => name,
-                    Name::Setting(setting) => setting.name(),
-                    Name::Own(name) => name.as_str(),
-                };
-                (name, member.view())
-            })),
+            Self::Record(members) => Value::record(members.iter().map(|(name, member)| (name.text(), member.view()))),
             _ => Value::Empty,
         }
     }

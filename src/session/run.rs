@@ -17,6 +17,7 @@ use crate::beamform::output::Target;
 use crate::delays::layers::Layers;
 use crate::delays::units::Units;
 use crate::error::{Result, Warning};
+use crate::interrupt;
 use crate::memory;
 use crate::model::{Ensemble, Frames, Product, Refine, Skull, Weights};
 use crate::reverberation::Remover;
@@ -176,6 +177,7 @@ impl Run<'_> {
 
     /// Loads some frames into the back end's slots from 0 on.
     pub fn load(&mut self, range: Range<usize>) -> Result<()> {
+        interrupt::check()?;
         self.loaded = range.clone();
         if self.searches_early() { self.load_and_search() } else { self.backend.load(self.request.frames, range) }
     }
@@ -256,6 +258,7 @@ impl Run<'_> {
     pub fn sum(&mut self, loaded: Range<usize>, first_image: usize) -> Result<()> {
         let together = if self.bone_moves() { 1 } else { loaded.len() };
         for slots in batches(loaded.len(), together) {
+            interrupt::check()?;
             let frame = loaded.start + slots.start;
             let turn = if self.bone_moves() { Some(frame) } else { self.placing.take() };
             if let Some(turn) = turn.filter(|_| !self.is_searched) {

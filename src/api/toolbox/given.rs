@@ -117,7 +117,7 @@ impl Pixels {
             given.swap(0, 1);
         }
         let ([rows, columns, slices, frames], count) = (given, dims.iter().product::<usize>());
-        let is_whole = count > 0 && count == given.iter().product() && (frames == 1 || many != Frames::One);
+        let is_whole = count > 0 && count == given.iter().product::<usize>() && (frames == 1 || many != Frames::One);
         if [rows, columns, slices] == expected && is_whole {
             return Ok(frames);
         }

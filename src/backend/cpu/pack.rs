@@ -9,6 +9,7 @@ use super::{beam, volume};
 use crate::backend::{
     AREA_COHERENCE, BEAM_COHERENCE, DELAY_LIMIT, DelayScale, Scene, Simd, WAVE_FADE, WaveEdges, WaveKind, fade,
 };
+use crate::interrupt;
 
 /// The entries of 16 pixels.
 #[derive(Clone, Copy, Zeroable)]
@@ -36,7 +37,11 @@ pub fn fill(scan: Scan, table: &mut [SourceTile], simd: Simd) {
     let scene = scan.medium.scene;
     table.par_chunks_mut(scene.sources()).enumerate().for_each_init(
         || Times::new(scene.elements.len()),
-        |times, (tile, sources)| fill_tile(scan, tile, times, sources, simd),
+        |times, (tile, sources)| {
+            if !interrupt::is_asked() {
+                fill_tile(scan, tile, times, sources, simd);
+            }
+        },
     );
 }
 

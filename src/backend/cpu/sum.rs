@@ -12,6 +12,7 @@ use super::pack::{self, Entries, SourceTile};
 use super::receivers;
 use super::times::{Scan, Times};
 use crate::backend::{FRACTION_BITS, Scene, Shot, Simd, View, cache};
+use crate::interrupt;
 
 /// Transmits whose entries stay in the first-level cache while the receivers go by.
 const GROUP: usize = 6;
@@ -42,7 +43,9 @@ pub fn sum(
         |values, (index, sums)| {
             let (sources, frame) =
                 (&table[index % tiles * count..][..count], &baseband[index / tiles * length..][..length]);
-            Tile::new(scene, sources, frame, simd).reduce(view, values, sums);
+            if !interrupt::is_asked() {
+                Tile::new(scene, sources, frame, simd).reduce(view, values, sums);
+            }
         },
     );
 }
@@ -59,7 +62,7 @@ pub fn sum_volume(scan: Scan, tables: &mut [SourceTile], baseband: &[Complex32],
     };
     tables.par_chunks_mut(scene.sources()).with_max_len(1).for_each(|sources| {
         let (mut times, mut values) = (Times::new(scene.elements.len()), receiver_values(scene, view));
-        while let Some((tile, sums)) = next() {
+        while let Some((tile, sums)) = next().filter(|_| !interrupt::is_asked()) {
             pack::fill_tile(scan, tile, &mut times, sources, simd);
             for (frame, sums) in baseband.chunks(frame_length(scene)).zip(sums) {
                 Tile::new(scene, sources, frame, simd).reduce(view, &mut values, sums);

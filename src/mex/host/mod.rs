@@ -24,7 +24,7 @@ use super::toolbox;
 use crate::api::{ImageCall, Output, Sessions, Shape, imager};
 use crate::backend::cuda::Place;
 use crate::beamform::output::Target;
-use crate::error::{Error, Kind, Result, Warning, verbatim};
+use crate::error::{Error, Result, Warning};
 use crate::memory;
 use crate::model::Data;
 use gpu_arrays::GpuArray;
@@ -63,20 +63,7 @@ fn with_sessions<T>(work: impl FnOnce(&mut Sessions) -> Result<T>) -> Result<T> 
         }
         work(sessions)
     };
-    catch_unwind(AssertUnwindSafe(locked)).unwrap_or_else(|panic| {
-        let cause = panic
-            .downcast_ref::<&str>()
-            .copied()
-            .or(panic.downcast_ref::<String>().map(String::as_str))
-            .unwrap_or("unknown");
-        Err(Error::new(
-            Kind::Internal,
-            format!(
-                "TUI_Main hit a fault of its own: {}. The sessions are kept. Please report this, with the inputs.",
-                verbatim(cause)
-            ),
-        ))
-    })
+    catch_unwind(AssertUnwindSafe(locked)).unwrap_or_else(|panic| Err(Error::of_panic(&*panic)))
 }
 
 /// Runs on `clear TUI_Main` and at exit, perhaps more than once.
