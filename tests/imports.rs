@@ -9,12 +9,13 @@ use syn::visit::{self, Visit};
 use syn::{ItemMod, ItemUse, UseTree, Visibility};
 
 /// From the top. A module may import those on later lines.
-const MAP: [&[&str]; 14] = [
-    &["mex"],
+const MAP: [&[&str]; 16] = [
+    &["mex", "python"],
     &["api"],
-    &["calibration"],
+    &["calibration", "recording", "simulate", "spectrum", "picture", "measure", "ct", "probes"],
     &["session"],
     &["skull", "reverberation", "flow", "ulm", "io"],
+    &["pixels"],
     &["beamform"],
     &["delays"],
     &["channel"],
@@ -23,6 +24,7 @@ const MAP: [&[&str]; 14] = [
     &["numerics"],
     &["limits"],
     &["memory"],
+    &["interrupt"],
     &["error"],
 ];
 

@@ -1,4 +1,4 @@
-//! Only `src/mex` spells MATLAB's names. The core's messages use its own, and each of those is one that it declares.
+//! Only `src/mex` and the code for MAT files spell MATLAB's names. The core's messages use its own, and each of those is one that it declares.
 
 #[allow(dead_code)]
 #[path = "common/source.rs"]
@@ -8,6 +8,9 @@ use std::collections::BTreeSet;
 use std::fs::read_to_string;
 
 use tui::call::{NAMES, field_names};
+
+/// The members of results, and the options that a front end keeps to itself.
+const MEMBERS: [&str; 6] = ["ny", "position", "speed", "rf_data", "loader", "overwrite"];
 
 /// Each file of the core, less its tests.
 fn core() -> Vec<(String, String)> {
@@ -34,7 +37,9 @@ fn the_core_spells_no_name_of_matlabs() {
     let is_compound = |name: &&str| name[1..].contains(char::is_uppercase);
     let names: BTreeSet<&str> = field_names().chain(NAMES).filter(is_compound).collect();
     assert!(names.len() > 50);
-    for (file, code) in core() {
+    let of_mat_files = ["mat_names", "loose", "plain", "scanner", "trial"].map(|name| format!("/{name}.rs"));
+    let reads_mat = |file: &str| file.starts_with("src/api") && of_mat_files.iter().any(|own| file.ends_with(own));
+    for (file, code) in core().into_iter().filter(|(file, _)| !reads_mat(file)) {
         assert_eq!(words(&code).find(|word| gateways.contains(word) || word.starts_with("Lense")), None, "{file}");
         for text in strings(&code) {
             assert_eq!(words(&text).find(|word| names.contains(word)), None, "{file}");
@@ -46,14 +51,17 @@ fn the_core_spells_no_name_of_matlabs() {
 fn each_name_in_a_message_is_declared() {
     let tables = ["api/setting.rs", "api/commands.rs", "api/read/mod.rs", "mex/message.rs"];
     let read = |file| strings(&read_to_string(format!("src/{file}")).unwrap());
-    let declared: BTreeSet<String> = tables.into_iter().flat_map(read).chain(["ny".into()]).collect();
+    let declared: BTreeSet<String> = tables.into_iter().flat_map(read).chain(MEMBERS.map(String::from)).collect();
     let mut count = 0;
-    for (file, code) in core().into_iter().filter(|(file, _)| !file.ends_with("error.rs")) {
+    for (file, code) in
+        core().into_iter().filter(|(file, _)| !file.ends_with("error.rs") && !file.ends_with("message.rs"))
+    {
         for text in strings(&code) {
             assert!(text.matches('`').count().is_multiple_of(2), "{file}: {text}");
-            for name in text.split('`').skip(1).step_by(2).map(|name| name.trim_start_matches('.')) {
+            for name in text.split('`').skip(1).step_by(2).map(|name| name.trim_start_matches(['.', '+'])) {
                 let head = words(name).next().unwrap();
-                assert!(name.starts_with('{') || declared.contains(head), "{file} names `{name}`");
+                let is_known = declared.contains(head) || declared.contains(name);
+                assert!(name.starts_with(['{', ':', '=', '@']) || is_known, "{file} names `{name}`");
                 count += 1;
             }
         }

@@ -59,6 +59,33 @@ jobs:
           path: build/package
           if-no-files-found: error
 
+  wheels:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: PyO3/maturin-action@v1
+        with:
+          args: --release --out dist
+          manylinux: "2_28"
+      - name: Test
+        shell: bash
+        run: |
+          python -m pip install dist/*.whl
+          python -c "import tui; assert tui.doctor()"
+      - uses: actions/upload-artifact@v7
+        with:
+          name: wheel-${{ matrix.os }}
+          path: dist
+          if-no-files-found: error
+
   zip:
     needs: packages
     runs-on: windows-latest

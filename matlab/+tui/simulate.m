@@ -27,7 +27,7 @@ function [rf, Setup, Surfaces, bubbles] = simulate(probe, points, varargin)
     %                                 volume [1 -0.3].
     %     'BoneAttenuation'    dB/m   One way, at every frequency. Default 0.
     %     'PulseBandwidth'            Of the Gaussian echo at -6 dB, as a fraction of Fc. Default 0.7.
-    %     'Noise'                     The rms of white noise from RANDN, as a fraction of the largest sample. Default 0.
+    %     'Noise'                     The rms of white noise, as a fraction of the largest sample. Default 0.
     %     'Vessels'                   Structs of flowing blood or bubbles, as below. They need 'FrameRate', and with
     %                                 them points may be []. Points that have one page stand still.
     %     'NumberOfFrames'            Default: as many as the points, a Speed or a Strength have.
@@ -42,7 +42,7 @@ function [rf, Setup, Surfaces, bubbles] = simulate(probe, points, varargin)
     %     Bubbles          With this it holds no blood, but so many bubbles at a time on average.
     %
     %   [rf, Setup, Surfaces, bubbles] = TUI.SIMULATE(...) gives their true Position and Frame, as TUI.LOCALIZE would.
-    %   Blood and bubbles are drawn by RANDN and RAND.
+    %   RAND and RANDN seed the noise, the blood and the bubbles.
     %
     %   This is a ray model with single scattering. It has no reverberation, head waves or shear waves, and no loss
     %   at the surfaces, so it flatters a real skull.

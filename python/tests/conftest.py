@@ -27,7 +27,7 @@ def octave(tmp_path):
     def run(code, *names):
         folders = ", ".join(f"'{ROOT / 'matlab' / name}'" for name in ("", "examples", "tests"))
         saved = f"save('-v7', 'octave.bin', {', '.join(map(repr, names))});" if names else ""
-        command = [os.environ.get("TUI_TEST_OCTAVE", "octave-cli"), "--norc", "--no-history", "-q", "--eval"]
+        command = [os.environ.get("OCTAVE", "octave-cli"), "--norc", "--no-history", "-q", "--eval"]
         done = subprocess.run(
             [*command, f"addpath({folders}); {code}; {saved}"], capture_output=True, text=True, check=False
         )
