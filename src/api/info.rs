@@ -40,9 +40,9 @@ impl From<Devices> for Output {
     }
 }
 
-impl Output {
-    /// What a call found besides its image, whose `axes` are given.
-    pub(crate) fn info(Report { dims, info }: Report, axes: Axes) -> Self {
+/// What a call found besides its image, whose axes are given.
+impl From<(Report, Axes)> for Output {
+    fn from((Report { dims, info }, axes): (Report, Axes)) -> Self {
         let times: [f64; STAGES.len()] = info.stage_times;
         let mut members = vec![
             ("backend", Self::text(if info.gpu_name.is_some() { "gpu" } else { "cpu" })),

@@ -16,6 +16,7 @@ use crate::beamform::output::{ImageClass, ImageShape, Target};
 use crate::error::{Error, Result, Warning, fail};
 use crate::memory;
 use crate::model::Value;
+#[cfg(any(feature = "mex", feature = "python"))]
 use crate::model::shape::Axes;
 use crate::model::{ChannelData, DeviceArray, Ensemble, Plan, Skull};
 use crate::session::{self, Info, Report, Request, Session};
@@ -104,6 +105,7 @@ impl Job {
         self.own.is_for_device
     }
 
+    #[cfg(any(feature = "mex", feature = "python"))]
     pub(crate) fn axes(&self) -> Axes {
         Axes::of_pixels(self.plan.scan.dims().len() > 2)
     }

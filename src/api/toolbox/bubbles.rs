@@ -95,8 +95,11 @@ fn places<'a>(input: &Input<'a>) -> Result<Rows<'a>> {
     input.rows(if has_y { Form::place(true) } else { Form { written: "[x z], or of [x y z]", ..Form::place(false) } })
 }
 
-/// The bubbles in the order of their frames, each with its row, and their usual width.
-fn bubbles(found: &Value) -> Result<(Vec<(Point, usize)>, bool, f64)> {
+/// Bubbles in the order of their frames, each with its row.
+type Ordered = Vec<(Point, usize)>;
+
+/// Those, whether they have a y, and their usual width.
+fn bubbles(found: &Value) -> Result<(Ordered, bool, f64)> {
     const FRAME: Unit = Unit::new(0.0, 1e14, "frames", "Count the frames.");
     let member = |name: &str| Input::new(format!("found.{name}"), found.member(name));
     let rows = places(&member("position"))?;

@@ -73,7 +73,7 @@ impl Buffer<'_> {
         for (trace, (column, place @ Place { row, later, kept, .. })) in traces.enumerate() {
             let starts = [row, later.unwrap_or(row)].map(|row| column + row as usize - 1);
             match (&mut data, &mut pairs) {
-                (Data::Complex(iq), Some(pairs)) => iq.extend(pairs.to_iq(|k| values.at(starts[0] + k) as f32)),
+                (Data::Complex(iq), Some(pairs)) => iq.extend(pairs.joined(|k| values.at(starts[0] + k) as f32)),
                 _ if place.rows == Rows::Half => {
                     data.extend((values, None), (0..samples).map(|k| starts[k % 2] + k / 2))
                 }
@@ -110,7 +110,7 @@ impl Pairs {
         Ok(Self { samples, transforms, back, trace: Vec::new() })
     }
 
-    fn to_iq(&mut self, row: impl Fn(usize) -> f32) -> impl Iterator<Item = Complex32> {
+    fn joined(&mut self, row: impl Fn(usize) -> f32) -> impl Iterator<Item = Complex32> {
         self.trace.clear();
         self.trace.extend((0..self.samples).map(|sample| Complex32::from(row(2 * sample + 1))));
         self.trace.resize(self.back.len(), Complex32::ZERO);
