@@ -3,6 +3,7 @@
 import json
 import resource
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import cupy
 import numpy as np
@@ -64,6 +65,15 @@ def check_bits():
             raise AssertionError("a wrong array was taken")
 
 
+def check_threads():
+    made = tui.simulate(PROBE, [[[k * 1e-4, 15e-3]] for k in range(4)], skull_depth=4e-3)
+    imagers = [tui.Imager(PROBE, X, Z, **made.setup) for _ in range(2)]
+    expected, frames = [imagers[0](rf) for rf in made.rf], cupy.asarray(made.rf)
+    with ThreadPoolExecutor(6) as pool:
+        images = list(pool.map(lambda k: imagers[k // 4 % 2](frames[k % 4]).get(), range(400)))
+    np.testing.assert_array_equal(images, expected * 100)
+
+
 def check_memory():
     made = tui.simulate(PROBE, [0, 15e-3], transmit_delays=np.zeros(64))
     for rf in (cupy.asarray(made.rf), torch.as_tensor(made.rf).cuda()):
@@ -94,6 +104,6 @@ def check_copies():
 
 
 if __name__ == "__main__":
-    for check in (check_bits, check_memory, check_copies):
+    for check in (check_bits, check_threads, check_memory, check_copies):
         check()
     print("check_gpu: passed on", tui.devices()["gpus"][0]["name"])

@@ -50,6 +50,12 @@ def test_a_scanners_buffer(octave):
     np.testing.assert_array_equal(run("verasonics_replay")["image"], octave(code, "image")["image"], strict=True)
 
 
+def test_the_demo(octave):
+    # Its twin is a function. This is its body, up to where the cleaned image is made.
+    body = (ROOT / "matlab" / "examples" / "skull_demo.m").read_text().split("\n", 1)[1].split("% An ordinary")[0]
+    np.testing.assert_array_equal(run("skull_demo")["image"], octave(body + "1", "Image")["Image"], strict=True)
+
+
 def test_holes_in_steel(octave):
     expected = octave(undrawn("immersion_test"), "found")["found"]["Position"]
     np.testing.assert_allclose(run("immersion_test")["found"].position, expected, atol=2e-5)

@@ -31,6 +31,16 @@ def test_what_is_written_is_read(scene, mixer):
     np.testing.assert_array_equal(tui.read("b.hdf5", frames=[4]).rf_data, r.rf_data[4:5])
 
 
+def test_a_lens_is_written():
+    made, x, z = tui.simulate("P4-1", [1e-3, 0.02]), np.arange(-20, 21) * 1e-4, np.arange(150, 220) * 1e-4
+    tui.write("a.h5", made.rf, "P4-1", **made.setup)
+    r = tui.read("a.h5")
+    imager = tui.Imager(r, x, z, lens_thickness=1.3e-3, lens_sound_speed=970)
+    np.testing.assert_allclose(
+        tui.measure(imager(r.rf_data), x, z, points=[0, 0.02]).position, [[1e-3, 0.02]], atol=2e-5
+    )
+
+
 def test_octave_writes_the_same(octave):
     octave("[rf, S] = tui.simulate('P4-1', [0, 0.02], 'TransmitElement', [3, 9]); tui.write('m.h5', rf, 'P4-1', S)")
     made = tui.simulate("P4-1", [0, 0.02], transmit_element=[2, 8])

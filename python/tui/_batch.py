@@ -13,11 +13,13 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, Unpack
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _files, _settings, _stored
 from ._call import call
 from ._errors import collecting, optional, warn
+from ._values import path
 from .errors import FileError, InputTypeError
 from .imager import Imager
 from .keywords import Settings
@@ -60,8 +62,13 @@ def batch(
     optional("scipy.io", "mat")
     if not (loader is None or callable(loader)) or not (executor is None or hasattr(executor, "submit")):
         raise InputTypeError("loader must be a function, and executor one of concurrent.futures.")
+    if not all(isinstance(flag, (int, np.bool_)) for flag in (overwrite, progress)):
+        raise InputTypeError("overwrite and progress must be True or False.")
     listed = _listed(files, (".mat",) if loader else (".mat", ".uff", ".hdf5", ".h5"))
-    folder, shared = Path(os.path.abspath(output_folder)), _stored.settings_of(job, loader)
+    folder, shared = (
+        Path(os.path.abspath(os.fsdecode(path(output_folder, "output_folder")))),
+        _stored.settings_of(job, loader),
+    )
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as cause:

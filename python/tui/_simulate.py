@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from . import _settings
 from ._call import call
 from ._values import on_host
+from .errors import InputValueError
 from .keywords import Settings
 from .results import AnyProbe, Bubbles, Simulation, Surfaces, Vessel
 
@@ -42,13 +43,17 @@ def simulate(
     >>> image, info = tui.Imager("P4-1", x, z, **made.setup).reconstruct(made.rf)
     """
     options = {name: value for name, value in locals().items() if name not in ("probe", "points", "seed", "settings")}
+    try:
+        seeds = np.random.default_rng(seed).random(2)
+    except (TypeError, ValueError) as cause:
+        raise InputValueError(
+            f"seed is a {type(seed).__name__}; expected a whole number from 0, or a Generator."
+        ) from cause
     own, given = _settings.of_probe(probe), on_host(points)
     inputs = _settings.overlay(own, settings, tuple(options))
     has_frames = isinstance(given, np.ndarray) and given.ndim == 3
     given = np.moveaxis(given, 0, -1) if has_frames else given
-    made = call(
-        "simulate", probe=own, inputs=inputs, points=given, seeds=np.random.default_rng(seed).random(2), **options
-    )
+    made = call("simulate", probe=own, inputs=inputs, points=given, seeds=seeds, **options)
     rf = made["rf"] if has_frames or len(made["rf"]) > 1 else made["rf"][0]
     faces: Any = made["surfaces"]
     if faces is not None and inputs.get("surfaces") is None:

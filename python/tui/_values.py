@@ -97,8 +97,10 @@ def pixels_first(image: Any, has_y: bool) -> Any:
     return image.transpose([*own, *reversed(range(image.ndim - len(own)))])
 
 
-def path(file: Any) -> bytes:
+def path(file: Any, name: str = "file") -> bytes:
     try:
         return os.fsencode(file)
     except TypeError:
-        raise InputTypeError(f"file is a {type(file).__name__}; expected a path. It comes first.") from None
+        raise InputTypeError(
+            f"{name} is a {type(file).__name__}; expected a path. Check the order of the inputs."
+        ) from None

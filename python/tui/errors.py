@@ -4,6 +4,12 @@
 class Error(Exception):
     """A refused or failed call."""
 
+    identifier = ""
+
+
+class InterruptedCallError(Error, RuntimeError):
+    """Ctrl-C ended a call, and raised no KeyboardInterrupt."""
+
     identifier = "TUI:interrupted"
 
 
