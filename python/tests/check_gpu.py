@@ -42,7 +42,7 @@ def on_a_stream(library, imager, rf):
 def check_bits():
     points = [[[k * 1e-4, 15e-3]] for k in range(6)]
     scene = {"skull_depth": 4e-3, "transmit_delays": tui.plane_waves(PROBE, np.linspace(-0.15, 0.15, 7))}
-    for mixer, output in [(None, "envelope"), (2.5e6, "complex"), (2.5e6, "power")]:
+    for mixer, output in [(None, "single"), (2.5e6, "complex"), (2.5e6, "power")]:
         made = tui.simulate(PROBE, points, **scene, demodulation_frequency=mixer)
         imager = tui.Imager(PROBE, X, Z, **made.setup, output_type=output, backend="gpu")
         for rf in [made.rf] + ([(1e4 * made.rf / made.rf.max()).astype(np.int16), made.rf[0]] if mixer is None else []):

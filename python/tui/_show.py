@@ -89,7 +89,7 @@ def _drawn_in(parent: Any, made: dict[str, Any]) -> Picture:
     axes = [parent]
     if made["is_volume"]:
         parent.set_axis_off()
-        axes = [parent.inset_axes([(k + 0.25) / len(names), 0, 0.72 / len(names), 0.92]) for k in range(len(names))]
+        axes = [parent.inset_axes([(k + 0.4) / len(names), 0, 0.6 / len(names), 0.92]) for k in range(len(names))]
     images = [own.imshow(np.zeros((2, 2)), interpolation="nearest") for own in axes]
     for own, (across, down) in zip(axes, names, strict=True):
         own.set(xlabel=f"{across} (mm)", ylabel=f"{down} (mm)")
