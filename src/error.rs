@@ -98,7 +98,14 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}: {}", self.kind.id(), self.message)
+        write!(out, "{}: ", self.kind.id())?;
+        // A size and a type are shown without their marks.
+        self.message.split('`').enumerate().try_for_each(|(index, part)| match part.as_bytes().first() {
+            _ if index % 2 == 0 => out.write_str(part),
+            Some(b'=') => out.write_str(part.split_once(' ').map_or(part, |(_, size)| size)),
+            Some(b':') => out.write_str(&part[1..]),
+            _ => write!(out, "`{part}`"),
+        })
     }
 }
 

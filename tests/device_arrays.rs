@@ -221,8 +221,8 @@ fn a_call_like_the_last_allocates_nothing() {
 }
 
 fn refusal<T>(outcome: Result<T>) -> (Kind, String) {
-    let Err(Error { kind, message }) = outcome else { panic!("it was not refused") };
-    (kind, message)
+    let Err(error @ Error { kind, .. }) = outcome else { panic!("it was not refused") };
+    (kind, error.to_string())
 }
 
 #[test]

@@ -2,13 +2,7 @@
 
 mod scale;
 
-pub use scale::check;
-
-/// Whether a value is part of the scan. Padding lies far under air, or at the top of 16 bits, where a negative value
-/// lands if it is read as unsigned.
-pub fn is_scanned(units: f64) -> bool {
-    (-1100.0..=32000.0).contains(&units)
-}
+pub use scale::{check, is_scanned};
 
 /// The straight line of Marsac et al., Int. J. Hyperthermia 33, 635 (2017).
 pub struct Line {

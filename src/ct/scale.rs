@@ -4,7 +4,6 @@
 //! about 3000. Another scale moves one of them. So the materials are found by their part in the image, and their levels
 //! are compared with those.
 
-use super::is_scanned;
 use crate::error::{Result, Warning, fail};
 use crate::memory;
 use crate::numerics::{greatest, greatest_at, least, ranked, sorted};
@@ -13,6 +12,12 @@ use crate::numerics::{greatest, greatest_at, least, ranked, sorted};
 const SAMPLE: usize = 1_000_000;
 const INTERCEPT: &str = "Give DICOM's RescaleIntercept as '`intercept`', often -1024; or 0, if they are HU.";
 const REREAD: &str = "Read the CT's own file; or give '`intercept`', 0, if they are HU.";
+
+/// Whether a value is part of the scan. Padding lies far under air, or at the top of 16 bits, where a negative value
+/// lands if it is read as unsigned.
+pub fn is_scanned(units: f64) -> bool {
+    (-1100.0..=32000.0).contains(&units)
+}
 
 /// The value that this share of them lie under; NaN for none.
 fn level(values: impl Iterator<Item = f64> + Clone, share: f64) -> f64 {

@@ -1,6 +1,6 @@
 //! Respells the core's messages for Python: its types, the order of its axes, and its keywords.
 
-use super::outputs::order;
+use super::axes::order;
 use crate::model::shape::Axes;
 
 /// What a message calls the things that are not settings.

@@ -4,6 +4,7 @@
 // Borrowing an array's memory and chaining a signal's handler are both unsafe.
 #![allow(unsafe_code)]
 
+mod axes;
 mod dlpack;
 mod inputs;
 mod message;
@@ -167,11 +168,8 @@ fn image(
     let (axes, dims, count) = (job.axes(), job.dims(), job.shape.count());
     let (report, image) = if job.is_for_device() {
         let image = Lent::allocated(allocate, &dims, job.shape.class)?;
-        let order = Output::indices(
-            Shape::Row,
-            outputs::order(axes, dims.len()).into_iter().map(|axis| dims.len() - 1 - axis),
-            0,
-        );
+        let order =
+            Output::indices(Shape::Row, axes::order(axes, dims.len()).into_iter().map(|axis| dims.len() - 1 - axis), 0);
         (sessions.run(call, job, Target::Device(&image.memory), detailed)?, order)
     } else {
         let data = match job.shape.class {

@@ -3,7 +3,9 @@
 use crate::api::arguments::Arguments;
 use crate::api::layer::{Held, Layer};
 use crate::api::setting::{Part, Setting, Setting::*};
+use crate::error::Result;
 use crate::model::Value;
+use crate::recording::Asked;
 
 /// The settings that say how a recording's samples were taken and laid out.
 #[rustfmt::skip]
@@ -11,6 +13,18 @@ pub const ACQUISITION: [Setting; 14] = [
     SamplingFrequency, CenterFrequency, StartTime, DemodulationFrequency, TransmitElement, TransmitDelays, ElementX,
     ElementY, ElementZ, NumberOfSamples, ReceiveChannel, AcquisitionStart, ReceiveElements, TransmitGain,
 ];
+
+/// One that counts from the language's first.
+pub fn index(arguments: &Arguments, name: &'static str) -> Result<Option<usize>> {
+    let first = arguments.settings.first_index;
+    arguments.read(name, |own| Ok(own.whole(first, 1 << 20, "an index")? - first))
+}
+
+pub fn asked(arguments: &Arguments) -> Result<Asked> {
+    let frames = arguments
+        .read("frames", |own| own.indices(arguments.settings.first_index, 1 << 31, "frames with no fraction"))?;
+    Ok(Asked { frames, mode: index(arguments, "mode")?, ..Asked::default() })
+}
 
 #[derive(Default)]
 pub struct Recording<'a> {

@@ -1,9 +1,8 @@
 //! A Verasonics workspace as settings and data.
 
 use super::described::{check_layout, described, retime};
-use super::job::{ACQUISITION, Job, Recording};
+use super::job::{ACQUISITION, Job, Recording, asked, index};
 use super::loose::{Variables, settings_among, setup_in};
-use super::study::{asked, index};
 use crate::api::arguments::Arguments;
 use crate::api::input::Input;
 use crate::api::layer::{Held, Layer};

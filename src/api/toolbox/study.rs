@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::described::{check_layout, described};
-use super::job::{Job, Recording};
+use super::job::{Job, Recording, asked};
 use super::loose::is_data;
 use super::{noted, plain, scanner, trial};
 use crate::api::arguments::Arguments;
@@ -16,18 +16,6 @@ use crate::io::hdf5::is_hdf5;
 use crate::model::Value;
 use crate::model::shape::Axes;
 use crate::recording::{self, Asked, Lack, is_level};
-
-/// One that counts from the language's first.
-pub fn index(arguments: &Arguments, name: &'static str) -> Result<Option<usize>> {
-    let first = arguments.settings.first_index;
-    arguments.read(name, |own| Ok(own.whole(first, 1 << 20, "an index")? - first))
-}
-
-pub fn asked(arguments: &Arguments) -> Result<Asked> {
-    let frames = arguments
-        .read("frames", |own| own.indices(arguments.settings.first_index, 1 << 31, "frames with no fraction"))?;
-    Ok(Asked { frames, mode: index(arguments, "mode")?, ..Asked::default() })
-}
 
 fn expect_none(arguments: &Arguments, names: &[&'static str], file: &Path) -> Result<()> {
     match names.iter().find(|name| arguments.has(name)) {
