@@ -222,7 +222,7 @@ fn a_call_like_the_last_allocates_nothing() {
 
 fn refusal<T>(outcome: Result<T>) -> (Kind, String) {
     let Err(error @ Error { kind, .. }) = outcome else { panic!("it was not refused") };
-    (kind, error.to_string())
+    (kind, error.to_string().split_off(kind.id().len() + 2))
 }
 
 #[test]

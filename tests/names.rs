@@ -10,7 +10,7 @@ use std::fs::read_to_string;
 use tui::call::{NAMES, field_names};
 
 /// The members of results, and the options that a front end keeps to itself.
-const MEMBERS: [&str; 6] = ["ny", "position", "speed", "rf_data", "loader", "overwrite"];
+const MEMBERS: [&str; 8] = ["ny", "position", "frame", "strength", "envelope", "rf_data", "loader", "overwrite"];
 
 /// Each file of the core, less its tests.
 fn core() -> Vec<(String, String)> {
@@ -37,7 +37,7 @@ fn the_core_spells_no_name_of_matlabs() {
     let is_compound = |name: &&str| name[1..].contains(char::is_uppercase);
     let names: BTreeSet<&str> = field_names().chain(NAMES).filter(is_compound).collect();
     assert!(names.len() > 50);
-    let of_mat_files = ["mat_names", "loose", "plain", "scanner", "trial"].map(|name| format!("/{name}.rs"));
+    let of_mat_files = ["mat_names", "loose", "plain", "results", "scanner", "trial"].map(|name| format!("/{name}.rs"));
     let reads_mat = |file: &str| file.starts_with("src/api") && of_mat_files.iter().any(|own| file.ends_with(own));
     for (file, code) in core().into_iter().filter(|(file, _)| !reads_mat(file)) {
         assert_eq!(words(&code).find(|word| gateways.contains(word) || word.starts_with("Lense")), None, "{file}");
