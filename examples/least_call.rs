@@ -9,7 +9,7 @@ fn main() -> Result<()> {
     let probe = Probe { x_m: vec![-1.5e-4, 1.5e-4], z_m: vec![0.0; 2] };
     let sampling =
         Sampling { samples: 16, rate_hz: 1e7, center_hz: 2.5e6, start_s: 0.0, bandwidth: 1.0, demodulation_hz: 2.5e6 };
-    let plan = Plan::new(probe, sampling, Scan::Grid(Grid { x_m: vec![0.0], z_m: vec![1e-4] }), 1540.0);
+    let plan = Plan::new(probe, sampling, Scan::Grid(Grid { x_m: vec![0.0], z_m: vec![8e-4] }), 1540.0);
     let plan = plan.placement(Placement { processor: Processor::Cpu, device: None });
     let (mut session, mut times) = (Session::new(plan), Vec::new());
     for _ in 0..20_000 {

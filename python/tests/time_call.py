@@ -8,7 +8,7 @@ import numpy as np
 import tui
 
 if __name__ == "__main__":
-    imager = tui.Imager(tui.probe(3e-4, 2, 2.5e6), [0], [1e-4], fs=1e7, backend="cpu")
+    imager = tui.Imager(tui.probe(3e-4, 2, 2.5e6), [0], [8e-4], fs=1e7, backend="cpu")
     rf = np.ones((2, 2, 16), np.float32)
     for name, call in (("imager(rf)", imager), ("imager.reconstruct(rf)", imager.reconstruct)):
         times = timeit.repeat("call(rf)", number=1, repeat=20_000, globals={"call": call, "rf": rf})
