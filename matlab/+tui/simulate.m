@@ -30,7 +30,13 @@ function [rf, Setup, Surfaces, bubbles] = simulate(probe, points, varargin)
     %     'Noise'                     The rms of white noise, as a fraction of the largest sample. Default 0.
     %     'Vessels'                   Structs of flowing blood or bubbles, as below. They need 'FrameRate', and with
     %                                 them points may be []. Points that have one page stand still.
-    %     'NumberOfFrames'            Default: as many as the points, a Speed or a Strength have.
+    %     'Motion'                    Moves the whole head. It has a row for each frame, as Info.Motion has: [x z angle],
+    %                                 or [x y z] and three angles.
+    %     'BrainMotion'               The same for what lies under the skull, on top of any 'Motion'.
+    %     'NumberOfFrames'            Default: as many as the points, a motion, a Speed or a Strength have.
+    %
+    %   With a 'PulseRepetitionFrequency' in place of 'FrameRate', things move between a frame's firings too, and a
+    %   frame's page or row is that of its middle. Surfaces and bubbles are those of the head before it moves.
     %
     %   A vessel has these fields. Speed and Strength are one value, or one for each frame.
     %
@@ -65,7 +71,8 @@ function [rf, Setup, Surfaces, bubbles] = simulate(probe, points, varargin)
     end
     probe = tui.internal.setup.probeInputs('tui.simulate', probe);
     options = tui.internal.unset({'SkullDepth', 'SkullThickness', 'SkullRadius', 'SkullTilt', 'SkullEcho', ...
-                                  'BoneAttenuation', 'PulseBandwidth', 'Noise', 'Vessels', 'NumberOfFrames'});
+                                  'BoneAttenuation', 'PulseBandwidth', 'Noise', 'Vessels', 'NumberOfFrames', ...
+                                  'Motion', 'BrainMotion'});
     [inputs, options] = tui.internal.setup.settings('tui.simulate', probe, varargin, options);
     % The host's generators seed the module's, so seeding them repeats a simulation.
     if ~isempty(options.Vessels) || ~(isempty(options.Noise) || isequal(options.Noise, 0))

@@ -29,6 +29,8 @@ def simulate(
     noise: float = 0,
     vessels: Vessel | Sequence[Vessel] | None = None,
     number_of_frames: int | None = None,
+    motion: ArrayLike | None = None,
+    brain_motion: ArrayLike | None = None,
     seed: int | np.random.Generator | None = None,
     **settings: Unpack[Settings],
 ) -> Simulation:
@@ -37,6 +39,10 @@ def simulate(
     Each row of `points` is [x, z] or [x, z, strength], with y between them under a matrix. A leading axis counts frames.
     `skull_depth` puts a skull there, whose two faces echo as strongly as `skull_echo` says. `bone_attenuation` is in
     dB/m, and `noise` is a share of the largest sample. `seed` repeats the noise and the blood.
+
+    `motion` moves the whole head, with a row for each frame as `info.motion` has, and `brain_motion` moves what is under
+    the skull within that. With a `pulse_repetition_frequency`, things move between a frame's firings too. The surfaces
+    and bubbles that are returned are those of the head before it moves.
 
     >>> made = tui.simulate("P4-1", [0, 30e-3], skull_depth=6e-3)
     >>> x, z = np.arange(-20, 21) * 0.2e-3, np.arange(180) * 0.2e-3

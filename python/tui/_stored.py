@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -34,18 +35,36 @@ def _stamp(file: Path) -> tuple[int | None, list[float]]:
     return about.st_size, [_local(int(about.st_mtime)), _local(int(about.st_ctime))]
 
 
+def _described(value: Any, within: tuple[int, ...] = ()) -> Any:
+    """A function as its code and all that it holds, with no addresses. `within` are the values that hold this one."""
+    if id(value) in within:
+        return within.index(id(value))
+    if isinstance(value, functools.partial):
+        parts: Any = (value.func, value.args, value.keywords)
+    elif isinstance(value, MethodType):
+        parts = (value.__func__, value.__self__)
+    elif isinstance(value, FunctionType):
+        captured = [cell.cell_contents for cell in value.__closure__ or ()]
+        parts = (value.__qualname__, value.__code__, value.__defaults__, value.__kwdefaults__, captured)
+    elif isinstance(value, CodeType):
+        parts = (value.co_code, value.co_names, value.co_consts)
+    elif isinstance(value, dict):
+        parts = value.items()
+    elif isinstance(value, set | frozenset):
+        parts = sorted(value, key=repr)
+    elif isinstance(value, list | tuple):
+        parts = value
+    elif hasattr(value, "__dict__") and not isinstance(value, type | ModuleType | np.ndarray):
+        parts = (type(value).__qualname__, type(value).__call__ if callable(value) else None, vars(value))
+    else:
+        return repr(value)
+    return [_described(part, (*within, id(value))) for part in parts]
+
+
 def _fingerprint(loader: Any) -> str:
-    """A function counts with its code and what it has captured."""
-    if isinstance(loader, functools.partial):
-        return _fingerprint(loader.func) + repr((loader.args, loader.keywords))
-    code = getattr(loader, "__code__", None)
-    if code is None:
-        return repr(loader)
-    constants = [own for own in code.co_consts if not hasattr(own, "co_code")]
-    captured = [cell.cell_contents for cell in loader.__closure__ or ()]
     with np.printoptions(threshold=2**62, floatmode="unique"):
-        parts = repr((code.co_code, code.co_names, constants, loader.__defaults__, captured))
-    return f"{loader.__qualname__} {hashlib.sha256(parts.encode()).hexdigest()[:16]}"
+        digest = hashlib.sha256(repr(_described(loader)).encode()).hexdigest()
+    return f"{getattr(loader, '__qualname__', type(loader).__qualname__)} {digest[:16]}"
 
 
 def settings_of(job: dict[str, Any], loader: Callable[[Path], Any] | None) -> dict[str, Any]:

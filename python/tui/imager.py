@@ -47,7 +47,7 @@ class Imager:
     def __init__(self, probe: AnyProbe, x: ArrayLike, z: ArrayLike, /, **settings: Unpack[Settings]) -> None:
         self._probe = copy.deepcopy(_settings.of_probe(probe))
         self._inputs = _settings.overlay(self._probe, copy.deepcopy({"medium_x": x, "medium_z": z, **settings}))
-        self._measured_scalp: float | None = None
+        self._is_scalp_measured = False
         self._is_closed = False
         self._begin()
 
@@ -129,6 +129,7 @@ class Imager:
             self._inputs = after = _settings.overlay(before, copy.deepcopy(settings))
             names = [name for name in before | after if not _is_same(before.get(name), after.get(name))]
             self._changes |= plain_inputs({name: after.get(name) for name in names})
+            self._is_scalp_measured &= "water_sound_speed" not in settings
 
     def calibrate(self, rf: Any, *, anisotropy: float | None = None) -> Calibration:
         """Measures the bone's speed in the first frame, and sets it. The scalp's is set too, unless you gave one.
@@ -138,12 +139,11 @@ class Imager:
         with self._lock:
             inputs = dict(self._open())
             # A speed that an earlier call measured is not one that the user gave.
-            if inputs.get("water_sound_speed") is self._measured_scalp:
+            if self._is_scalp_measured:
                 inputs.pop("water_sound_speed", None)
             report, changes = outputs("calibrate", {"rf": channels(rf), "anisotropy": anisotropy}, inputs)
             self.set(**changes)
-            if "water_sound_speed" in changes:
-                self._measured_scalp = self._inputs["water_sound_speed"]
+            self._is_scalp_measured |= "water_sound_speed" in changes
         return Calibration(**report)
 
     def check(self, rf: Any) -> Check:

@@ -105,7 +105,8 @@ pub const COMMANDS: &[Command] = &[
     ], ct::speed),
     Command::tool("simulate", &[
         "probe", "inputs", "points", "seeds", "skull_depth", "skull_thickness", "skull_radius", "skull_tilt",
-        "skull_echo", "bone_attenuation", "pulse_bandwidth", "noise", "vessels", "number_of_frames",
+        "skull_echo", "bone_attenuation", "pulse_bandwidth", "noise", "vessels", "number_of_frames", "motion",
+        "brain_motion",
     ], simulate::simulate),
     Command::tool("face_depths", &["surfaces", "sites"], simulate::face_depths),
     // Images.

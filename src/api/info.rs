@@ -78,36 +78,36 @@ impl From<(Report, Axes)> for Output {
 }
 
 fn surfaces(frames: Vec<Arc<Skull>>) -> Output {
-    let has_y = frames.iter().any(|skull| !skull.y_m.is_empty());
-    let names = ["x", "y", "z", "found", "confidence", "measured", "delay", "screens", "doubt", "reverberation"];
-    let (count, column) = (frames.len(), |values: &[f64]| Output::column(values.to_vec()));
-    let members = move |frame: usize| {
-        let skull = &frames[frame];
-        let (face, found) = (vec![skull.x_m.len(), skull.y_m.len().max(1)], Vec::from_iter(skull.found()));
-        let pages = |count: usize| [&face[..1 + usize::from(has_y)], &[count]].concat();
-        let faces = pages(found.len());
-        let mut members = vec![column(&skull.x_m)];
-        members.extend(has_y.then(|| column(&skull.y_m)));
-        members.extend([
-            Output::doubles(faces.clone(), skull.z_m.concat()),
-            Output::Array(Shape::Row(found.len()), Data::Logical(found)),
-            Output::row(skull.confidence.clone()),
-            Output::Array(Shape::Plain(faces), Data::Logical(skull.measured.concat())),
-            if has_y { Output::doubles(face.clone(), skull.delay_s.clone()) } else { column(&skull.delay_s) },
-            Output::doubles(pages(skull.screens_s.len()), skull.screens_s.concat()),
-            Output::Message(skull.doubt()),
-            // It is here too, so that a picture which is given the surfaces can mark it.
-            Output::number(
-                skull.quality.map(|own| own.reverberation_m).or(skull.given_reverberation_m).unwrap_or(f64::NAN),
-            ),
-        ]);
-        members
-    };
+    let names =
+        of_skull(frames.first().map_or(&Skull::default(), |first| first)).map(|(name, _)| Name::Core(name)).collect();
     Output::Records(
-        names.into_iter().filter(|&name| has_y || name != "y").map(Name::Core).collect(),
-        count,
-        Arc::new(members),
+        names,
+        frames.len(),
+        Arc::new(move |frame| of_skull(&frames[frame]).map(|(_, member)| member).collect()),
     )
+}
+
+/// The members of a skull's struct.
+pub fn of_skull(skull: &Skull) -> impl Iterator<Item = (&'static str, Output)> + use<> {
+    let (has_y, column) = (!skull.y_m.is_empty(), |values: &[f64]| Output::column(values.to_vec()));
+    let (face, found) = (vec![skull.x_m.len(), skull.y_m.len().max(1)], Vec::from_iter(skull.found()));
+    let pages = |count: usize| [&face[..1 + usize::from(has_y)], &[count]].concat();
+    let faces = pages(found.len());
+    let reverberation_m = skull.quality.map(|own| own.reverberation_m).or(skull.given_reverberation_m);
+    let members = [
+        ("x", column(&skull.x_m)),
+        ("y", column(&skull.y_m)),
+        ("z", Output::doubles(faces.clone(), skull.z_m.concat())),
+        ("found", Output::Array(Shape::Row(found.len()), Data::Logical(found))),
+        ("confidence", Output::row(skull.confidence.clone())),
+        ("measured", Output::Array(Shape::Plain(faces), Data::Logical(skull.measured.concat()))),
+        ("delay", if has_y { Output::doubles(face.clone(), skull.delay_s.clone()) } else { column(&skull.delay_s) }),
+        ("screens", Output::doubles(pages(skull.screens_s.len()), skull.screens_s.concat())),
+        ("doubt", Output::Message(skull.doubt())),
+        // It is here too, so that a picture which is given the surfaces can mark it.
+        ("reverberation", Output::number(reverberation_m.unwrap_or(f64::NAN))),
+    ];
+    members.into_iter().filter(move |(name, _)| has_y || *name != "y")
 }
 
 /// A frame that was not searched has NaN, so that every call's outputs have the same members.

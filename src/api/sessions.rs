@@ -114,6 +114,10 @@ impl Job {
         &self.plan
     }
 
+    pub(crate) fn surfaces(&self) -> &[Skull] {
+        &self.own.surfaces
+    }
+
     pub(crate) fn warnings(&self) -> &[Warning] {
         &self.warnings
     }

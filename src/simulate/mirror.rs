@@ -19,8 +19,6 @@ pub struct Mirror {
     /// The echo between two elements has the product of their gains.
     paths: Paths,
     strength: f32,
-    /// The point under the middle of the array.
-    pub middle_m: [f64; 3],
 }
 
 impl Mirror {
@@ -58,7 +56,7 @@ impl Mirror {
             }
         };
         phantom.pool.install(|| paths.gains.par_chunks_mut(points.len()).zip(elements).for_each(of_element));
-        Ok(Self { shape, paths, strength: phantom.faces[face].1 as f32, middle_m: points[points.len() / 2] })
+        Ok(Self { shape, paths, strength: phantom.faces[face].1 as f32 })
     }
 
     /// Adds its echo to a frame.

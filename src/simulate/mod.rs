@@ -6,6 +6,8 @@ mod clock;
 mod comb;
 mod echoes;
 mod mirror;
+mod moments;
+mod motion;
 mod phantom;
 mod recorder;
 mod scene;
@@ -14,6 +16,8 @@ mod tube;
 mod vessel;
 
 pub use clock::Clock;
+pub use moments::Moments;
+pub use motion::Posture;
 pub use phantom::{Phantom, Scatterer};
 pub use scene::{Scene, record};
 pub use vessel::Vessel;

@@ -6,16 +6,17 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use crate::error::Result;
+use crate::model::{Pose, Skull};
 use crate::numerics::Sheet;
 use crate::numerics::series::sign;
-use crate::numerics::vector::{bounds, distance, minus};
+use crate::numerics::vector::{bounds, centroid, distance, minus};
 
 /// A place and a strength.
 pub type Scatterer = ([f64; 3], f64);
 
 /// The one-way times from each element to some points, and in a volume the squared cosine of each ray's angle. Each has the
-/// points the faster. The rays pass through all the faces, or through so many of them.
-pub type Rays<'a> = &'a dyn Fn(&[[f64; 3]], Option<usize>) -> Result<[Vec<f32>; 2]>;
+/// points the faster. The rays pass through a skull, if there is one.
+pub type Rays<'a> = &'a dyn Fn(&[[f64; 3]], Option<&Skull>) -> Result<[Vec<f32>; 2]>;
 
 /// The one-way times and gains of some points.
 pub struct Paths {
@@ -33,6 +34,7 @@ impl Paths {
     }
 }
 
+#[derive(Clone)]
 pub struct Phantom<'a> {
     pub rays: Rays<'a>,
     pub pool: &'a ThreadPool,
@@ -43,7 +45,8 @@ pub struct Phantom<'a> {
     pub bone_m_s: f64,
     /// The shortest in soft tissue.
     pub wavelength_m: f64,
-    /// The bone's faces, each with the share of a wave that it sends back.
+    pub skull: Option<Skull>,
+    /// Its faces, each with the share of a wave that it sends back.
     pub faces: Vec<(Sheet, f64)>,
     pub loss_db_m: f64,
 }
@@ -54,6 +57,18 @@ pub fn faded(share: f64) -> f64 {
 }
 
 impl Phantom<'_> {
+    /// The same once the skull has moved.
+    pub fn moved(&self, pose: &Pose) -> Self {
+        let skull = self.skull.as_ref().map(|skull| skull.moved(pose));
+        let face = |(face, &(_, echo)): (usize, &(Sheet, f64))| Some((skull.as_ref()?.face(face)?, echo));
+        Self { faces: self.faces.iter().enumerate().filter_map(face).collect(), skull, ..*self }
+    }
+
+    /// Whether a point lies under the skull, or there is none.
+    pub fn is_in_brain(&self, point: [f64; 3]) -> bool {
+        self.faces.is_empty() || point[2] > self.depth_m(self.faces.len() - 1, point)
+    }
+
     /// The most points whose paths are asked for at a time.
     pub fn most_points(&self) -> usize {
         (1 << 22) / self.elements.len()
@@ -73,8 +88,13 @@ impl Phantom<'_> {
         10f64.powf(-self.loss_db_m / 20.0 * (bottom_m - self.depth_m(0, point)).max(0.0))
     }
 
+    /// Through all the faces, or through so many of them.
     pub fn paths(&self, points: &[[f64; 3]], faces: Option<usize>) -> Result<Paths> {
-        let ([times_s, mut gains], count) = ((self.rays)(points, faces)?, points.len());
+        let upper = self.skull.as_ref().zip(faces.filter(|&count| count > 0));
+        let upper =
+            upper.map(|(skull, count)| Skull::new(skull.x_m.clone(), skull.y_m.clone(), skull.z_m[..count].into()));
+        let skull = if faces.is_some() { &upper } else { &self.skull };
+        let ([times_s, mut gains], count) = ((self.rays)(points, skull.as_ref())?, points.len());
         let passed = Vec::from_iter(points.iter().map(|&point| self.passed(point)));
         let Self { elements, is_volume, wavelength_m, water_m_s, .. } = *self;
         let of_element = |(element, gains): (usize, &mut [f32])| {
@@ -106,6 +126,15 @@ impl Phantom<'_> {
     /// The faces that send an echo.
     pub fn loud_faces(&self) -> impl Iterator<Item = usize> {
         (0..self.faces.len()).filter(|&face| self.faces[face].1 != 0.0)
+    }
+
+    /// Where the faces' echoes come from. In a volume the middle stands for all.
+    pub fn echoing_places(&self) -> Vec<[f64; 3]> {
+        if !self.is_volume {
+            return self.reflectors().into_iter().map(|(place, _)| place).collect();
+        }
+        let [x_m, y_m, _] = centroid(bounds(self.elements));
+        self.loud_faces().map(|face| [x_m, y_m, self.depth_m(face, [x_m, y_m, 0.0])]).collect()
     }
 
     /// The scatterers that stand for the bone's faces in a plane. They reflect over a little more than the array's width, and

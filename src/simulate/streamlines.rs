@@ -76,7 +76,7 @@ pub fn streamlines<'a>(vessel: &'a Vessel, wavelength_m: f64, chance: &mut Chanc
         let (tapes, alongs_m) = (Vec::from_iter(tapes.by_ref().take(layers)), (0..points).map(|k| step_m * k as f64));
         let mut bubbles = Vec::new();
         for (mark_m, pace) in tapes.iter().flat_map(|tape| tape.marks_m.iter().map(|mark_m| (mark_m, tape.pace))) {
-            for (frame, along_m) in vessel.travel_m.iter().map(|travel_m| mark_m + pace * travel_m).enumerate() {
+            for (frame, along_m) in vessel.frame_travel_m.iter().map(|travel_m| mark_m + pace * travel_m).enumerate() {
                 if (wavelength_m..=axis.length_m - wavelength_m).contains(&along_m) {
                     memory::push("bubbles", &mut bubbles, (place(along_m), frame))?;
                 }
@@ -115,12 +115,12 @@ fn drawn(cells: usize, density: f64, mut draws: Draws, planner: &mut FftPlanner<
 }
 
 impl Streamline<'_> {
-    /// Appends the strengths of some of its points in a frame.
-    pub fn strengths(&self, points: Range<usize>, frame: usize, strengths: &mut Vec<f32>) {
+    /// Appends the strengths of some of its points at a moment, times a `share`.
+    pub fn strengths(&self, points: Range<usize>, (moment, share): (usize, f64), strengths: &mut Vec<f32>) {
         let first = strengths.len();
         strengths.resize(first + points.len(), 0.0);
         for tape in &self.tapes {
-            let at = FINE as f64 * (-tape.start_m - tape.pace * self.vessel.travel_m[frame]) / self.step_m;
+            let at = FINE as f64 * (-tape.start_m - tape.pace * self.vessel.travel_m[moment]) / self.step_m;
             let (cells, late) = (
                 tape.values[at as usize + FINE * points.start..].as_chunks::<FINE>().0,
                 (at - at as usize as f64) as f32,
@@ -130,7 +130,7 @@ impl Streamline<'_> {
                 .zip(cells)
                 .for_each(|(sum, cell)| *sum += cell[0] + late * (cell[1] - cell[0]));
         }
-        let strength = self.vessel.strengths[frame] as f32;
+        let strength = (share * self.vessel.strengths[moment]) as f32;
         strengths[first..].iter_mut().zip(&self.gains[points]).for_each(|(own, gain)| *own *= gain * strength);
     }
 }

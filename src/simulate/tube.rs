@@ -22,7 +22,7 @@ struct Cell {
 }
 
 pub struct Tube<'a> {
-    vessel: &'a Vessel,
+    pub vessel: &'a Vessel,
     /// At even steps, the axis and two directions across it that do not twist about it.
     course: Vec<[Triple; 3]>,
     length_m: f64,
@@ -79,11 +79,11 @@ impl<'a> Tube<'a> {
         self.course.iter().flat_map(move |&bearings| corners.map(|corner| self.off_axis(bearings, corner)))
     }
 
-    /// The scatterers of a frame, each with its strength and whether it is clear of the ends. Those fade, so that nothing
-    /// appears all at once.
-    pub fn present(&self, frame: usize) -> impl Iterator<Item = (Triple, f64, bool)> {
+    /// The scatterers once the blood has come so far, each with its strength and whether it is clear of the ends. Those fade,
+    /// so that nothing appears all at once.
+    pub fn present(&self, travel_m: f64) -> impl Iterator<Item = (Triple, f64, bool)> {
         self.cells.iter().filter_map(move |cell| {
-            let along_m = cell.start_m + self.vessel.travel_m[frame] * cell.pace;
+            let along_m = cell.start_m + travel_m * cell.pace;
             let clearance = along_m.min(self.length_m - along_m) / self.wavelength_m;
             (clearance > 0.0).then(|| {
                 let steps = along_m / self.length_m * (self.course.len() - 1) as f64;
@@ -91,7 +91,7 @@ impl<'a> Tube<'a> {
                 let (from, to) = (self.course[before], self.course[before + 1]);
                 let place = self
                     .off_axis(from_fn(|k| along(from[k], minus(to[k], from[k]), steps - before as f64)), cell.offset);
-                (place, self.vessel.strengths[frame] * cell.strength * faded(clearance), clearance >= 1.0)
+                (place, cell.strength * faded(clearance), clearance >= 1.0)
             })
         })
     }

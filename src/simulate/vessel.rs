@@ -14,7 +14,9 @@ pub struct Vessel {
     /// Points along its axis, each apart from the last.
     pub path_m: Vec<[f64; 3]>,
     pub radius_m: f64,
-    /// For each frame, how far the blood on the axis has come by then, and its strength.
+    /// For each frame, how far the blood on the axis has come by then.
+    pub frame_travel_m: Vec<f64>,
+    /// The same for each moment, and the blood's strength then.
     pub travel_m: Vec<f64>,
     pub strengths: Vec<f64>,
     pub is_plug: bool,

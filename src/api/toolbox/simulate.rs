@@ -1,5 +1,6 @@
 //! The command that simulates a recording.
 
+use std::array::from_fn;
 use std::cell::RefCell;
 use std::f64::consts::FRAC_PI_2;
 
@@ -7,6 +8,7 @@ use super::settings::Elements;
 use super::{faces, skull, vessels};
 use crate::api::arguments::Arguments;
 use crate::api::imager::times_at;
+use crate::api::info;
 use crate::api::input::Input;
 use crate::api::layer::Layer;
 use crate::api::mat_names::is_field;
@@ -19,9 +21,9 @@ use crate::api::settings::Settings;
 use crate::error::{Result, Warning, fail};
 use crate::memory;
 use crate::model::shape::Axes;
-use crate::model::{Numbers, Unit, Value};
+use crate::model::{Numbers, Pose, Skull, Unit, Value};
 use crate::numerics::Sheet;
-use crate::simulate::{self, Clock, Phantom, Scatterer, Scene};
+use crate::simulate::{self, Clock, Phantom, Posture, Scatterer, Scene};
 
 /// The probe's settings with the user's over them.
 fn settings<'a>(arguments: &Arguments<'a>) -> Result<(Layer<'a>, Elements)> {
@@ -116,6 +118,27 @@ fn pages(arguments: &Arguments, has_y: bool) -> Result<Vec<Vec<Scatterer>>> {
     Ok((0..rows.pages).map(|page| (0..rows.count).map(|row| scatterer(row, page)).collect()).collect())
 }
 
+/// The numbers of a pose for each frame, or of one for them all.
+fn motion(arguments: &Arguments, name: &'static str, has_y: bool) -> Result<Vec<[f64; 6]>> {
+    const SHIFT: Unit = Unit { least: -0.05, most: 0.05, ..Unit::POSITION };
+    const TURN: Unit = Unit { least: -0.35, most: 0.35, ..Unit::ANGLE };
+    let Some(input) = arguments.get(name).given() else { return Ok(vec![[0.0; 6]]) };
+    let (own, written) = if has_y {
+        (&[0, 1, 2, 3, 4, 5][..], "[x y z] and three angles")
+    } else {
+        (&Pose::IN_PLANE[..], "[x z angle]")
+    };
+    let rows = input.rows(Form { columns: [own.len(); 2], positions: 0, has_pages: false, written })?;
+    let mut poses = memory::filled("the frames", rows.count, [0.0; 6])?;
+    for (row, pose) in poses.iter_mut().enumerate() {
+        for (column, &number) in own.iter().enumerate() {
+            pose[number] = rows.at(row, column, 0);
+            if number < 3 { SHIFT } else { TURN }.check_all(name, [pose[number]].into_iter())?;
+        }
+    }
+    Ok(poses)
+}
+
 fn scene(arguments: &Arguments, inputs: &Layer, job: &Job, has_y: bool) -> Result<Scene> {
     use Setting::*;
     const BANDWIDTH: Unit = Unit::new(0.05, 1.0, "times the centre frequency", "Give a fraction, not per cent.");
@@ -124,7 +147,17 @@ fn scene(arguments: &Arguments, inputs: &Layer, job: &Job, has_y: bool) -> Resul
     let delays_s = plan.transmits.delays_s(plan.probe.elements());
     let rate_hz =
         inputs.number(FrameRate).or(inputs.number(PulseRepetitionFrequency).map(|own| own / delays_s.len() as f64));
-    let (vessels, frames) = vessels::read(arguments, pages.len(), rate_hz, has_y)?;
+    let [head, brain] = ["motion", "brain_motion"].map(|name| motion(arguments, name, has_y));
+    let (head, brain) = (head?, brain?);
+    let per_frame = if inputs.has(PulseRepetitionFrequency) { delays_s.len() } else { 1 };
+    let (vessels, moments) =
+        vessels::read(arguments, [pages.len(), head.len(), brain.len()], (rate_hz, per_frame), has_y)?;
+    let posture = |moment: usize| {
+        let [skull, own] =
+            [&head, &brain].map(|rows| Pose::new(from_fn(|k| moments.at(moment, |frame| rows[frame % rows.len()][k]))));
+        Posture { skull, brain: skull.after(&own) }
+    };
+    let postures = memory::collected("the frames", (0..moments.count()).map(posture))?;
     let samples = inputs.get(NumberOfSamples);
     let clock = Clock {
         start_s: inputs.number(StartTime).unwrap_or(0.0),
@@ -136,7 +169,7 @@ fn scene(arguments: &Arguments, inputs: &Layer, job: &Job, has_y: bool) -> Resul
     };
     let seeds = arguments.read("seeds", |seeds| seeds.series(&Unit::FINITE, Some(2)))?.unwrap_or(vec![0.0; 2]);
     let (noise, seeds) = (arguments.quantity("noise", &NOISE)?.unwrap_or(0.0), [seeds[0], seeds[1]].map(f64::to_bits));
-    Ok(Scene { clock, delays_s, pages, vessels, frames, noise, seeds })
+    Ok(Scene { clock, delays_s, pages, vessels, moments, postures, noise, seeds })
 }
 
 pub fn simulate(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> {
@@ -148,16 +181,15 @@ pub fn simulate(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> 
     let echoes = arguments
         .read("skull_echo", |input| input.series(&ECHO, Some(2)))?
         .unwrap_or(vec![1.0, if has_y { -0.3 } else { -0.6 }]);
-    let faces = skull::add(&mut inputs, &arguments, &elements)?;
-    let (mut inputs, outer) =
-        (inputs.completed(), (!faces.z_m.is_empty()).then(|| Output::record(skull::members(&faces, 1))));
+    skull::add(&mut inputs, &arguments, &elements)?;
+    let mut inputs = inputs.completed();
     let medium = of_medium(&inputs, has_y, first_index);
     let job = checked(sessions, &medium, elements.places.len())?;
     let scene = scene(&arguments, &inputs, &job, has_y)?;
 
     let warnings = RefCell::new(Vec::from(job.warnings()));
-    let rays = |points: &[[f64; 3]], faces: Option<usize>| {
-        let places = Output::points(points, has_y);
+    let rays = |points: &[[f64; 3]], skull: Option<&Skull>| {
+        let (places, faces) = (Output::points(points, has_y), skull.map(|skull| Output::record(info::of_skull(skull))));
         let mut settings = medium.clone();
         if has_y {
             // The weight of a Hann window over all that is in front of an element is the squared cosine of the ray's angle.
@@ -165,16 +197,17 @@ pub fn simulate(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> 
             settings.insert(Setting::AcceptanceAngle, Value::row(&[FRAC_PI_2]));
             settings.insert(Setting::Window, Value::Text("hann".into()));
         }
-        if let Some(count) = faces {
-            settings.insert(Setting::NumberOfSurfaces, Value::row(if count > 0 { &[1.0] } else { &[0.0] }));
-            settings.insert(Setting::Surfaces, outer.as_ref().filter(|_| count > 0).map_or(Value::Empty, Output::view));
+        if job.plan().medium.bone.is_some() {
+            let count = skull.map_or(0, |skull| skull.z_m.len());
+            settings.insert(Setting::NumberOfSurfaces, Value::row(&[0.0, 1.0, 2.0][count..=count]));
+            settings.insert(Setting::Surfaces, faces.as_ref().map_or(Value::Empty, Output::view));
         }
         let (times_s, weights, own) = times_at(sessions, settings, places.view())?;
         warnings.borrow_mut().extend(own);
         Ok([times_s, weights])
     };
     let (resources, water_m_s) = (sessions.shared().lend()?, job.plan().medium.water_speed_m_s);
-    let sheet = |depths_m: &Vec<f64>| Sheet::through(&faces.x_m, &faces.y_m, depths_m);
+    let skull = job.surfaces().first().cloned();
     let phantom = Phantom {
         rays: &rays,
         pool: resources.workers.pool(),
@@ -184,7 +217,8 @@ pub fn simulate(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> 
         bone_m_s: job.plan().medium.bone.as_ref().map_or(water_m_s, |bone| bone.along_m_s),
         wavelength_m: inputs.number(Setting::BrainSoundSpeed).unwrap_or(water_m_s).min(water_m_s)
             / scene.clock.center_hz,
-        faces: faces.z_m.iter().filter_map(sheet).zip(echoes).collect(),
+        faces: (0..2).filter_map(|face| skull.as_ref()?.face(face)).zip(echoes).collect(),
+        skull,
         loss_db_m: arguments.quantity("bone_attenuation", &LOSS)?.unwrap_or(0.0),
     };
     let recorded = simulate::record(&scene, &phantom, resources.tuning.simd).map_err(memory::with_mend)?;
@@ -201,7 +235,7 @@ pub fn simulate(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> 
         Name::Own(name) => !["name", "pitch", "radius", "source"].contains(&name.to_ascii_lowercase().as_str()),
         Name::Core(_) => true,
     });
-    let dims = vec![recorded.samples, elements.places.len(), scene.delays_s.len(), scene.frames];
+    let dims = vec![recorded.samples, elements.places.len(), scene.delays_s.len(), scene.moments.frames];
     let (places, frames): (Vec<_>, Vec<_>) = recorded.bubbles.into_iter().unzip();
     let bubbles =
         [("position", Output::points(&places, has_y)), ("frame", Output::indices(Shape::Column, frames, first_index))];

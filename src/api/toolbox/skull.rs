@@ -44,17 +44,17 @@ fn plain(arguments: &Arguments, elements: &Elements) -> Result<Faces> {
     Ok(Faces { x_m, y_m, z_m, reverberation_m: None })
 }
 
-/// The first so many faces, as the members of a setting.
-pub fn members(faces: &Faces, count: usize) -> Vec<(&'static str, Output)> {
+/// As the members of a setting.
+fn members(faces: &Faces) -> Vec<(&'static str, Output)> {
     let mut members = vec![("x", Output::column(faces.x_m.clone()))];
     members.extend((!faces.y_m.is_empty()).then(|| ("y", Output::column(faces.y_m.clone()))));
-    let dims = [faces.x_m.len(), faces.y_m.len(), count].into_iter().filter(|&size| size > 0).collect();
-    members.push(("z", Output::doubles(dims, faces.z_m[..count].concat())));
+    let dims = [faces.x_m.len(), faces.y_m.len(), faces.z_m.len()].into_iter().filter(|&size| size > 0).collect();
+    members.push(("z", Output::doubles(dims, faces.z_m.concat())));
     members
 }
 
-/// Gives the settings their skull, if there is one, and returns its faces.
-pub fn add(inputs: &mut Layer, arguments: &Arguments, elements: &Elements) -> Result<Faces> {
+/// Gives the settings their skull, if there is one.
+pub fn add(inputs: &mut Layer, arguments: &Arguments, elements: &Elements) -> Result<()> {
     let (given, mut delays) = (inputs.get(Setting::Surfaces), Vec::new());
     let mut faces = match (arguments.has("skull_depth"), !given.is_empty()) {
         (true, true) => fail!(Value, "'`skull_depth`' and '`.surfaces`' are both given; expected one skull."),
@@ -65,7 +65,7 @@ pub fn add(inputs: &mut Layer, arguments: &Arguments, elements: &Elements) -> Re
             if is_shaped || inputs.has(Setting::BoneSoundSpeed) && !has_surfaces {
                 fail!(MissingField, "The skull has no place. Give '`skull_depth`', in metres.");
             } else if !has_surfaces {
-                return Ok(Faces::default());
+                return Ok(());
             }
             for name in ["delay", "screens"] {
                 if let Value::Array(array) = given.member(name)
@@ -89,10 +89,10 @@ pub fn add(inputs: &mut Layer, arguments: &Arguments, elements: &Elements) -> Re
     } else if inputs.number(Setting::ProcessingType) == Some(1.0) {
         fail!(Value, "`.processing_type` 1 has no skull. Remove it here, and give it to the imager.");
     }
-    inputs.set(Setting::Surfaces, Output::record(members(&faces, faces.z_m.len()).into_iter().chain(delays)));
+    inputs.set(Setting::Surfaces, Output::record(members(&faces).into_iter().chain(delays)));
     inputs.set(Setting::NumberOfSurfaces, Output::whole(faces.z_m.len()));
     if !inputs.has(Setting::BoneSoundSpeed) {
         inputs.set(Setting::BoneSoundSpeed, Output::number(3200.0));
     }
-    Ok(faces)
+    Ok(())
 }

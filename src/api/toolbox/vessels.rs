@@ -4,8 +4,9 @@ use crate::api::arguments::Arguments;
 use crate::api::input::Input;
 use crate::api::rows::Form;
 use crate::error::{Result, fail};
+use crate::memory;
 use crate::model::{Members, Unit, Value};
-use crate::simulate::Vessel;
+use crate::simulate::{Moments, Vessel};
 
 const MEMBERS: [&str; 6] = ["path", "radius", "speed", "strength", "profile", "bubbles"];
 
@@ -24,15 +25,21 @@ fn vessel(members: &Members, has_y: bool) -> Result<Vessel> {
     Ok(Vessel {
         path_m,
         radius_m: radius.quantity(&RADIUS)?,
-        travel_m: speed.series(&SPEED, None)?,
+        frame_travel_m: speed.series(&SPEED, None)?,
+        travel_m: Vec::new(),
         strengths: strength.given().map_or(Ok(vec![1.0]), |input| input.series(&STRENGTH, None))?,
         is_plug: profile.given().map_or(Ok(false), |input| input.choice(&[("parabolic", false), ("plug", true)]))?,
         bubbles: bubbles.given().map_or(Ok(0.0), |input| input.quantity(&BUBBLES))?,
     })
 }
 
-/// `pages` are those of the points.
-pub fn read(arguments: &Arguments, pages: usize, rate_hz: Option<f64>, has_y: bool) -> Result<(Vec<Vessel>, usize)> {
+/// `others` are the frames that the points and the motions have. A frame has so many moments.
+pub fn read(
+    arguments: &Arguments,
+    others: [usize; 3],
+    (rate_hz, per_frame): (Option<f64>, usize),
+    has_y: bool,
+) -> Result<(Vec<Vessel>, Moments)> {
     let given = arguments.get("vessels").value;
     let is_sound = |members: &Vec<(String, Value)>| {
         let is_there = |name: &&str| members.iter().any(|(own, _)| own.eq_ignore_ascii_case(name));
@@ -45,22 +52,29 @@ pub fn read(arguments: &Arguments, pages: usize, rate_hz: Option<f64>, has_y: bo
         fail!(MissingField, "`vessels` need '`.frame_rate`', in frames per second.");
     }
     let mut vessels = given.elements().iter().map(|members| vessel(members, has_y)).collect::<Result<Vec<_>>>()?;
-    let lengths = vessels.iter().flat_map(|own| [own.travel_m.len(), own.strengths.len()]).chain([pages]);
+    let lengths = vessels.iter().flat_map(|own| [own.frame_travel_m.len(), own.strengths.len()]).chain(others);
     let frames = arguments.read("number_of_frames", Input::count)?.unwrap_or(lengths.clone().fold(1, usize::max));
     if let Some(odd) = lengths.filter(|length| ![1, frames].contains(length)).min() {
         fail!(
             Size,
-            "There are {frames} frames, but the points, a `.speed` or a `.strength` have {odd}; expected one for all, or one for each."
+            "There are {frames} frames, but the points, a motion, a `.speed` or a `.strength` have {odd}; expected one for all, or one for each."
         );
     }
+    let moments = Moments { frames, per_frame };
+    memory::expect_room("the frames", moments.count().saturating_mul(32 * vessels.len()))?;
     for vessel in &mut vessels {
         let rate_hz = Unit::RATE.check(".frame_rate", rate_hz.unwrap_or_default())?;
         let each = |values: &[f64]| Vec::from_iter(values.iter().copied().cycle().take(frames));
-        let mut travel_m = vec![0.0];
-        each(&vessel.travel_m)
+        let (speeds_m_s, strengths, mut travel_m) = (each(&vessel.frame_travel_m), each(&vessel.strengths), vec![0.0]);
+        speeds_m_s
             .windows(2)
             .for_each(|pair| travel_m.push(travel_m[travel_m.len() - 1] + (pair[0] + pair[1]) / 2.0 / rate_hz));
-        (vessel.travel_m, vessel.strengths) = (travel_m, each(&vessel.strengths));
+        let at = |moment: usize| {
+            travel_m[moment / per_frame] + speeds_m_s[moment / per_frame] * moments.late(moment) / rate_hz
+        };
+        vessel.travel_m = (0..moments.count()).map(at).collect();
+        vessel.strengths = (0..moments.count()).map(|moment| strengths[moment / per_frame]).collect();
+        vessel.frame_travel_m = travel_m;
     }
-    Ok((vessels, frames))
+    Ok((vessels, moments))
 }
