@@ -1,27 +1,7 @@
 // Flow from a block of complex images. All that is done for each pixel is in single precision, which every GPU has
 // plenty of.
 
-#include "intrinsics.cuh"
-
-// `count` images, [slot][plane][pixel], in a ring that begins at slot `first`.
-struct Stack {
-    float* images;
-    u64 pixels;
-    u32 count, first;
-
-    __device__ float* real(u32 image, u64 pixel) const {
-        const u32 slot = first + image;
-        return images + 2 * pixels * (slot < count ? slot : slot - count) + pixel;
-    }
-
-    __device__ float2 at(u32 image, u64 pixel) const {
-        const float* value = real(image, pixel);
-        return {value[0], value[pixels]};
-    }
-};
-
-constexpr int FLOW_THREADS = 128;
-constexpr int STRETCH = 16;  // a long sum adds this many terms by themselves, and then to its total
+#include "images.cuh"
 
 struct EstimateParams {
     Stack frames;
@@ -80,6 +60,18 @@ extern "C" __global__ void __launch_bounds__(FLOW_THREADS) estimate_flow(Estimat
     }
     p.estimates[pixel] = ldexpf(power * p.share, -2 * exponent);
     p.estimates[p.frames.pixels + pixel] = atan2f(lag_one.y, lag_one.x);
+}
+
+struct SampleParams {
+    Stack frames;
+    float2* values;  // [frame][sample]
+    u32 samples, step;
+};
+
+// Every `step`th pixel of each frame. Grid: (frame, run of samples).
+extern "C" __global__ void __launch_bounds__(FLOW_THREADS) sample_block(SampleParams p) {
+    const u32 sample = blockIdx.y * FLOW_THREADS + threadIdx.x;
+    if (sample < p.samples) p.values[u64(blockIdx.x) * p.samples + sample] = p.frames.at(blockIdx.x, u64(sample) * p.step);
 }
 
 constexpr int MIX_ROWS = 8;  // images that a thread makes

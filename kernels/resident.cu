@@ -153,7 +153,6 @@ extern "C" __global__ void __launch_bounds__(RESIDENT_THREADS) pick_samples(Pick
 
 struct DeliverParams {
     const float* from;     // [image][plane][pixel]
-    const float* factors;  // [pixel], for an image of one part; or null
     void* to;              // [image][pixel][part]
     Tally* tally;
     u32 pixels, chunks, planes;
@@ -171,7 +170,6 @@ extern "C" __global__ void __launch_bounds__(RESIDENT_THREADS) deliver_images(De
     for (int k = 0; k < RESIDENT_RUN; ++k) {
         const u32 index = min(first + k * RESIDENT_THREADS, count - 1);
         run[k] = from[p.parts == 2 ? index % 2 * p.pixels + index / 2 : index];
-        if (p.factors) run[k] *= p.factors[index];
     }
     bool lit = false;
     u64 saturated = 0;

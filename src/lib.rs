@@ -4,6 +4,7 @@
 //! shows. [`Gateway`] is the MEX file's call without a host: it takes the ten inputs as plain [`call::Value`]s. The
 //! cargo feature `mex` adds the entry point itself.
 
+mod activation;
 mod api;
 mod backend;
 mod beamform;
@@ -20,6 +21,7 @@ mod measure;
 mod memory;
 mod mex;
 pub mod model;
+mod motion;
 mod numerics;
 mod picture;
 mod pixels;
@@ -40,5 +42,7 @@ pub use backend::{Simd, Stage, StageTimes, Tuning};
 pub use beamform::output::{Image, ImageClass, ImageShape, OwnedImage};
 pub use calibration::{Calibration, Check, Method};
 pub use mex::{Gateway, call};
-pub use model::{Beamformer, Class, DeviceArray, Filter, Keep, Plan, Product, Scan, Skull};
+pub use model::{
+    Beamformer, Class, DeviceArray, Filter, Keep, MotionCorrection, MotionReference, Plan, Pose, Product, Scan, Skull,
+};
 pub use session::{Info, Report, Session};

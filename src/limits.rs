@@ -22,6 +22,8 @@ pub const FRAMES: usize = 1 << 24;
 pub const ENSEMBLE: usize = 1 << 17;
 /// Frames in a block for the SVD filter, whose host work grows with their cube.
 pub const SVD_ENSEMBLE: usize = 2048;
+/// Waves in a frame whose flow is compared, for its direction or for its motion between them.
+pub const ANGLES: usize = 64;
 /// Width and depth of a type 2 problem, in wavelengths.
 pub const WAVELENGTHS: usize = 8192;
 /// Width and depth of a surface search, in wavelengths. Its pictures grow with their product.
@@ -45,6 +47,11 @@ pub const MESH_NODES: usize = 1 << 24;
 pub const MESH_ARRIVALS: usize = 1 << 31;
 /// Elements in a subarray of the minimum variance beamformer, whose work grows with their cube.
 pub const SUBARRAY: usize = 256;
+
+/// Images of power in a model of activation.
+pub const ACTIVATION_IMAGES: usize = 1 << 15;
+/// Its regressors.
+pub const REGRESSORS: usize = 128;
 
 /// Peaks in a frame of bubbles.
 pub const PEAKS: usize = 1 << 14;

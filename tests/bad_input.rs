@@ -157,6 +157,14 @@ fn good_calls() -> Vec<Inputs<'static>> {
             .with("TransmitGain", axis(2, 1.0, -2.0))
             .with("StartTime", axis(2, 0.0, 1e-7)),
         waves
+            .clone()
+            .layered()
+            .with("OutputType", text("vector"))
+            .with("PulseRepetitionFrequency", number(2e3))
+            .with("ClutterFilter", text("auto"))
+            .with("ClutterOrder", text("auto")),
+        waves.clone().with("MotionCorrection", text("rigid")),
+        waves
             .layered()
             .with("OutputType", text("velocity"))
             .with("FrameRate", number(1e3))

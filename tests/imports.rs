@@ -12,9 +12,9 @@ use syn::{ItemMod, ItemUse, UseTree, Visibility};
 const MAP: [&[&str]; 16] = [
     &["mex", "python"],
     &["api"],
-    &["calibration", "recording", "simulate", "spectrum", "picture", "measure", "ct", "probes"],
+    &["calibration", "recording", "simulate", "activation", "spectrum", "picture", "measure", "ct", "probes"],
     &["session"],
-    &["skull", "reverberation", "flow", "ulm", "io"],
+    &["skull", "reverberation", "motion", "flow", "ulm", "io"],
     &["pixels"],
     &["beamform"],
     &["delays"],

@@ -114,7 +114,9 @@ fn each_method_is_its_field_of_setup() {
         let (mut session, expected) = (Session::new(plan), inputs.image(&mut gateway));
         for uploads in [true, false] {
             let (image, report) = session.image(rf(&inputs)).unwrap();
-            assert!(report.info.uploaded == uploads && report.info.warnings.is_empty(), "{case} {report:?}");
+            // Noise has no velocity to be sure of.
+            let is_quiet = report.info.warnings.iter().all(|own| own.id == "TUI:aliased");
+            assert!(report.info.uploaded == uploads && is_quiet, "{case} {report:?}");
             assert!(values(image) == expected, "{case}");
         }
     }

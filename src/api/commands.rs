@@ -6,7 +6,8 @@ use super::sessions::{ImageCall, Sessions, session_id};
 use super::setting::Setting;
 use super::spelling::{self, Reach};
 use super::toolbox::{
-    bubbles, ct, export, measure, probes, results, sample, scanner, settings, show, simulate, spectrum, study, write,
+    activation, bubbles, ct, export, measure, probes, results, sample, scanner, settings, show, simulate, spectrum,
+    study, write,
 };
 use super::{imager, mat_names};
 use crate::backend::cuda;
@@ -115,8 +116,10 @@ pub const COMMANDS: &[Command] = &[
     ], measure::measure),
     Command::tool("show", &[
         "image", "x", "z", "medium_y", "dynamic_range", "tgc", "apex", "peak", "colormap", "surfaces", "power",
-        "power_range", "velocity", "velocity_limit", "view", "through",
+        "power_range", "velocity", "velocity_limit", "view", "through", "map", "map_limit", "threshold", "vector",
+        "overlay_x", "overlay_y", "overlay_z", "resolution",
     ], show::show),
+    Command::tool("show_spectrum", &["spectrum", "dynamic_range", "peak", "colormap", "resolution"], show::spectrum),
     Command::tool("export", &[
         "image", "x", "z", "medium_y", "file", "frame_rate", "thickness", "quantity", "dynamic_range", "peak",
         "colormap", "view", "through", "along",
@@ -126,6 +129,7 @@ pub const COMMANDS: &[Command] = &[
         "frames", "x", "z", "medium_y", "gate", "frame_rate", "center_frequency", "sound_speed", "angle",
         "window_length",
     ], spectrum::spectrum),
+    Command::tool("activation", &["power", "stimulus", "rate", "motion", "response", "drift_cutoff"], activation::activation),
     Command::tool("localize", &["frames", "x", "z", "medium_y", "threshold"], bubbles::localize),
     Command::tool("track", &["found", "frame_rate", "max_speed", "max_gap", "min_length", "smoothing"], bubbles::track),
     Command::tool("vessel_map", &["tracks", "x", "z", "medium_y"], bubbles::vessel_map),

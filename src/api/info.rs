@@ -6,7 +6,7 @@ use super::output::{Name, Output, Shape};
 use super::sessions::Status;
 use crate::backend::cuda::Devices;
 use crate::model::shape::Axes;
-use crate::model::{Data, Quality, Skull};
+use crate::model::{Data, Filter, MotionReference, Pose, Quality, Skull};
 use crate::session::Report;
 
 /// In the order of [`crate::Stage::ALL`].
@@ -58,14 +58,34 @@ impl From<(Report, Axes)> for Output {
                 ("reverberation", reverberation(frames)),
             ]);
         }
-        // Flow keeps nothing, so its images have one dimension besides the pixels'.
-        let pixels = &dims[..dims.len() - 1];
+        let pixels = &dims[..2 + usize::from(axes == Axes::Volume)];
         let image = |dims, values| Self::Array(Shape::Ordered(axes, dims), Data::Single(values));
         let of_blocks =
             |values: Vec<f32>| image([pixels, &[values.len() / pixels.iter().product::<usize>()]].concat(), values);
         members.extend(info.power.map(|values| ("power", of_blocks(values))));
         members.extend(info.b_mode.map(|values| ("b_mode", of_blocks(values))));
         members.extend(info.weights.map(|values| ("weights", image(dims.clone(), values))));
+        members.extend(info.flow_angles.map(|values| ("angle", of_blocks(values))));
+        if let Some(poses) = info.motion {
+            let rows = Vec::from_iter(poses.iter().map(|pose| pose.map_or([f64::NAN; 6], |own| own.numbers())));
+            members.push((
+                "motion",
+                Self::table(&rows, (0..6).filter(|own| info.is_volume || Pose::IN_PLANE.contains(own))),
+            ));
+            members.push(("motion_reference", info.motion_reference.map_or(Self::Empty, |own| reference(&own))));
+        }
+        if let Some((filter, orders)) = info.clutter {
+            let name = match filter {
+                Filter::None => "none",
+                Filter::HighPass(_) => "highpass",
+                Filter::Polynomial(_) | Filter::AutoPolynomial => "polynomial",
+                Filter::Auto | Filter::AutoSvd | Filter::Svd(_) | Filter::SvdBand(..) => "svd",
+            };
+            members.extend([
+                ("clutter_filter", Self::text(name)),
+                ("clutter_order", Self::indices(Shape::Row, orders, 0)),
+            ]);
+        }
         if let Some(blocks) = info.singular_values {
             members.push(("singular_values", {
                 // The blocks are the slowest axis, as frames are.
@@ -75,6 +95,22 @@ impl From<(Report, Axes)> for Output {
         }
         Self::record(members)
     }
+}
+
+/// It is one flat struct, which any file can hold.
+fn reference(reference: &MotionReference) -> Output {
+    let echoes = Output::Array(Shape::Column(reference.echoes.len()), Data::Complex(reference.echoes.clone()));
+    let own = [
+        ("places", Output::points(&reference.places_m, true)),
+        ("steps", Output::row(reference.steps_m)),
+        ("echoes", echoes),
+    ];
+    let of_skull = reference
+        .skull
+        .iter()
+        .flat_map(of_skull)
+        .filter(|(name, _)| ["x", "y", "z", "delay", "screens"].contains(name));
+    Output::record(own.into_iter().chain(of_skull))
 }
 
 fn surfaces(frames: Vec<Arc<Skull>>) -> Output {

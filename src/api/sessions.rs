@@ -18,7 +18,7 @@ use crate::memory;
 use crate::model::Value;
 #[cfg(any(feature = "mex", feature = "python"))]
 use crate::model::shape::Axes;
-use crate::model::{ChannelData, DeviceArray, Ensemble, Plan, Skull};
+use crate::model::{ChannelData, DeviceArray, Ensemble, MotionReference, Plan, Skull};
 use crate::session::{self, Info, Report, Request, Session};
 
 /// What a call does about its session's upload.
@@ -56,6 +56,7 @@ pub fn session_id(input: &Input) -> Result<u64> {
 #[derive(Clone, Default)]
 struct OfCall {
     surfaces: Arc<[Skull]>,
+    reference: Option<Arc<MotionReference>>,
     ensemble: EnsembleSettings,
     is_for_device: bool,
 }
@@ -68,9 +69,13 @@ impl OfCall {
             None if settings.decide(Setting::Surfaces) => Arc::default(),
             None => self.surfaces.clone(),
         };
+        let reference = match settings.get(Setting::MotionReference).filter(|_| plan.patch_layout().is_some()) {
+            Some(input) => Some(Arc::new(read::motion_reference(&input, plan).map_err(memory::with_mend)?)),
+            None => self.reference.clone().filter(|_| !settings.decide(Setting::MotionReference)),
+        };
         let chosen = settings.choice(Setting::OutputDevice, &[("cpu", false), ("gpu", true)])?;
         let is_for_device = chosen.unwrap_or(self.is_for_device && !settings.decide(Setting::OutputDevice));
-        Ok(Self { surfaces, ensemble, is_for_device })
+        Ok(Self { surfaces, reference, ensemble, is_for_device })
     }
 }
 
@@ -202,8 +207,13 @@ impl Sessions {
             warnings.extend(settings.warnings_of_near_misses());
         }
         let frames = call.data()?.frames(&plan)?;
-        let request =
-            Request { frames: &frames, supplied: &own.surfaces, ensemble: ensemble.as_ref(), detailed: false };
+        let request = Request {
+            frames: &frames,
+            supplied: &own.surfaces,
+            reference: own.reference.as_ref(),
+            ensemble: ensemble.as_ref(),
+            detailed: false,
+        };
         let (shape, frames) = (session::shape_of(&plan, request)?, frames.count);
         let job = Job { shape, plan, own, ensemble, warnings, differs, frames };
         if job.is_for_device() {
@@ -248,8 +258,13 @@ impl Sessions {
         let current = self.entries.get_mut(&call.session).filter(|entry| Arc::ptr_eq(entry.session.plan(), &job.plan));
         let Some(entry) = fresh.as_mut().or(current) else { return self.no_session(call.session) };
         let frames = call.data()?.frames(&job.plan)?;
-        let request =
-            Request { frames: &frames, supplied: &job.own.surfaces, ensemble: job.ensemble.as_ref(), detailed };
+        let request = Request {
+            frames: &frames,
+            supplied: &job.own.surfaces,
+            reference: job.own.reference.as_ref(),
+            ensemble: job.ensemble.as_ref(),
+            detailed,
+        };
         let mut report = entry.session.run_checked(request, &job.shape, image)?;
         let checked = match entry.is_unchecked {
             true => first_frame::check(&job.plan, request, &report.info, &self.shared)?,
@@ -304,10 +319,13 @@ fn output_bytes(shape: &ImageShape, info: Option<&Info>, host_copies: bool) -> u
     /// What a host keeps beside the values of one frame's surfaces and quality.
     const STRUCT_BYTES: usize = 4608;
     let info = info.map_or(0, |info| {
-        let planes = [&info.power, &info.b_mode, &info.weights].into_iter().flatten().map(|all| size_of_val(&all[..]));
+        let planes = [&info.power, &info.b_mode, &info.weights, &info.flow_angles]
+            .into_iter()
+            .flatten()
+            .map(|all| size_of_val(&all[..]));
         let values = info.singular_values.iter().flatten().map(|values| 2 * size_of_val(&values[..]));
         let surfaces = info.surfaces.iter().flatten().map(|skull| skull.bytes() + STRUCT_BYTES);
-        planes.chain(values).chain(surfaces).sum()
+        planes.chain(values).chain(surfaces).chain(info.motion.as_ref().map(|poses| 2 * size_of_val(&poses[..]))).sum()
     });
     // A host that copies does so a second time for a complex image whose imaginary part is all zero.
     let image = shape.bytes() + if shape.class == ImageClass::Complex { 4 * shape.count() } else { 0 };

@@ -33,6 +33,7 @@ pub enum Read {
     Always,
     WithBone,
     WithFlow,
+    WithMotion,
 }
 
 pub struct Declaration {
@@ -107,6 +108,8 @@ settings! {
     OutputType { "output_type", Product }
     OutputDevice { "output_device", Product, read: Read::Always }
     TimesAt { "times_at", Product }
+    MotionCorrection { "motion_correction", Product }
+    MotionReference { "motion_reference", Product, read: Read::WithMotion }
     ClutterFilter { "clutter_filter", Filter, read: Read::WithFlow }
     ClutterOrder { "clutter_order", Filter, read: Read::WithFlow }
     ClutterCutoff { "clutter_cutoff", Filter, read: Read::WithFlow }
@@ -161,6 +164,7 @@ impl Setting {
             Read::Always => true,
             Read::WithBone => plan.medium.bone.is_some(),
             Read::WithFlow => plan.product.is_flow(),
+            Read::WithMotion => plan.patch_layout().is_some(),
         }
     }
 }

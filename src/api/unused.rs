@@ -60,6 +60,12 @@ fn reason(settings: &Settings, plan: &Plan, setting: Setting) -> Option<&'static
         LensCorrection if matches!(plan.medium.paths, Paths::Given(_)) && plan.product != Product::Times => {
             "only you know whether `travel_times` pass through the lens. If they do, add its delay to `start_time`"
         }
+        MotionCorrection if plan.product == Product::Times && plan.motion == model::MotionCorrection::Rigid => {
+            "`output_type` is 'times'"
+        }
+        MotionReference if plan.patch_layout().is_none() => {
+            "no motion is corrected with this `output_type` and `motion_correction`"
+        }
         TimesAt if plan.product != Product::Times => "`output_type` is not 'times'",
         Device if plan.placement.processor == Processor::Cpu => "`backend` is 'cpu'",
         _ => return None,
@@ -69,7 +75,8 @@ fn reason(settings: &Settings, plan: &Plan, setting: Setting) -> Option<&'static
 fn of_ensemble(ensemble: Option<&Ensemble>, setting: Setting) -> Option<&'static str> {
     use Setting::*;
     let Some(Ensemble { filter, length, burst, .. }) = ensemble else {
-        return (setting.part() == Part::Filter).then_some("`output_type` is not 'power', 'velocity' or 'filtered'");
+        return (setting.part() == Part::Filter)
+            .then_some("`output_type` is not 'power', 'velocity', 'vector' or 'filtered'");
     };
     Some(match (setting, filter) {
         (ClutterOrder, Filter::None) => "`clutter_filter` is 'none'",

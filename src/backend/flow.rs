@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use num_complex::Complex32;
 
-/// The frames that are filtered together. Their images are the back end's first `count`, as a ring.
+/// The frames that are filtered together. Their images are `count` of the back end's, as a ring.
 #[derive(Clone, Copy, Debug)]
 pub struct Block {
     pub count: usize,
-    /// The image that holds its first frame.
+    /// The ring's first image, and the place in the ring of the block's first frame.
+    pub ring: usize,
     pub first: usize,
-    /// The image from which the filtered frames lie, in order: 0 in place of the ring if `first` is 0 too, or `count`
-    /// to leave the ring to the next block.
+    /// The image from which the filtered frames lie, in order: in place of the ring if `first` is 0, or after it, to
+    /// leave the ring to the next block.
     pub filtered: usize,
     /// How many of its frames were recorded. The images of the others are 0.
     pub recorded: usize,
@@ -22,8 +23,22 @@ pub struct Block {
 impl Block {
     /// The image that holds one of its frames.
     pub fn image_of(&self, frame: usize) -> usize {
-        (self.first + frame) % self.count
+        self.ring + (self.first + frame) % self.count
     }
+
+    /// The same frames, where they lie in order from an image on, and are filtered in place.
+    pub fn at(&self, image: usize) -> Self {
+        Self { ring: image, first: 0, filtered: image, started: 0, ..*self }
+    }
+}
+
+/// Pairs of values, whose products are summed for each pixel: the conjugate of its own in each of some images, times that
+/// of the pixel so many later in the image so many later.
+#[derive(Clone)]
+pub struct Pairs {
+    pub images: Range<usize>,
+    pub lag: usize,
+    pub offset: isize,
 }
 
 /// A clutter filter: each pixel's part along some orthonormal vectors over the frames is removed, or is all that stays.

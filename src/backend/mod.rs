@@ -20,9 +20,10 @@ mod stages;
 mod tiles;
 mod traces;
 mod volume;
+mod warp;
 
 pub use band::Band;
-pub use flow::{Block, Estimate, Projection};
+pub use flow::{Block, Estimate, Pairs, Projection};
 pub use queue::{Footprint, Queue, Stage, StageTimes};
 pub use rays::*;
 pub use reduction::{Reduction, Rule};
@@ -30,7 +31,10 @@ pub use resident::{Delivered, Resident, Source};
 pub use resources::{Resources, SharedResources, Tuning};
 pub use scene::*;
 pub use simd::Simd;
-pub use stages::{Aberration, Backend, Batch, Delays, DeviceArrays, Flow, Loading, Multiples, Stacks, Summation};
+pub use stages::{
+    Aberration, Backend, Batch, Delays, DeviceArrays, Flow, Loading, Motion, Multiples, Stacks, Summation,
+};
 pub use tiles::*;
 pub use traces::{Acquisitions, Shot, Traces};
 pub use volume::*;
+pub use warp::*;

@@ -14,8 +14,8 @@ pub enum Source<'a> {
     Images(Range<usize>),
     /// One image of a block.
     Estimate(Estimate),
-    /// The same, times a factor for each pixel.
-    Scaled(Estimate, &'a [f32]),
+    /// Images that the host has made.
+    Values(&'a [f32]),
 }
 
 /// What was noticed in the images that a call delivered.

@@ -38,15 +38,21 @@ pub enum ViewId {
     Inner,
     /// The envelope under the skull, in which refinement looks for guide stars.
     Brain,
+    /// The patches in which motion is measured: those of the brain, and those of the skull's outer face.
+    Tissue,
+    Face,
     /// A list of points in the brain that is set anew for each use, at which each element's echo is taken.
     Stars,
+    /// The same with the image's aperture, whose times give the rays' directions.
+    Rays,
 }
 
 impl ViewId {
-    pub const ALL: [Self; 5] = [Self::Image, Self::Outer, Self::Inner, Self::Brain, Self::Stars];
+    pub const ALL: [Self; 8] =
+        [Self::Image, Self::Outer, Self::Inner, Self::Brain, Self::Tissue, Self::Face, Self::Stars, Self::Rays];
 }
 
-/// The points of [`ViewId::Stars`].
+/// The points of [`ViewId::Stars`] and of [`ViewId::Rays`].
 pub const STARS: usize = 2 * TILE_PIXELS;
 /// Each frame's stars are a multiple of this many.
 pub const STAR_RUN: usize = 16;
@@ -130,8 +136,8 @@ impl Scene {
 
     /// The tiles of each view's table. An image of times needs none.
     pub fn table_tiles(&self) -> impl Iterator<Item = usize> {
-        let summed = |index: usize| index != ViewId::Image as usize || self.plan.product != Product::Times;
-        self.views.iter().enumerate().map(move |(index, view)| if summed(index) { view.tiles.count() } else { 0 })
+        let is_summed = |id: ViewId| id != ViewId::Rays && (id != ViewId::Image || self.plan.product != Product::Times);
+        ViewId::ALL.into_iter().map(move |id| if is_summed(id) { self.view(id).tiles.count() } else { 0 })
     }
 
     /// The most values that a view gives which is not the user's.

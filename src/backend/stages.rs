@@ -4,18 +4,22 @@ use std::ops::Range;
 
 use num_complex::{Complex32, Complex64};
 
-use super::flow::{Block, Estimate, Projection};
+use super::flow::{Block, Estimate, Pairs, Projection};
 use super::queue::Queue;
 use super::rays::{Layering, Node};
 use super::resident::Resident;
 use super::scene::ViewId;
 use super::stacks::{Arrangement, Blend, Matching, Multiplication, Portion, Signals, Spectra};
 use super::tiles::{Column, ListedPixel};
+use super::warp::{Carrier, Shifts};
 use crate::error::Result;
 use crate::model::Frames;
 
 /// Every stage of imaging, for one scene.
-pub trait Backend: Queue + DeviceArrays + Loading + Multiples + Delays + Summation + Aberration + Flow + Send {}
+pub trait Backend:
+    Queue + DeviceArrays + Loading + Multiples + Delays + Summation + Aberration + Motion + Flow + Send
+{
+}
 
 /// Reaches the arrays that the caller keeps on the device.
 pub trait DeviceArrays {
@@ -98,6 +102,12 @@ pub trait Delays {
     /// Sets the delays as `[screen][node]`, for a layering that has a delayed layer.
     fn set_face_delays(&mut self, periods: &[f32]) -> Result<()>;
 
+    /// Moves the points of a view that is a list, all of them. Its table is then to be made.
+    fn place(&mut self, view: ViewId, points: &[ListedPixel]) -> Result<()>;
+
+    /// The times and weights of the stars or of the rays' points, as `[element][seconds, weight][point]`.
+    fn point_times(&mut self, view: ViewId, layering: &Layering) -> Result<&[f32]>;
+
     /// Finds a view's times through the surfaces that are in place, and packs them into its table.
     /// A list has no `columns`. A volume has one at most, whose offset all its voxels share. Its table is made in parts
     /// as it is summed, through the faces that are in place then.
@@ -116,8 +126,12 @@ pub trait Summation: Delays {
     /// Sums some loaded frames into the images from `first_image` on.
     fn sum(&mut self, slots: Range<usize>, first_image: usize) -> Result<()>;
 
-    /// The envelopes of some loaded frames, on one of the search's views or on the brain's.
-    fn image_search_grid(&mut self, view: ViewId, slots: Range<usize>) -> Result<&[f32]>;
+    /// The same with each shot alone. The images of a shot lie `stride` after those of the one before.
+    fn sum_apart(&mut self, slots: Range<usize>, first_image: usize, stride: usize) -> Result<()>;
+
+    /// What some loaded frames give in a view that is not the user's, as `[frame][plane][pixel]`. Only the patches
+    /// take interleaved frames other than the first.
+    fn own_images(&mut self, view: ViewId, slots: Range<usize>) -> Result<&[f32]>;
 
     /// Sets an image to 0.
     fn clear(&mut self, image: usize) -> Result<()>;
@@ -128,15 +142,18 @@ pub trait Summation: Delays {
 
 /// Takes each element's echo from a few points of the brain, from which the host measures the aberration that is left.
 pub trait Aberration: Queue + Loading + Summation {
-    /// Moves the points of the stars' view, all of them. Its table is then to be made.
-    fn place_stars(&mut self, stars: &[ListedPixel]) -> Result<()>;
-
-    /// Their times and weights, as `[element][seconds, weight][star]`.
-    fn star_times(&mut self, layering: &Layering) -> Result<&[f32]>;
-
-    /// Their echoes as `[star][element]`, with the transmits summed. Each of some loaded frames has the next `per_frame`
+    /// The stars' echoes as `[star][element]`, with the transmits summed. Each of some loaded frames has the next `per_frame`
     /// stars. Where traces are folded, an element has half of each that it sent or received.
     fn star_echoes(&mut self, slots: Range<usize>, per_frame: usize) -> Result<&[Complex32]>;
+}
+
+/// Moves summed frames by what is left of the head's motion.
+pub trait Motion {
+    /// There is one for each pixel.
+    fn set_carriers(&mut self, carriers: &[Carrier]) -> Result<()>;
+
+    /// Resamples the images of some frames, one for each of the `shifts`. They go to the same place, or to one apart from it.
+    fn warp(&mut self, first_image: usize, to_image: usize, shifts: &[Shifts]) -> Result<()>;
 }
 
 /// Filters a block of summed frames, and estimates its flow.
@@ -155,11 +172,21 @@ pub trait Flow {
     /// The sum over pixels of `frame[i] * conj(frame[j])`, at `i * count + j`.
     fn covariance(&mut self, block: Block) -> Result<Vec<Complex64>>;
 
+    /// The frames of every `step`th pixel, as `[frame][pixel]`.
+    fn sample(&mut self, block: Block, step: usize) -> Result<Vec<Complex32>>;
+
     /// Makes a block's filtered frames.
     fn filter(&mut self, block: Block, filter: &Projection) -> Result<()>;
 
     /// Estimates their power and angle.
     fn estimate_flow(&mut self, block: Block) -> Result<()>;
+
+    /// Each pixel's sum, at a scale of the back end's own that holds until the next block.
+    fn correlate(&mut self, pairs: Pairs) -> Result<Vec<Complex32>>;
+
+    /// Makes a block's images, in order, from those of so many `shots`, which follow them. Each pixel's phase is first turned
+    /// back by its `turns` for each shot after the middle one, if there are any.
+    fn compound(&mut self, block: Block, shots: usize, turns: &[f32]) -> Result<()>;
 
     fn fetch_estimate(&mut self, estimate: Estimate) -> Result<&[f32]>;
 }

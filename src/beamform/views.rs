@@ -3,6 +3,9 @@
 use crate::backend::{Aperture, ListedPixel, Reduction, STARS, Tiles, View};
 use crate::model::{Plan, Product, Transmits, Weights, Window};
 
+/// The half-angle within which the patches are imaged.
+pub const PATCH_ANGLE_RAD: f64 = 0.8;
+
 /// One that `follows` a surface leans with its normal.
 pub fn aperture(angle_rad: f64, window: Window, follows: bool) -> Aperture {
     // The slack takes in a pixel that is on the aperture's edge but for rounding.
@@ -23,15 +26,28 @@ pub fn image(plan: &Plan, tiles: Tiles) -> View {
     let exponent = weight_exponent * weights_in_an_image + plan.sequence.gain_exponent();
     let (planes, gain_exponent) = match plan.product {
         Product::Envelope => (1, exponent),
-        Product::Complex | Product::Power | Product::Velocity | Product::Filtered => (2, exponent),
+        Product::Complex | Product::Power | Product::Velocity | Product::Vector | Product::Filtered => (2, exponent),
         Product::Coherence => (1, 0),
         Product::Times => (2, 0),
     };
-    View { tiles, aperture, reduction: Reduction::of(plan), kept: plan.kept().unwrap_or(1), planes, gain_exponent }
+    let kept = plan.kept().filter(|_| !plan.product.is_flow()).unwrap_or(1);
+    View { tiles, aperture, reduction: Reduction::of(plan), kept, planes, gain_exponent }
 }
 
-/// The points at which each element's echo is taken, if any are `wanted`. They get their places with each use.
+/// So many points, which get their places with each use.
+fn placed_later(count: usize, aperture: Aperture) -> View {
+    let listed = (0..count as u32).map(|index| ListedPixel { x: 0.0, y: 0.0, z: 0.0, index });
+    View { planes: 2, ..View::envelope(Tiles::List(listed.collect()), aperture) }
+}
+
+/// The points at which each element's echo or time is taken, if any are `wanted`.
 pub fn stars(plan: &Plan, aperture: Aperture, wanted: bool) -> View {
-    let listed = (0..if wanted { STARS as u32 } else { 0 }).map(|index| ListedPixel { x: 0.0, y: 0.0, z: 0.0, index });
-    View { kept: plan.probe.elements(), planes: 2, ..View::envelope(Tiles::List(listed.collect()), aperture) }
+    View { kept: plan.probe.elements(), ..placed_later(if wanted { STARS } else { 0 }, aperture) }
+}
+
+/// The patches in which motion is measured, in the brain and on the skull. A tapered aperture keeps the skull's side lobes
+/// out of them, and changes little as the head slides.
+pub fn patches(plan: &Plan) -> [View; 2] {
+    let counts = plan.patch_layout().map(|layout| layout.counts().map(|count| count * layout.points()));
+    counts.unwrap_or_default().map(|count| placed_later(count, aperture(PATCH_ANGLE_RAD, Window::Hann, false)))
 }

@@ -80,7 +80,13 @@ impl<'a> Subject<'a> {
     }
 
     fn run(&self, plan: Arc<Plan>, frames: &Frames, supplied: Option<Skull>) -> Result<(OwnedImage, Info)> {
-        let request = Request { frames, supplied: supplied.as_slice(), ensemble: None, detailed: self.is_detailed };
+        let request = Request {
+            frames,
+            supplied: supplied.as_slice(),
+            reference: None,
+            ensemble: None,
+            detailed: self.is_detailed,
+        };
         let mut session = Session::of_checked(plan, self.shared.clone());
         let (image, report) = session.image_request(request)?;
         if report.info.gpu_name.is_some() {

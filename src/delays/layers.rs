@@ -194,16 +194,21 @@ impl<'a> Layers<'a> {
         self.stack.scene.plan.scan.grid().map_or(Ok(Vec::new()), |grid| self.columns(grid, Origin::Fixed))
     }
 
-    /// The speed at each of the image's pixels, by its place there.
-    pub fn pixel_speeds_m_s(&self) -> Result<impl Fn(usize) -> f64 + Sync> {
+    /// The layer of each of the image's pixels, by its place there.
+    pub fn pixel_layers(&self) -> Result<impl Fn(usize) -> usize + Sync> {
         let (scan, columns) = (&self.stack.scene.plan.scan, self.image_columns()?);
-        Ok(move |pixel: usize| {
-            self.speeds_m_s[match scan {
-                Scan::Grid(grid) if !columns.is_empty() => {
-                    columns[pixel / grid.z_m.len()].layer(pixel % grid.z_m.len())
-                }
-                _ => self.geometry.layer_at(&self.stack, scan.voxel_m(pixel)),
-            }]
+        Ok(move |pixel: usize| match scan {
+            Scan::Grid(grid) if !columns.is_empty() => columns[pixel / grid.z_m.len()].layer(pixel % grid.z_m.len()),
+            _ => self.layer_at(scan.voxel_m(pixel)),
         })
+    }
+
+    pub fn layer_at(&self, place_m: [f64; 3]) -> usize {
+        self.geometry.layer_at(&self.stack, place_m)
+    }
+
+    /// The speed in each layer. The last is the brain's.
+    pub fn speeds_m_s(&self) -> &[f64] {
+        &self.speeds_m_s
     }
 }

@@ -4,10 +4,13 @@
 
 pub mod array;
 mod beam;
+pub mod directions;
 pub mod firing;
 mod geometry;
 pub mod layers;
+pub mod placing;
 mod plane;
+pub mod sites;
 pub mod speed_map;
 mod stack;
 pub mod units;

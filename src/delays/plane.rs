@@ -116,6 +116,7 @@ impl Geometry for InPlane {
                 Origin::Fixed => None,
                 Origin::LastSurface => stack.boundaries.last().map(|boundary| stack.depth(boundary, x_m)),
                 Origin::Depth(z_m) => Some([z_m, 0.0]),
+                Origin::Slope(z_m, slope) => Some([z_m + slope * x_m, 0.0]),
             };
             let [offset_m, slope] = followed.unwrap_or_default();
             for (first, floor_m) in first_row.iter_mut().zip(floors_m(stack, x_m)) {

@@ -19,6 +19,8 @@ pub enum Origin {
     Fixed,
     LastSurface,
     Depth(f64),
+    /// A depth at x = 0, and its slope.
+    Slope(f64, f64),
 }
 
 pub struct Stack<'a> {

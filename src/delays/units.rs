@@ -40,11 +40,15 @@ impl Units {
 
     /// All the points of the stars' view, from some `[x, y, z]`. The last of those fills it up.
     pub fn stars(&self, places_m: &[[f64; 3]]) -> Vec<ListedPixel> {
-        let star = |index: usize| {
-            let [x, y, z] = self.place(places_m[index.min(places_m.len() - 1)]).map(|part| part as f32);
-            ListedPixel { x, y, z, index: index as u32 }
+        self.listed((0..STARS).map(|index| places_m[index.min(places_m.len() - 1)]))
+    }
+
+    pub fn listed(&self, places_m: impl Iterator<Item = [f64; 3]>) -> Vec<ListedPixel> {
+        let listed = |(place_m, index)| {
+            let [x, y, z] = self.place(place_m).map(|part| part as f32);
+            ListedPixel { x, y, z, index }
         };
-        (0..STARS).map(star).collect()
+        places_m.zip(0..).map(listed).collect()
     }
 
     /// The x and the y of a volume's knots.

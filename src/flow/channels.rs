@@ -3,9 +3,12 @@
 use std::ops::Range;
 
 use num_complex::{Complex32, Complex64};
+use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::clutter::Designer;
+use super::clutter::{Designer, Signals};
+use super::courses::Courses;
+use super::order::Head;
 use crate::backend::{Projection, Resources};
 use crate::error::Result;
 use crate::memory;
@@ -43,8 +46,14 @@ impl<'a> FilteredChannels<'a> {
         ensemble: &Ensemble,
         resources: &'a Resources,
     ) -> Result<Option<Self>> {
-        let (samples, pool, mut designer) = (frames.shape[0], resources.workers.pool(), Designer::new(*ensemble));
-        designer.design(recorded, || pool.install(|| covariance(&frames, block.clone())), resources)?;
+        let (samples, pool) = (frames.shape[0], resources.workers.pool());
+        let mut designer = Designer::new(ensemble.settled(samples * frames.traces(), block.len()));
+        designer.design(
+            recorded,
+            &Courses::default(),
+            &mut Traces { frames: &frames, block: block.clone(), pool },
+            resources,
+        )?;
         let (filter, length) = (designer.filter, block.len());
         let of_trace = filter.vectors.len() / length * samples;
         let mut parts = memory::filled("the clutter of the channels", frames.traces() * of_trace, Complex32::ZERO)?;
@@ -104,26 +113,48 @@ impl<'a> FilteredChannels<'a> {
     }
 }
 
-/// The sum over some samples of `frame[i] * conj(frame[j])`, at `i * count + j`. It leaves out traces that are not finite.
-fn covariance(frames: &Frames, block: Range<usize>) -> Result<Vec<Complex64>> {
-    let (samples, count, traces) = (frames.shape[0], block.len(), COVARIANCE_TRACES.min(frames.traces()));
-    let (late, mut planes) = (samples / 3..samples, [vec![0.0; samples], vec![0.0; samples]]);
-    let mut values = memory::reserved("the channels' covariance", count * traces * late.len())?;
-    for frame in block {
-        for trace in evenly(traces, frames.traces()) {
-            if !read(frames, frame, trace, &mut planes) {
-                planes.iter_mut().for_each(|plane| plane.fill(0.0));
+/// The later parts of a few traces of a block.
+struct Traces<'a> {
+    frames: &'a Frames<'a>,
+    block: Range<usize>,
+    pool: &'a ThreadPool,
+}
+
+impl Signals for Traces<'_> {
+    /// It leaves out traces that are not finite.
+    fn sample(&mut self) -> Result<Vec<Complex32>> {
+        let (frames, samples, traces) =
+            (self.frames, self.frames.shape[0], COVARIANCE_TRACES.min(self.frames.traces()));
+        let (late, mut planes) = (samples / 3..samples, [vec![0.0; samples], vec![0.0; samples]]);
+        let mut values = memory::reserved("the channels' covariance", self.block.len() * traces * late.len())?;
+        for frame in self.block.clone() {
+            for trace in evenly(traces, frames.traces()) {
+                if !read(frames, frame, trace, &mut planes) {
+                    planes.iter_mut().for_each(|plane| plane.fill(0.0));
+                }
+                values.extend(late.clone().map(|k| Complex32::new(planes[0][k], planes[1][k])));
             }
-            values.extend(late.clone().map(|k| Complex64::new(planes[0][k].into(), planes[1][k].into())));
         }
+        Ok(values)
     }
-    let of_frame = |frame: usize| &values[frame * traces * late.len()..][..traces * late.len()];
-    let mut matrix = memory::filled("the channels' covariance", count * count, Complex64::ZERO)?;
-    matrix.par_iter_mut().enumerate().filter(|(k, _)| k % count <= k / count).for_each(|(k, sum)| {
-        *sum = of_frame(k / count).iter().zip(of_frame(k % count)).map(|(a, b)| a * b.conj()).sum();
-    });
-    (0..count * count)
-        .filter(|k| k % count > k / count)
-        .for_each(|k| matrix[k] = matrix[k % count * count + k / count].conj());
-    Ok(matrix)
+
+    fn head(&self) -> Head {
+        Head { turn_rad: f64::INFINITY, is_outside: Vec::new() }
+    }
+
+    fn covariance(&mut self) -> Result<Vec<Complex64>> {
+        let (values, count) = (self.sample()?, self.block.len());
+        let wide = |own: &Complex32| Complex64::new(own.re.into(), own.im.into());
+        let of_frame = |frame: usize| values[frame * values.len() / count..][..values.len() / count].iter().map(wide);
+        let mut matrix = memory::filled("the channels' covariance", count * count, Complex64::ZERO)?;
+        self.pool.install(|| {
+            matrix.par_iter_mut().enumerate().filter(|(k, _)| k % count <= k / count).for_each(|(k, sum)| {
+                *sum = of_frame(k / count).zip(of_frame(k % count)).map(|(a, b)| a * b.conj()).sum();
+            })
+        });
+        (0..count * count)
+            .filter(|k| k % count > k / count)
+            .for_each(|k| matrix[k] = matrix[k % count * count + k / count].conj());
+        Ok(matrix)
+    }
 }

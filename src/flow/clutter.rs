@@ -4,61 +4,98 @@ use std::f64::consts::PI;
 
 use num_complex::{Complex32, Complex64};
 
+use super::courses::Courses;
+use super::order::{self, Head};
 use crate::backend::{Projection, Resources};
 use crate::beamform::output::overflow;
 use crate::error::Result;
 use crate::memory;
 use crate::model::{Ensemble, Filter};
-use crate::numerics::largest_eigenpairs;
+use crate::numerics::{largest_eigenpairs, orthonormal, polynomials};
 
 /// The high-pass filter takes out polynomials up to this degree besides its cosines, which alone would leave a slow
 /// drift's kinks at the block's ends.
 const DRIFT_DEGREE: usize = 4;
 
+/// What a filter is designed from.
+pub trait Signals {
+    /// The sum of `frame[i] * conj(frame[j])`, at `i * count + j`.
+    fn covariance(&mut self) -> Result<Vec<Complex64>>;
+
+    /// The frames of some pixels from all over the image, as `[frame][pixel]`.
+    fn sample(&mut self) -> Result<Vec<Complex32>>;
+
+    fn head(&self) -> Head;
+}
+
 pub struct Designer {
     ensemble: Ensemble,
-    /// That of the last block.
+    /// That of the last block, and its order: a polynomial's degree, or else how many vectors it removes.
     pub filter: Projection,
+    pub order: usize,
     /// Whether that serves any block that has all its frames.
     is_general: bool,
 }
 
 impl Designer {
+    /// The ensemble's filter must be [settled](Ensemble::settled).
     pub fn new(ensemble: Ensemble) -> Self {
-        Self { ensemble, filter: Projection::default(), is_general: false }
+        Self { ensemble, filter: Projection::default(), order: 0, is_general: false }
     }
 
-    /// Makes the filter for a block, and gives the singular values that it found on the way. `covariance` gives the sum
-    /// of `frame[i] * conj(frame[j])` at `i * count + j`, if that is needed.
+    /// Makes the filter for a block, and gives the singular values that it found on the way. It removes the `courses` too.
     pub fn design(
         &mut self,
         recorded: &[bool],
-        covariance: impl FnOnce() -> Result<Vec<Complex64>>,
+        courses: &Courses,
+        signals: &mut dyn Signals,
         resources: &Resources,
     ) -> Result<Option<Vec<f64>>> {
-        let length = recorded.len();
+        let (length, filter, pool) = (recorded.len(), self.ensemble.filter, resources.workers.pool());
         let frames: Vec<usize> = (0..length).filter(|&frame| recorded[frame]).collect();
-        let is_whole = frames.len() == length;
+        let is_whole = frames.len() == length && courses.count() == 0;
         if self.is_general && is_whole {
             return Ok(None);
         }
-        let count = self.ensemble.vectors(length).min(frames.len());
-        memory::expect_room("the clutter filter", 32 * (count + 2) * length)?;
-        let Some(wanted) = self.ensemble.singular_values() else {
-            let cosines = match self.ensemble.filter {
-                Filter::HighPass(_) => count.saturating_sub(DRIFT_DEGREE),
-                _ => 0,
-            };
-            let basis = smooth_basis(&frames, length, count, cosines.max(1));
-            let vectors = basis.iter().map(|vector| vector.iter().map(|&value| value.into()));
-            (self.filter, self.is_general) = (spread(vectors, &frames, length, false), is_whole);
+        let chooses = self.ensemble.chooses();
+        let mut count = self
+            .ensemble
+            .vectors(if chooses { (frames.len() - courses.count()).max(2) } else { length })
+            .min(frames.len());
+        memory::expect_room("the clutter filter", 48 * (count + courses.count() + 10) * length)?;
+        let sample = if chooses { signals.sample()? } else { Vec::new() };
+        let sample = if chooses { pool.install(|| courses.of_sample(sample))? } else { Vec::new() };
+        let sample = Vec::from_iter(
+            frames.iter().map(|frame| &sample[frame * sample.len() / length..][..sample.len() / length]),
+        );
+        let Some(wanted) = self.ensemble.singular_values(length) else {
+            let cosines = if let Filter::HighPass(_) = filter { count.saturating_sub(DRIFT_DEGREE) } else { 0 };
+            let compared = if chooses { frames.len().min(Ensemble::COMPARED) } else { count };
+            let basis = smooth_basis(&frames, length, compared, cosines.max(1));
+            if chooses && count > 0 {
+                count = pool.install(|| order::of_polynomial(&basis, &sample, count));
+            }
+            let vectors = basis[..count].iter().map(|vector| vector.iter().map(|&value| value.into()));
+            (self.filter, self.is_general) = (spread(vectors, &frames, length, false), is_whole && !chooses);
+            self.order = count.saturating_sub(matches!(filter, Filter::Polynomial(_) | Filter::AutoPolynomial).into());
+            courses.add_to(&mut self.filter, frames.len());
             return Ok(None);
         };
-        let pairs = singular_pairs(wanted.min(frames.len()), &frames, length, covariance, resources)?;
-        let (skipped, keeps) =
-            if let Filter::SvdBand(low, _) = self.ensemble.filter { (low, true) } else { (0, false) };
-        let vectors = pairs.iter().skip(skipped).map(|(_, vector)| vector.iter().copied());
-        self.filter = spread(vectors, &frames, length, keeps);
+        let covariance = || signals.covariance().map(|own| pool.install(|| courses.of_covariance(own)));
+        let pairs = singular_pairs(wanted.min(frames.len() - courses.count()), &frames, length, covariance, resources)?;
+        let (removed, keeps) = match filter {
+            Filter::SvdBand(low, _) => (low.min(pairs.len())..pairs.len(), true),
+            _ if chooses && !pairs.is_empty() => {
+                let head = signals.head();
+                (0..pool.install(|| order::of_svd(&pairs, &sample, count, &head)), false)
+            }
+            _ => (0..pairs.len(), false),
+        };
+        self.order = if keeps { removed.start } else { removed.end };
+        self.filter = spread(pairs[removed].iter().map(|(_, vector)| vector.iter().copied()), &frames, length, keeps);
+        if !keeps {
+            courses.add_to(&mut self.filter, frames.len());
+        }
         Ok(Some((0..wanted).map(|k| pairs.get(k).map_or(0.0, |&(value, _)| value)).collect()))
     }
 }
@@ -92,31 +129,6 @@ fn smooth_basis(frames: &[usize], length: usize, count: usize, cosines: usize) -
         basis.push(orthonormal(drift, basis.iter().chain(&basis)));
     }
     basis
-}
-
-/// The first `count` orthonormal polynomials on some points.
-fn polynomials(points: &[f64], count: usize) -> Vec<Vec<f64>> {
-    let mut basis: Vec<Vec<f64>> = Vec::new();
-    for _ in 0..count {
-        let next = match basis.last() {
-            Some(last) => last.iter().zip(points).map(|(value, point)| value * point).collect(),
-            None => vec![1.0; points.len()],
-        };
-        // The three-term recurrence alone loses orthogonality at high degrees.
-        basis.push(orthonormal(next, basis.iter().rev().take(2).chain(&basis)));
-    }
-    basis
-}
-
-/// What is left of a vector beside each of some others in turn, at unit length.
-fn orthonormal<'a>(mut vector: Vec<f64>, others: impl Iterator<Item = &'a Vec<f64>>) -> Vec<f64> {
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    for other in others {
-        let part = dot(&vector, other);
-        vector.iter_mut().zip(other).for_each(|(value, other)| *value -= part * other);
-    }
-    let norm = dot(&vector, &vector).sqrt().max(f64::MIN_POSITIVE);
-    vector.iter().map(|value| value / norm).collect()
 }
 
 /// The `count` strongest singular values of some frames of a block of `length`, each with its vector over those frames.
@@ -173,13 +185,8 @@ mod tests {
         for (length, cutoff) in
             [(16, 0.1), (32, 0.05), (64, 0.1), (200, 0.01), (200, 0.05), (200, 0.15), (200, 0.3), (2000, 0.02)]
         {
-            let ensemble = Ensemble {
-                filter: Filter::HighPass(cutoff),
-                length: None,
-                step: None,
-                burst: None,
-                frame_rate_hz: Some(1.0),
-            };
+            let ensemble =
+                Ensemble { filter: Filter::HighPass(cutoff), frame_rate_hz: Some(1.0), ..Ensemble::default() };
             let (count, frames) = (ensemble.vectors(length), (0..length).collect::<Vec<_>>());
             let basis = smooth_basis(&frames, length, count, count.saturating_sub(DRIFT_DEGREE).max(1));
             let gain_db = |turns: f64| {

@@ -6,6 +6,7 @@ use super::bone::{Bone, Refine, RefineFrom};
 use super::ensemble::{Ensemble, Filter};
 use super::frames::Layout;
 use super::medium::{GivenTimes, Lens, Medium, Paths, SpeedMap};
+use super::motion::MotionCorrection;
 use super::numbers::Numbers;
 use super::plan::{Placement, Plan, Processor};
 use super::probe::{Probe, Transmits};
@@ -35,6 +36,7 @@ impl Plan {
             product: Product::Envelope,
             envelope_class: EnvelopeClass::Single,
             ensemble: Ensemble::default(),
+            motion: MotionCorrection::Auto,
             placement: Placement { processor: Processor::Auto, device: None },
             fault: None,
         }
@@ -193,7 +195,7 @@ impl Plan {
         Self { product, ..self }
     }
 
-    /// The clutter filter of power, velocity and filtered frames. Without this it takes out a straight line in time.
+    /// The clutter filter of flow. Without this it is chosen from each block.
     pub fn filter(self, filter: Filter) -> Self {
         Self { ensemble: self.ensemble.with_filter(filter), ..self }
     }
@@ -208,6 +210,19 @@ impl Plan {
     pub fn frame_rate(mut self, rate_hz: f64) -> Self {
         self.ensemble.frame_rate_hz = Some(rate_hz);
         self
+    }
+
+    /// Firings per second, where they follow each other evenly. It gives the frame rate, and compounding then allows for
+    /// the blood's motion between them. The transmits must have been set.
+    pub fn pulse_repetition_frequency(mut self, rate_hz: f64) -> Self {
+        self.ensemble.fires_evenly = true;
+        let transmits = self.transmits.count();
+        self.frame_rate(rate_hz / transmits as f64)
+    }
+
+    /// Whether the head's motion is undone.
+    pub fn motion_correction(self, motion: MotionCorrection) -> Self {
+        Self { motion, ..self }
     }
 
     /// Where to run.

@@ -3,7 +3,7 @@
 use super::ensemble::Ensemble;
 use super::medium::Paths;
 use super::plan::Plan;
-use super::product::Beamformer;
+use super::product::{Beamformer, Product};
 use super::unit::{Unit, check_count, check_positions};
 use super::{focus, lens};
 use crate::error::{Index, Result, Warning, fail};
@@ -36,7 +36,10 @@ impl Plan {
         self.weights.settle(&self.scan, elements, is_volume)?;
         self.check_minimum_variance()?;
         self.settle_medium(warnings)?;
-        if !self.product.is_flow() && (Ensemble { frame_rate_hz: None, ..self.ensemble }) != Ensemble::default() {
+        self.check_vector()?;
+        if !self.product.is_flow()
+            && (Ensemble { frame_rate_hz: None, fires_evenly: false, ..self.ensemble }) != Ensemble::default()
+        {
             warnings.push(unused("`clutter_filter` and `ensemble_length` have", "`output_type` is not one of flow"));
         }
         Ok(())
@@ -77,6 +80,21 @@ impl Plan {
             }
         }
         Ok(())
+    }
+
+    fn check_vector(&self) -> Result<()> {
+        let (rival, mend) = match self.product {
+            other if other != Product::Vector => return Ok(()),
+            _ if self.medium.paths.are_given() => ("`processing_type` 3 has no rays", "Use type 2"),
+            _ if self.beamformer != Beamformer::DelayAndSum => ("`beamformer` is not 'das'", "Remove that"),
+            _ if !self.has_angles() => ("the transmits are not such waves", "Give their `transmit_delays`"),
+            _ => return Ok(()),
+        };
+        fail!(
+            Value,
+            "`output_type` 'vector' compares the rays and the sums of 2 to {} plane or diverging waves, but {rival}. {mend}, or ask for 'velocity'.",
+            limits::ANGLES
+        )
     }
 
     fn settle_medium(&mut self, warnings: &mut Vec<Warning>) -> Result<()> {

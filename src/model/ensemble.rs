@@ -11,6 +11,12 @@ use crate::limits;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Filter {
+    /// Singular vectors or a polynomial, as the pixels allow, of an order that is chosen from each block.
+    Auto,
+    /// As many singular vectors as each block needs.
+    AutoSvd,
+    /// A polynomial of the degree that each block needs.
+    AutoPolynomial,
     /// Nothing.
     None,
     /// The best polynomial in time of this degree, at each pixel.
@@ -35,17 +41,20 @@ pub struct Ensemble {
     pub burst: Option<usize>,
     /// Velocity and the high-pass filter have one.
     pub frame_rate_hz: Option<f64>,
+    /// Whether the firings are known to follow each other evenly, from one frame into the next.
+    pub fires_evenly: bool,
 }
 
 impl Default for Ensemble {
     fn default() -> Self {
-        Self { filter: Filter::Polynomial(Self::ORDER), length: None, step: None, burst: None, frame_rate_hz: None }
+        Self { filter: Filter::Auto, length: None, step: None, burst: None, frame_rate_hz: None, fires_evenly: false }
     }
 }
 
 impl Ensemble {
-    /// The default order of a filter.
-    pub const ORDER: usize = 1;
+    /// The most vectors that a filter takes by itself, and how many it compares for that.
+    pub const MOST_CHOSEN: usize = 40;
+    pub const COMPARED: usize = 48;
     /// No order, length or step is larger.
     pub const LONGEST: usize = 1 << 30;
 
@@ -54,15 +63,33 @@ impl Ensemble {
         Self { filter: if let Filter::SvdBand(low, usize::MAX) = filter { Filter::Svd(low) } else { filter }, ..self }
     }
 
+    /// With the kind of filter decided, for an image of so many `grains` of speckle and blocks of a `length`. Where the grains
+    /// are few, the blood's own pattern is much like the tissue's, and singular vectors would take it away.
+    pub fn settled(self, grains: usize, length: usize) -> Self {
+        const FEWEST_GRAINS: usize = 64;
+        match self.filter {
+            Filter::Auto if grains >= FEWEST_GRAINS && length <= limits::SVD_ENSEMBLE => {
+                self.with_filter(Filter::AutoSvd)
+            }
+            Filter::Auto => self.with_filter(Filter::AutoPolynomial),
+            _ => self,
+        }
+    }
+
+    /// Whether each block has its own order.
+    pub fn chooses(&self) -> bool {
+        matches!(self.filter, Filter::Auto | Filter::AutoSvd | Filter::AutoPolynomial)
+    }
+
     pub fn needs_rate(&self, product: Product) -> bool {
-        product == Product::Velocity || matches!(self.filter, Filter::HighPass(_))
+        product.is_velocity() || matches!(self.filter, Filter::HighPass(_))
     }
 
     /// Refuses a filter or blocks that no call could use.
     pub fn check(&self, product: Product) -> Result<()> {
         const CUTOFF: Unit = Unit { least: 1e-3, most: 1e7, name: "Hz", mend: "Give a positive frequency." };
         let order = match self.filter {
-            Filter::None => None,
+            Filter::Auto | Filter::AutoSvd | Filter::AutoPolynomial | Filter::None => None,
             Filter::Polynomial(order) | Filter::Svd(order) => Some(order),
             Filter::SvdBand(low, high) if low < high => Some(low),
             Filter::SvdBand(low, high) => fail!(Value, "`clutter_order` is [{low} {high}]; expected low < high."),
@@ -79,7 +106,7 @@ impl Ensemble {
             let Some(rate_hz) = self.frame_rate_hz else {
                 fail!(
                     MissingField,
-                    "`settings` lacks `.frame_rate` (or `.pulse_repetition_frequency`), which 'velocity' and 'highpass' need. Add it, per second."
+                    "`settings` lacks `.frame_rate` (or `.pulse_repetition_frequency`), which 'velocity', 'vector' and 'highpass' need. Add it, per second."
                 );
             };
             Unit::RATE.check("frame_rate", rate_hz)?;
@@ -155,7 +182,7 @@ impl Ensemble {
         }
         // The host's work grows with the frames times the square of the vectors.
         let limit = match self.filter {
-            Filter::Svd(_) | Filter::SvdBand(..) => limits::SVD_ENSEMBLE,
+            Filter::AutoSvd | Filter::Svd(_) | Filter::SvdBand(..) => limits::SVD_ENSEMBLE,
             Filter::Polynomial(_) if vectors > 64 => limits::SVD_ENSEMBLE,
             _ => limits::ENSEMBLE.min(limits::SVD_ENSEMBLE.pow(3) / vectors.max(1).pow(2)),
         };
@@ -167,9 +194,10 @@ impl Ensemble {
         Blocks { length, step: self.step.unwrap_or(length), frames }
     }
 
-    /// How many vectors the filter removes from a block of `length` frames, or keeps.
+    /// How many vectors the filter removes from a block of `length` frames, or keeps. One that chooses may take fewer.
     pub fn vectors(&self, length: usize) -> usize {
         match self.filter {
+            Filter::Auto | Filter::AutoSvd | Filter::AutoPolynomial => (length - length / 4 - 1).min(Self::MOST_CHOSEN),
             Filter::None => 0,
             Filter::Polynomial(degree) => degree + 1,
             Filter::Svd(count) => count,
@@ -183,9 +211,10 @@ impl Ensemble {
         }
     }
 
-    /// How many singular values a block gives, if the filter is of that kind.
-    pub fn singular_values(&self) -> Option<usize> {
+    /// How many singular values a block of `length` frames gives, if the filter is of that kind.
+    pub fn singular_values(&self, length: usize) -> Option<usize> {
         match self.filter {
+            Filter::AutoSvd => Some(length.min(Self::COMPARED)),
             Filter::Svd(count) | Filter::SvdBand(_, count) => Some(count),
             _ => None,
         }

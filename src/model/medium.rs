@@ -141,3 +141,10 @@ impl Lens {
         Self { speed_m_s, thickness_m: None, surface, setting, extra_delays_s: Vec::new() }
     }
 }
+
+impl Paths {
+    /// Whether the times are known at the pixels alone.
+    pub fn are_given(&self) -> bool {
+        matches!(self, Self::Given(_) | Self::Mapped(_))
+    }
+}

@@ -4,6 +4,7 @@ use super::bone::Bone;
 use super::ensemble::Ensemble;
 use super::frames::Layout;
 use super::medium::{Lens, Medium};
+use super::motion::MotionCorrection;
 use super::probe::{Probe, Transmits};
 use super::product::{Beamformer, EnvelopeClass, Keep, Product};
 use super::sampling::Sampling;
@@ -11,6 +12,7 @@ use super::scan::Scan;
 use super::sequence::Sequence;
 use super::weights::Weights;
 use crate::error::{Error, G, Result, fail};
+use crate::limits;
 use crate::numerics::span;
 
 /// The back end that was asked for.
@@ -60,6 +62,7 @@ pub struct Plan {
     pub(crate) envelope_class: EnvelopeClass,
     /// What a session starts with. Each call may bring another.
     pub(crate) ensemble: Ensemble,
+    pub(crate) motion: MotionCorrection,
     pub(crate) placement: Placement,
     /// The first value that a method refused, or what the check found.
     pub(crate) fault: Option<Error>,
@@ -149,6 +152,12 @@ impl Plan {
         self.deepest_skin_m() + in_skin_s * self.medium.water_speed_m_s
     }
 
+    /// The same, after the least depth that is in it.
+    pub(crate) fn recorded_depths_m(&self) -> [f64; 2] {
+        let one_way_s = (self.sampling.samples - 1) as f64 / self.sampling.rate_hz / 2.0;
+        [self.deepest_recorded_m() - one_way_s * self.medium.water_speed_m_s, self.deepest_recorded_m()]
+    }
+
     /// Half the time from the first firing to the record's end.
     fn one_way_s(&self) -> f64 {
         let first_s = match &self.transmits {
@@ -174,13 +183,35 @@ impl Plan {
         }
     }
 
-    /// How many images a frame gives, if they have a dimension of their own.
+    /// How many images a frame or a block gives, if they have a dimension of their own.
     pub(crate) fn kept(&self) -> Option<usize> {
         match (self.product, self.keep) {
             (Product::Times, _) | (_, Keep::Receivers) => Some(self.probe.elements()),
+            (Product::Vector, _) => Some(self.velocity_axes().len()),
             (_, Keep::Transmits) => Some(self.transmits.count()),
             (_, Keep::Nothing) => None,
         }
+    }
+
+    /// Roughly how many grains of speckle the image holds, if each is a wavelength across.
+    pub(crate) fn grains(&self) -> usize {
+        let across = self.scan.box_m().map(|[low, high]| 1.0 + (high - low) / self.wavelength_m());
+        self.scan.pixels().min(across.iter().product::<f64>() as usize)
+    }
+
+    /// The axes along which a velocity has parts.
+    pub(crate) fn velocity_axes(&self) -> &'static [usize] {
+        if self.is_volume() { &[0, 1, 2] } else { &[0, 2] }
+    }
+
+    /// Whether each transmit is a wave of its own that lights the whole image, so that flow can compare theirs.
+    pub(crate) fn has_angles(&self) -> bool {
+        let count = self.transmits.count();
+        matches!(self.transmits, Transmits::Delayed(_))
+            && !self.sequence.is_focused
+            && self.beamformer == Beamformer::DelayAndSum
+            && (2..=limits::ANGLES).contains(&self.shots().len())
+            && count.is_multiple_of(self.shots().len())
     }
 
     /// Roughly the host memory that the geometry takes.

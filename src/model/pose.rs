@@ -1,6 +1,6 @@
 //! Where a head lies, against where it lay.
 
-use nalgebra::{IsometryMatrix3, Point3, Vector3};
+use nalgebra::{IsometryMatrix3, Matrix4, Point3, Vector3};
 
 use super::skull::Skull;
 use crate::numerics::pairs;
@@ -51,6 +51,10 @@ impl Pose {
     /// The motion `first`, and then this one.
     pub(crate) fn after(&self, first: &Self) -> Self {
         Self(self.0 * first.0)
+    }
+
+    pub(crate) fn matrix(&self) -> Matrix4<f64> {
+        self.0.to_homogeneous()
     }
 
     pub(crate) fn inverse(&self) -> Self {

@@ -18,6 +18,8 @@ pub enum Product {
     Power,
     /// The mean velocity in each block, in m/s away from the probe.
     Velocity,
+    /// The same along x and z, or in a volume along x, y and z.
+    Vector,
     /// Each frame's complex values after the clutter filter.
     Filtered,
     /// The one-way seconds from each element to each pixel.
@@ -27,7 +29,11 @@ pub enum Product {
 impl Product {
     /// Whether it has a clutter filter.
     pub(crate) fn is_flow(self) -> bool {
-        matches!(self, Self::Power | Self::Velocity | Self::Filtered)
+        matches!(self, Self::Power | Self::Velocity | Self::Vector | Self::Filtered)
+    }
+
+    pub(crate) fn is_velocity(self) -> bool {
+        matches!(self, Self::Velocity | Self::Vector)
     }
 }
 

@@ -143,6 +143,12 @@ impl Scan {
         if let Self::Volume { y_m, .. } | Self::Voxels { y_m, .. } = self { y_m } else { &[] }
     }
 
+    /// The least and greatest x, y and z.
+    pub(crate) fn box_m(&self) -> [[f64; 2]; 3] {
+        let [x_m, z_m] = self.bounds_m();
+        [x_m, if self.has_y() { span(self.y_m()) } else { [0.0; 2] }, z_m]
+    }
+
     /// The least and greatest x, and the same of z.
     pub(crate) fn bounds_m(&self) -> [[f64; 2]; 2] {
         self.coordinates_m().map(span)

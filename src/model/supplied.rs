@@ -11,6 +11,11 @@ impl Skull {
     /// These surfaces as a plan with a bone takes them, under the `name` that messages call them by. The confidence and
     /// what was measured only describe the depths, so they are dropped if they no longer fit them.
     pub(crate) fn supplied(self, plan: &Plan, name: &str) -> Result<Self> {
+        self.smoothed(plan, name, plan.medium.bone.as_ref().map_or(0.0, |bone| bone.smoothing_m))
+    }
+
+    /// The same with another length of smoothing.
+    pub(crate) fn smoothed(self, plan: &Plan, name: &str, smoothing_m: f64) -> Result<Self> {
         let bone = plan.medium.bone.as_ref().expect("only a bone has surfaces");
         let Self { x_m, mut y_m, mut z_m, confidence, measured, delay_s, screens_s, given_reverberation_m, .. } = self;
         if !plan.is_volume() {
@@ -26,9 +31,9 @@ impl Skull {
         if plan.is_volume() && y_m.is_empty() {
             y_m.push(0.0);
         }
-        if bone.smoothing_m > 0.0 {
+        if smoothing_m > 0.0 {
             memory::expect_room("`surfaces`", 64 * (x_m.len() + y_m.len()))?;
-            z_m.iter_mut().for_each(|z_m| smooth_sheet(&x_m, &y_m, z_m, bone.smoothing_m));
+            z_m.iter_mut().for_each(|z_m| smooth_sheet(&x_m, &y_m, z_m, smoothing_m));
         }
         let mut skull = Self { given_reverberation_m, ..Self::new(x_m, y_m, z_m) };
         if confidence.len() == bone.surfaces && confidence.iter().all(|value| (0.0..=1.0).contains(value)) {

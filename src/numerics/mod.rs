@@ -1,11 +1,13 @@
 //! Numerical methods that know nothing of ultrasound.
 
 mod banded;
+mod cholesky;
 mod curve;
 mod eigen;
 mod eikonal;
 mod householder;
 mod matrix;
+mod orthonormal;
 mod polynomial;
 mod profile;
 pub mod series;
@@ -16,10 +18,12 @@ mod tridiagonal;
 pub mod vector;
 
 pub use banded::Banded;
+pub use cholesky::Pivoted;
 pub use curve::{Curve, Polyline};
 pub use eigen::largest_eigenpairs;
 pub use eikonal::{Arrivals, Cell, Mesh};
 pub use matrix::{LeastSquares, Matrix};
+pub use orthonormal::{inner, orthonormal, polynomials};
 pub use polynomial::{Polynomial, common_line};
 pub use profile::smooth_sheet;
 pub use sheet::{Sheet, between, bilinear, pairs};

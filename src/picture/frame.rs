@@ -7,7 +7,10 @@ use crate::pixels::Scan;
 pub struct Frame {
     pub echo: Vec<f64>,
     pub power: Option<Vec<f64>>,
+    /// Or any other signed map. NaN is not shown.
     pub velocity: Option<Vec<f64>>,
+    /// The velocity along x, y and z, for arrows.
+    pub vector: Option<[Vec<f64>; 3]>,
 }
 
 impl Frame {
@@ -19,10 +22,12 @@ impl Frame {
             f64::from(share) * self.power.as_ref().map_or(1.0, |power| power[index as usize])
         };
         let strongest = |shares: &[(u32, f32)]| shares[greatest_at(shares.iter().map(strength)).0].0 as usize;
+        let picked = |values: &Vec<f64>| scan.each(f64::NAN, |shares| values[strongest(shares)]);
         Self {
             echo: scan.blend(&self.echo),
             power: self.power.as_ref().map(|power| scan.blend(power)),
-            velocity: self.velocity.as_ref().map(|velocity| scan.each(f64::NAN, |shares| velocity[strongest(shares)])),
+            velocity: self.velocity.as_ref().map(picked),
+            vector: self.vector.as_ref().map(|parts| parts.each_ref().map(picked)),
         }
     }
 

@@ -2,9 +2,11 @@
 //! these on a screen.
 
 mod animation;
+mod arrows;
 mod faces;
 mod frame;
 mod gain;
+mod overlay;
 mod planes;
 mod shades;
 mod still;
@@ -14,5 +16,5 @@ pub use faces::Faces;
 pub use frame::Frame;
 pub use gain::Gain;
 pub use planes::{Through, usual_planes};
-pub use shades::{Colour, Ranges};
+pub use shades::{Colour, Ranges, Scale};
 pub use still::{Options, draw};

@@ -142,6 +142,12 @@ impl Canvas {
             }
             None => (frame.power.as_ref().map(largest), None),
         };
-        Frame { echo: largest(&frame.echo), power, velocity }.converted(&view.scan)
+        let vector = frame.vector.as_ref().map(|parts| {
+            let speed = |voxel: usize| parts.iter().map(|part| part[voxel].powi(2)).sum();
+            let strength = |voxel: usize| frame.power.as_ref().map_or_else(|| speed(voxel), |power| power[voxel]);
+            let strongest = |pixel| line(pixel).nth(greatest_at(line(pixel).map(strength)).0);
+            parts.each_ref().map(|part| each(&|pixel| strongest(pixel).map_or(f64::NAN, |voxel| part[voxel])))
+        });
+        Frame { echo: largest(&frame.echo), power, velocity, vector }.converted(&view.scan)
     }
 }

@@ -7,7 +7,9 @@ use std::array::from_fn;
 
 use super::frame::Frame;
 use crate::error::G;
+use crate::numerics::quantile;
 use crate::numerics::series::{at_index, spaced};
+use crate::numerics::vector::length;
 
 /// Red, green and blue, from 0 to 1.
 pub type Colour = [f64; 3];
@@ -17,6 +19,10 @@ const POWER_COLOURS: [Colour; 4] = [[0.4, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 0.6,
 const VELOCITY_COLOURS: [Colour; 5] =
     [[1.0, 1.0, 0.0], [1.0, 0.0, 0.0], [0.15, 0.0, 0.15], [0.0, 0.2, 1.0], [0.0, 1.0, 1.0]];
 
+/// What rises is warm, and what falls is cold.
+const MAP_COLOURS: [Colour; 5] =
+    [[0.6, 1.0, 1.0], [0.0, 0.3, 1.0], [0.15, 0.0, 0.15], [1.0, 0.1, 0.0], [1.0, 1.0, 0.4]];
+
 /// The ends of the scales.
 #[derive(Clone)]
 pub struct Ranges {
@@ -25,7 +31,11 @@ pub struct Ranges {
     /// The echo and the power at the top of their scales.
     pub peak: f64,
     pub strongest: f64,
+    /// The end of the scale of a velocity, or of a signed map if the frames hold one in its place.
     pub fastest_m_s: f64,
+    pub is_map: bool,
+    /// What the top of the power's scale is called, in dB.
+    pub top_db: f64,
     /// Those of the echo.
     pub colours: Vec<Colour>,
 }
@@ -57,7 +67,7 @@ impl Ranges {
         1.0 + 10.0 * (power / self.strongest).log10() / self.power_db
     }
 
-    fn shows_flow(&self, frame: &Frame, pixel: usize) -> bool {
+    pub fn shows_flow(&self, frame: &Frame, pixel: usize) -> bool {
         frame.power.as_ref().is_none_or(|power| self.power_level(power[pixel]) > 0.0)
             && frame.velocity.as_ref().is_none_or(|velocity| !velocity[pixel].is_nan())
     }
@@ -68,6 +78,13 @@ impl Ranges {
         for frame in frames {
             let shown = frame.velocity.iter().flatten().enumerate().filter(|&(pixel, _)| self.shows_flow(frame, pixel));
             fastest = shown.fold(fastest, |fastest, (_, velocity)| fastest.max(velocity.abs()));
+            if let Some(parts) = &frame.vector {
+                let shown = (0..parts[0].len()).filter(|&pixel| self.shows_flow(frame, pixel));
+                let speeds =
+                    shown.map(|pixel| length(parts.each_ref().map(|part| part[pixel]))).filter(|own| !own.is_nan());
+                // A few pixels of noise would shrink every arrow.
+                fastest = fastest.max(quantile(speeds, 0.95));
+            }
         }
         let step = round_step(fastest / 5.0);
         step * (fastest / step).ceil()
@@ -94,11 +111,18 @@ impl Ranges {
             let ticks = (first..=(range / step + 1e-10) as usize).rev().map(move |tick| -(tick as f64) * step + 0.0);
             Vec::from_iter(ticks.map(|tick| (tick, G(tick).to_string())))
         };
-        let (count, label, colours, headings): (_, &dyn Fn(f64) -> f64, &[Colour], _) = if frame.velocity.is_some() {
+        let (count, label, colours, headings): (_, &dyn Fn(f64) -> f64, &[Colour], _) = if self.is_map {
+            (4, &|place| self.fastest_m_s * (2.0 * place - 1.0), &MAP_COLOURS, ["map", "map"])
+        } else if frame.velocity.is_some() {
             let headings = ["velocity away (cm/s)", "away (cm/s)"];
             (4, &|place| 100.0 * self.fastest_m_s * (2.0 * place - 1.0), &VELOCITY_COLOURS, headings)
         } else if frame.power.is_some() {
-            (3, &|place| (place - 1.0) * self.power_db, &POWER_COLOURS, ["Doppler power (dB)", "power (dB)"])
+            (
+                3,
+                &|place| self.top_db + (place - 1.0) * self.power_db,
+                &POWER_COLOURS,
+                ["Doppler power (dB)", "power (dB)"],
+            )
         } else {
             let (map, ticks) = (spread(&self.colours, 256), ticks_of_echo(8.0, 0));
             return Scale { limits: [-range, 0.0], map, ticks, headings: vec!["dB"] };

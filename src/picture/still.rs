@@ -1,8 +1,10 @@
 //! One picture: a plane, or the planes of a volume on one scale.
 
+use super::arrows::arrows;
 use super::faces::Faces;
 use super::frame::Frame;
 use super::gain::Gain;
+use super::overlay::merged;
 use super::planes::{Canvas, NAMES, Through, plane_axes, usual_planes};
 use super::shades::{Ranges, Scale};
 use crate::error::{G, Result};
@@ -15,6 +17,7 @@ pub struct Options {
     /// Its peak, its strongest power and its fastest velocity come from the image, unless they are given below.
     pub ranges: Ranges,
     pub peak: Option<f64>,
+    pub strongest: Option<f64>,
     pub fastest_m_s: Option<f64>,
     pub gain: Option<Gain>,
     /// The point from which the gain's depth is taken.
@@ -33,11 +36,19 @@ pub struct Plane {
     /// These lines end where the image does: some toolkits do not clip them, and none to a sector.
     pub faces_mm: Vec<[f64; 2]>,
     pub ringing_mm: Vec<[f64; 2]>,
+    pub arrows_mm: Vec<[f64; 2]>,
 }
 
-pub fn draw(mut frame: Frame, space: &Space, options: Options) -> Result<(Vec<Plane>, Scale)> {
+/// An `overlay` has the flow on pixels of its own. It also says whether the picture is a volume's.
+pub fn draw(
+    mut frame: Frame,
+    space: &Space,
+    overlay: Option<(Frame, &Space)>,
+    options: Options,
+) -> Result<(Vec<Plane>, Scale, bool)> {
     let largest = |values: &[f64]| greatest(values.iter().copied()).max(f64::MIN_POSITIVE);
-    let mut ranges = Ranges { strongest: largest(frame.power.as_deref().unwrap_or_default()), ..options.ranges };
+    let power = overlay.as_ref().map_or(&frame, |own| &own.0).power.as_deref().unwrap_or_default();
+    let mut ranges = Ranges { strongest: options.strongest.unwrap_or_else(|| largest(power)), ..options.ranges };
     let speckle = options.gain.and_then(|gain| {
         let apex_m = options.apex_m.or_else(|| match &space.arrangement {
             Arrangement::Triangles(triangles, y_m) => triangles.apex().map(|[x_m, z_m]| [x_m, *y_m, z_m]),
@@ -50,6 +61,14 @@ pub fn draw(mut frame: Frame, space: &Space, options: Options) -> Result<(Vec<Pl
     let over_speckle = speckle.map(|speckle| speckle * 10f64.powf(0.55 * ranges.echo_db / 20.0));
     ranges.peak = options.peak.or(over_speckle).unwrap_or_else(|| largest(&frame.echo));
 
+    let both;
+    let (frame, space) = match overlay {
+        Some(overlay) => {
+            (frame, both) = merged((frame, space), overlay)?;
+            (frame, &both)
+        }
+        None => (frame, space),
+    };
     let (canvas, alongs) = (Canvas::new(space)?, usual_planes(space));
     let views = alongs.iter().map(|&along| canvas.view(space, along)).collect::<Result<Vec<_>>>()?;
     let drawn: usize = views.iter().map(|view| view.scan.covered.len()).sum();
@@ -75,10 +94,11 @@ pub fn draw(mut frame: Frame, space: &Space, options: Options) -> Result<(Vec<Pl
             names: plane_axes(along).map(|axis| NAMES[axis]).concat(),
             caption,
             shown: (0..flat.echo.len()).map(|pixel| ranges.shade(flat, pixel)).collect(),
+            arrows_mm: arrows(flat, &view, along, &ranges).into_iter().map(seen).collect(),
             faces_mm: faces.map(seen).collect(),
             ringing_mm: view.across_mm.iter().map(|&across_mm| seen([across_mm, ringing_mm])).collect(),
             view,
         }
     };
-    Ok((alongs.into_iter().zip(views).zip(&flat).map(plane).collect(), ranges.scale(&frame)))
+    Ok((alongs.into_iter().zip(views).zip(&flat).map(plane).collect(), ranges.scale(&frame), canvas.is_volume))
 }

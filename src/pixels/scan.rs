@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::memory;
 use crate::numerics::series::{index_of, spaced};
 use crate::numerics::vector::{bounds, minus};
-use crate::numerics::{greatest, least};
+use crate::numerics::{between, greatest, least};
 
 const WHAT: &str = "the scan conversion";
 
@@ -45,6 +45,29 @@ impl Scan {
             }
         }
         Ok(Self { covered, taps: 8, shares })
+    }
+
+    /// From one grid to another. Each pixel of the first reaches half a step of the second past its ends.
+    pub fn between_grids(from: &Ticks, to: &Ticks) -> Result<Self> {
+        let along: [Vec<_>; 3] = std::array::from_fn(|axis| {
+            let (own, ticks) = (&from.0[axis], &to.0[axis]);
+            let reach = ticks.get(1).map_or(f64::INFINITY, |next| (next - ticks[0]) / 2.0);
+            ticks
+                .iter()
+                .map(|&tick| (tick >= own[0] - reach && tick < own[own.len() - 1] + reach).then(|| between(own, tick)))
+                .collect()
+        });
+        let (mut covered, taps) = (memory::filled(WHAT, to.count(), false)?, if from.0[1].len() > 1 { 8 } else { 4 });
+        let mut shares = memory::reserved(WHAT, taps * to.count())?;
+        for (index, is_covered) in covered.iter_mut().enumerate() {
+            let cell = to.cell(index);
+            let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(|axis| along[axis][cell[axis]]) else { continue };
+            *is_covered = true;
+            for [x, y, z] in (0..taps).map(|corner| [x[corner & 1], y[corner >> 2], z[corner >> 1 & 1]]) {
+                shares.push((from.index([x.0, y.0, z.0]) as u32, (x.1 * y.1 * z.1) as f32));
+            }
+        }
+        Ok(Self { covered, taps, shares })
     }
 
     /// Whether the image may leave some of the drawn pixels bare.

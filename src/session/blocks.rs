@@ -2,28 +2,48 @@
 
 use std::ops::Range;
 
+use num_complex::{Complex32, Complex64};
+
+use super::products::{Filtered, Products};
 use super::run::{OpenBlock, Run};
-use crate::backend::{Block, Estimate, Source, Stage};
-use crate::beamform::batch::batches;
-use crate::beamform::output::{self, Target};
+use crate::backend::{Block, Flow, Stage};
+use crate::beamform::output::Target;
 use crate::channel::dropped;
 use crate::delays::layers::Layers;
 use crate::error::Result;
-use crate::flow::clutter::Designer;
-use crate::flow::velocity;
-use crate::memory;
-use crate::model::{Blocks, Ensemble, Product};
+use crate::flow::aliasing::{self, Rough};
+use crate::flow::clutter::{Designer, Signals};
+use crate::flow::courses::Courses;
+use crate::flow::order::Head;
+use crate::flow::pool::Pool;
+use crate::model::{Blocks, Ensemble, Filter, Plan, Product};
+use crate::{memory, motion};
 
-/// Takes each block through the stages. A stage on summed frames is called between `sum_block` and `remove_clutter`. One
-/// that changes them must also rule out `Schedule::starts_covariance`, and mind that blocks may share their sums.
+/// A filter that chooses its order looks at about this many values of a block, and at so many pixels at least and at most.
+const SAMPLED_VALUES: usize = 1 << 18;
+const SAMPLED_PIXELS: [usize; 2] = [512, 4096];
+/// The echo of a skull that moves reaches this many wavelengths under it.
+const SKULL_ECHO: f64 = 3.0;
+/// The shots of a block are kept apart for the blood's motion between them only if their images take no more bytes than this.
+const MOST_APART_BYTES: usize = 4 << 30;
+
+/// Takes each block through the stages.
 pub fn make(run: &mut Run, ensemble: &Ensemble, image: &mut Target) -> Result<()> {
-    let schedule = Schedule::prepare(run, ensemble, image)?;
-    let mut designer = Designer::new(*ensemble);
+    let plan = &run.prepared.scene.plan;
+    let ensemble = &ensemble.settled(plan.grains(), ensemble.blocks(run.request.frames.count).length);
+    let (schedule, mut designer) = (Schedule::prepare(run, ensemble, image)?, Designer::new(*ensemble));
+    let pool = (schedule.shots > 0 || plan.product.is_velocity())
+        .then(|| aliasing::pool(plan, run.prepared.resources))
+        .transpose()?;
+    let mut products = Products::new(ensemble, schedule.blocks, schedule.batch, pool.as_ref());
     for index in 0..schedule.count {
         let block = sum_block(run, &schedule, index)?;
-        remove_clutter(run, &schedule, index, block, &mut designer)?;
-        deliver(run, &schedule, index, block, image)?;
+        let (block, has_moved) = undo_motion(run, &schedule, index, block)?;
+        remove_clutter(run, &schedule, index, (block, has_moved), &mut designer)?;
+        let rough = compound(run, &schedule, block, pool.as_ref())?;
+        products.deliver(run, index, Filtered { block, has_moved, rough }, image)?;
     }
+    run.findings.warnings.extend(products.warning(plan));
     Ok(())
 }
 
@@ -38,6 +58,8 @@ struct Schedule<'a> {
     bone_for_each_block: bool,
     /// Blocks that overlap share their sums, unless each has a bone of its own.
     shares_sums: bool,
+    /// How many shots are summed and filtered apart, each into images of its own after the block's. Most often none are.
+    shots: usize,
     /// Whether each frame was recorded.
     recorded: Vec<bool>,
 }
@@ -49,10 +71,18 @@ impl<'a> Schedule<'a> {
         let (blocks, pixels) = (ensemble.blocks(frames.count), plan.scan.pixels());
         let (length, count) = (blocks.length, blocks.count_for(plan.product));
         let bone_for_each_block = run.bone_changes() && !run.bone_moves();
-        let shares_sums = count > 1 && blocks.step < length && !bone_for_each_block;
+        let shots = run.prepared.scene.traces.shots.len();
+        let may_part = ensemble.fires_evenly && plan.has_angles() && shots * length * pixels <= MOST_APART_BYTES / 8;
+        let shots = if may_part || plan.product == Product::Vector { shots } else { 0 };
+        let shares_sums = count > 1 && blocks.step < length && !bone_for_each_block && shots == 0;
         let batch = run.batch(length);
-        run.reserve(batch, if shares_sums { 2 * length } else { length })?;
-        run.backend.reserve_flow(length, ensemble.vectors(length), ensemble.singular_values().is_some())?;
+        run.reserve(batch, (1 + shots + usize::from(shares_sums)) * length)?;
+        run.shots_apart = (shots > 0).then_some(length);
+        run.backend.reserve_flow(
+            length,
+            if ensemble.chooses() { 0 } else { ensemble.vectors(length) },
+            ensemble.singular_values(length).is_some(),
+        )?;
         let planes = |wanted: bool, what| wanted.then(|| memory::reserved(what, count * pixels)).transpose();
         // Where the image stays on the device, its power comes to the host only for a detailed report.
         let stays = image.resident().is_some() && !run.request.detailed;
@@ -64,7 +94,7 @@ impl<'a> Schedule<'a> {
             &recorded,
             "They are left out of the clutter filter and the flow, which is noisier for it, and 0 where too few remain.",
         );
-        Ok(Self { ensemble, blocks, count, batch: batch.frames, bone_for_each_block, shares_sums, recorded })
+        Ok(Self { ensemble, blocks, count, batch: batch.frames, bone_for_each_block, shares_sums, shots, recorded })
     }
 
     /// Where a block lies among the back end's images.
@@ -72,6 +102,7 @@ impl<'a> Schedule<'a> {
         let (own, length) = (self.blocks.frames_of(index), self.blocks.length);
         Block {
             count: length,
+            ring: 0,
             first: if self.shares_sums { own.start % length } else { 0 },
             filtered: if self.shares_sums { length } else { 0 },
             recorded: self.recorded[own].iter().filter(|&&recorded| recorded).count(),
@@ -79,11 +110,16 @@ impl<'a> Schedule<'a> {
         }
     }
 
+    /// Where each of its shots lies, if they are apart.
+    fn shots_of(&self, block: Block) -> impl Iterator<Item = Block> + use<> {
+        (1..=self.shots).map(move |shot| block.at(shot * block.count))
+    }
+
     /// Whether a block's covariance is begun as its batches are summed. A GPU has time for most of it while it waits
     /// for the later frames.
     fn starts_covariance(&self, block: Block) -> bool {
-        let is_wanted = self.ensemble.singular_values().is_some_and(|wanted| wanted > 0);
-        is_wanted && !self.shares_sums && block.recorded == block.count
+        let is_wanted = self.ensemble.singular_values(block.count).is_some_and(|wanted| wanted > 0);
+        is_wanted && !self.shares_sums && self.shots == 0 && block.recorded == block.count
     }
 }
 
@@ -93,6 +129,9 @@ fn sum_block(run: &mut Run, schedule: &Schedule, index: usize) -> Result<Block> 
     if schedule.bone_for_each_block {
         run.placing = Some(index);
     }
+    // A head that has left the table behind has all of the block summed anew.
+    let shares = schedule.shares_sums && index > 0 && run.new_table(own.start, true).is_none();
+    run.following.is_due = (!shares).then_some(schedule.shares_sums);
     if run.prepared.refiner.is_some() {
         run.open_block = Some(OpenBlock { frames: own.clone(), recorded: schedule.recorded[own.clone()].into() });
     }
@@ -103,10 +142,7 @@ fn sum_block(run: &mut Run, schedule: &Schedule, index: usize) -> Result<Block> 
         run.backend.start_covariance(block, part.clone())?;
         block.started = part.end;
     }
-    let first = match index.checked_sub(1) {
-        Some(before) if schedule.shares_sums => schedule.blocks.frames_of(before).end,
-        _ => own.start + block.started,
-    };
+    let first = if shares { schedule.blocks.frames_of(index - 1).end } else { own.start + block.started };
     sum(run, schedule, first..own.end, |frame| block.image_of(frame - own.start))?;
     Ok(block)
 }
@@ -122,88 +158,105 @@ fn sum(run: &mut Run, schedule: &Schedule, frames: Range<usize>, image_of: impl 
         run.sum(loaded.clone(), image_of(first))?;
         first = loaded.end;
     }
-    frames.filter(|&frame| !recorded[frame]).try_for_each(|frame| run.backend.clear(image_of(frame)))
+    let images = frames.filter(|&frame| !recorded[frame]).map(image_of);
+    images
+        .flat_map(|image| (0..=schedule.shots).map(move |shot| shot * ring + image))
+        .try_for_each(|image| run.backend.clear(image))
 }
 
-/// Takes a block's envelope, and then filters it.
+/// Gives the block as it lies once its frames are where the head was, and compounded if its shots are apart, and whether the
+/// head has moved.
+fn undo_motion(run: &mut Run, schedule: &Schedule, index: usize, block: Block) -> Result<(Block, bool)> {
+    let parts = if schedule.shots > 0 { Vec::from_iter(schedule.shots_of(block)) } else { vec![block] };
+    // The skull's echo is so strong that the errors of resampling it would take more singular vectors than its motion does.
+    let holds_skull = schedule.ensemble.singular_values(block.count).is_some();
+    let has_moved = run.undo_motion(schedule.blocks.frames_of(index), &parts, holds_skull)?;
+    run.backend.mark(Stage::Doppler)?;
+    if schedule.shots > 0 {
+        run.backend.compound(block, schedule.shots, &[])?;
+    }
+    Ok((if has_moved { block.at(block.filtered) } else { block }, has_moved))
+}
+
+/// A block on the back end, as its filter is designed from it.
+struct OfBlock<'a> {
+    backend: &'a mut dyn Flow,
+    block: Block,
+    plan: &'a Plan,
+    layers: Layers<'a>,
+    turn_rad: f64,
+}
+
+impl OfBlock<'_> {
+    /// From one pixel of the sample to the next.
+    fn step(&self) -> usize {
+        let ([rows, columns], [least, most]) = (self.plan.scan.shape(), SAMPLED_PIXELS);
+        let roughly = (rows * columns).div_ceil((SAMPLED_VALUES / self.block.count).clamp(least, most));
+        // A step that has a factor in common with the rows would miss most of them.
+        let step = (roughly..).find(|&step| (2..=step.min(rows)).all(|factor| step % factor > 0 || rows % factor > 0));
+        step.unwrap_or(roughly)
+    }
+}
+
+impl Signals for OfBlock<'_> {
+    fn covariance(&mut self) -> Result<Vec<Complex64>> {
+        self.backend.covariance(self.block)
+    }
+
+    fn sample(&mut self) -> Result<Vec<Complex32>> {
+        self.backend.sample(self.block, self.step())
+    }
+
+    fn head(&self) -> Head {
+        let (plan, layers) = (self.plan, &self.layers);
+        let is_outside = |pixel: usize| {
+            let [x_m, y_m, z_m] = plan.scan.voxel_m(pixel);
+            plan.medium.bone.is_some()
+                && layers.layer_at([x_m, y_m, z_m - SKULL_ECHO * plan.wavelength_m()]) + 1 < layers.speeds_m_s().len()
+        };
+        let mut is_outside = Vec::from_iter((0..plan.scan.pixels()).step_by(self.step()).map(is_outside));
+        // An image that has little of the brain is about the vessels elsewhere.
+        if 5 * is_outside.iter().filter(|&&own| !own).count() < is_outside.len() {
+            is_outside.clear();
+        }
+        Head { turn_rad: self.turn_rad, is_outside }
+    }
+}
+
+/// Takes a block's envelope, and then filters it, or each of its shots.
 fn remove_clutter(
     run: &mut Run,
     schedule: &Schedule,
     index: usize,
-    block: Block,
+    (block, has_moved): (Block, bool),
     designer: &mut Designer,
 ) -> Result<()> {
-    run.backend.mark(Stage::Doppler)?;
     run.backend.mean_envelope(block)?;
-    let recorded = &schedule.recorded[schedule.blocks.frames_of(index)];
-    let values = designer.design(recorded, || run.backend.covariance(block), run.prepared.resources)?;
-    if schedule.shares_sums || designer.filter.keeps || !designer.filter.vectors.is_empty() {
-        run.backend.filter(block, &designer.filter)?;
+    let (recorded, plan) = (&schedule.recorded[schedule.blocks.frames_of(index)], &*run.prepared.scene.plan);
+    let postures = if has_moved && schedule.ensemble.filter != Filter::None { &run.following.block[..] } else { &[] };
+    let courses = Courses::new(&motion::courses(plan, postures)?, recorded)?;
+    let is_unknown = !run.corrects_motion() && plan.medium.bone.is_some();
+    let turn_rad = if is_unknown { f64::INFINITY } else { motion::fastest_turn_rad(plan, postures) };
+    let mut signals = OfBlock { layers: run.image_layers(), backend: run.backend, block, plan, turn_rad };
+    let values = designer.design(recorded, &courses, &mut signals, run.prepared.resources)?;
+    run.backend.reserve_flow(block.count, designer.filter.vectors.len() / block.count, false)?;
+    if block.filtered != block.ring || designer.filter.keeps || !designer.filter.vectors.is_empty() {
+        let whole = (schedule.shots == 0).then_some(block);
+        schedule.shots_of(block).chain(whole).try_for_each(|own| run.backend.filter(own, &designer.filter))?;
     }
+    let (_, orders) = run.findings.clutter.get_or_insert((schedule.ensemble.filter, Vec::new()));
+    memory::push("the clutter filter", orders, designer.order)?;
     let Some(values) = values else { return Ok(()) };
     memory::expect_room("singular values", size_of_val(&values[..]))?;
     memory::push("singular values", run.findings.singular_values.get_or_insert_default(), values)
 }
 
-/// Gives the caller a filtered block's product.
-fn deliver(run: &mut Run, schedule: &Schedule, index: usize, block: Block, image: &mut Target) -> Result<()> {
-    if run.prepared.scene.plan.product == Product::Filtered {
-        deliver_frames(run, schedule, index, block, image)?;
-    } else {
-        deliver_estimate(run, schedule.ensemble, index, block, image)?;
-        if schedule.count > 1 {
-            note_skull(run, schedule.blocks.frames_of(index).start)?;
-        }
-    }
-    if let Some(b_mode) = &mut run.findings.b_mode {
-        b_mode.extend_from_slice(run.backend.fetch_estimate(Estimate::Envelope)?);
-    }
-    Ok(())
-}
-
-fn deliver_frames(run: &mut Run, schedule: &Schedule, index: usize, block: Block, image: &mut Target) -> Result<()> {
-    let (start, mut share) = (schedule.blocks.frames_of(index).start, schedule.blocks.share_of(index));
-    for part in batches(share.len(), schedule.batch) {
-        let frames = share.start + part.start..share.start + part.end;
-        run.download(frames.clone(), block.filtered + frames.start - start, image)?;
-    }
-    share.try_for_each(|frame| note_skull(run, frame))
-}
-
-fn deliver_estimate(run: &mut Run, ensemble: &Ensemble, index: usize, block: Block, image: &mut Target) -> Result<()> {
-    let (plan, simd) = (&run.prepared.scene.plan, run.prepared.resources.tuning.simd);
-    run.backend.estimate_flow(block)?;
-    let rate_hz = ensemble.frame_rate_hz.filter(|_| plan.product == Product::Velocity);
-    let per_radian = |rate_hz| {
-        let mut layers = Layers::above_bone(run.prepared.scene, run.prepared.units);
-        run.set_last_bone(&mut layers);
-        velocity::per_radian(plan, &layers, rate_hz, run.prepared.resources)
-    };
-    let velocity = rate_hz.map(per_radian).transpose()?;
-
-    run.backend.mark(Stage::Download)?;
-    if let Some(array) = image.resident() {
-        // Even where velocity takes its place, power shows whether the block has overflowed.
-        let angles = velocity.as_deref().map(|per_radian| Source::Scaled(Estimate::Angle, per_radian));
-        for source in [Source::Estimate(Estimate::Power)].into_iter().chain(angles) {
-            run.backend.resident()?.deliver(source, array, index)?;
-        }
-    }
-    let Some(powers) = &mut run.findings.power else { return Ok(()) };
-    let power = run.backend.fetch_estimate(Estimate::Power)?;
-    output::check_finite(power)?;
-    powers.extend_from_slice(power);
-    let Target::Host(image) = image else { return Ok(()) };
-    let Some(mut velocity) = velocity else { return image.write(index, power.len(), power, simd).map(drop) };
-    let angles = run.backend.fetch_estimate(Estimate::Angle)?;
-    velocity.iter_mut().zip(angles).for_each(|(velocity, angle)| *velocity *= angle);
-    image.write(index, velocity.len(), &velocity, simd).map(drop)
-}
-
-/// Notes the surfaces of the next image, which begins at `frame`.
-fn note_skull(run: &mut Run, frame: usize) -> Result<()> {
-    let placed = &run.findings.skull_frames;
-    let own = if run.bone_moves() { placed.partition_point(|&placed| placed < frame) } else { usize::MAX };
-    let skull = own.min(placed.len().saturating_sub(1));
-    memory::push("surfaces", &mut run.findings.skull_of_image, skull)
+/// Compounds the filtered shots, if they are apart. Where they were fired evenly it allows for the blood's motion between them,
+/// and gives what that shows of the velocity.
+fn compound(run: &mut Run, schedule: &Schedule, block: Block, pool: Option<&Pool>) -> Result<Option<Vec<Rough>>> {
+    let Some(pool) = pool.filter(|_| schedule.shots > 0) else { return Ok(None) };
+    let measure = || aliasing::between_firings(block, schedule.shots, pool, run.backend);
+    let rough = schedule.ensemble.fires_evenly.then(measure).transpose()?;
+    let turns = rough.as_ref().map_or(Ok(Vec::new()), |rough| aliasing::turns_of_shots(rough, schedule.shots))?;
+    run.backend.compound(block, schedule.shots, &turns).map(|()| rough)
 }

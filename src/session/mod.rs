@@ -1,8 +1,10 @@
 //! A plan that images frames, and the one loop over the stages.
 
 mod blocks;
+mod motion;
 mod needs;
 mod pipeline;
+mod products;
 mod report;
 mod run;
 mod scene;
@@ -20,7 +22,9 @@ use crate::backend::{Footprint, SharedResources};
 use crate::beamform::output::{ImageShape, OwnedImage, Target};
 use crate::error::{Error, Result, Warning, fail};
 use crate::memory;
-use crate::model::{Bone, ChannelData, DeviceArray, Ensemble, Filter, Numbers, Plan, Processor, RefineFrom, Skull};
+use crate::model::{
+    Bone, ChannelData, DeviceArray, Ensemble, Filter, MotionReference, Numbers, Plan, Processor, RefineFrom, Skull,
+};
 use upload::Upload;
 
 /// A plan on its back end. The first image uploads the geometry, and dropping the session frees it.
@@ -31,6 +35,7 @@ pub struct Session {
     ensemble: Ensemble,
     /// None to search each frame.
     surfaces: Result<Arc<[Skull]>>,
+    reference: Option<Arc<MotionReference>>,
     shared: SharedResources,
     upload: Option<Upload>,
 }
@@ -44,7 +49,15 @@ impl Session {
     }
 
     pub(crate) fn of_checked(plan: Arc<Plan>, shared: SharedResources) -> Self {
-        Self { ensemble: plan.ensemble, plan, warnings: Vec::new(), surfaces: Ok(Arc::default()), shared, upload: None }
+        Self {
+            ensemble: plan.ensemble,
+            plan,
+            warnings: Vec::new(),
+            surfaces: Ok(Arc::default()),
+            reference: None,
+            shared,
+            upload: None,
+        }
     }
 
     /// Uses this clutter filter from now on. That needs no upload.
@@ -56,6 +69,11 @@ impl Session {
     pub fn set_surfaces(&mut self, surfaces: Option<&Skull>) {
         let surfaces = surfaces.filter(|_| self.plan.fault.is_none() && self.plan.medium.bone.is_some());
         self.surfaces = surfaces.into_iter().map(|skull| skull.clone().supplied(&self.plan, "surfaces")).collect();
+    }
+
+    /// Measures motion against the reference of an earlier call from now on, or with `None` against each call's first frame.
+    pub fn set_motion_reference(&mut self, reference: Option<Arc<MotionReference>>) {
+        self.reference = reference;
     }
 
     /// Images whole frames of RF, `[frame][transmit][receiver][sample]`.
@@ -97,8 +115,8 @@ impl Session {
         let (plan, ensemble) = (self.plan.clone(), self.ensemble);
         plan.fault.clone().map_or(Ok(()), Err)?;
         let (frames, supplied) = (data.frames(&plan)?, self.surfaces.clone()?);
-        let ensemble = plan.product.is_flow().then_some(&ensemble);
-        work(self, Request { frames: &frames, supplied: &supplied, ensemble, detailed })
+        let (ensemble, reference) = (plan.product.is_flow().then_some(&ensemble), self.reference.clone());
+        work(self, Request { frames: &frames, supplied: &supplied, reference: reference.as_ref(), ensemble, detailed })
     }
 
     /// Runs a request into memory of its own.
@@ -176,7 +194,8 @@ impl Session {
 }
 
 /// Refuses a request that a plan cannot image, and gives the memory that any other takes.
-pub fn shape_of(plan: &Plan, Request { frames, supplied, ensemble, .. }: Request) -> Result<ImageShape> {
+pub fn shape_of(plan: &Plan, Request { frames, supplied, reference, ensemble, .. }: Request) -> Result<ImageShape> {
+    reference.map_or(Ok(()), |reference| reference.check(plan))?;
     if let Some(ensemble) = ensemble {
         ensemble.check(plan.product)?;
         ensemble.check_frames(plan.product, frames.count)?;
@@ -202,8 +221,8 @@ pub fn shape_of(plan: &Plan, Request { frames, supplied, ensemble, .. }: Request
     if source == Some(RefineFrom::Flow) && ensemble.is_none() && !plan.needs_surfaces {
         fail!(
             Value,
-            "`refine_from` is 'flow', but `output_type` is not 'power', 'velocity' or 'filtered'; expected a block to filter. \
-             Refine with one of those, and give its `info.surfaces` back as `surfaces`."
+            "`refine_from` is 'flow', but `output_type` is not one of flow, such as 'power'; expected a block to filter. \
+             Refine with such a one, and give its `info.surfaces` back as `surfaces`."
         );
     }
     Ok(ImageShape::of(plan, frames, ensemble))

@@ -3,7 +3,7 @@
 use crate::beamform::output::ImageShape;
 use crate::error::Error;
 use crate::memory::{megabytes, wanted_bytes, with_mend};
-use crate::model::{Ensemble, Plan};
+use crate::model::{Ensemble, Plan, Product};
 use crate::skull::search::Search;
 
 /// Bytes for each pixel and source in a table, and for each sample of baseband, on the back end that takes most.
@@ -25,10 +25,15 @@ pub fn explain(
     let (pixels, elements) = (plan.scan.pixels(), plan.probe.elements());
     let blocks = ensemble.map(|ensemble| (ensemble, ensemble.blocks(frames)));
     let held_images = blocks.map_or(0, |(ensemble, blocks)| {
-        blocks.length * (1 + usize::from(blocks.step < blocks.length)) + ensemble.vectors(blocks.length)
+        let is_apart = plan.product == Product::Vector || ensemble.fires_evenly && plan.has_angles();
+        let more = if is_apart { plan.transmits.count() } else { usize::from(blocks.step < blocks.length) };
+        blocks.length * (1 + more) + ensemble.vectors(blocks.length)
     });
-    let svd_frames =
-        blocks.filter(|(ensemble, _)| ensemble.singular_values().is_some()).map_or(0, |(_, blocks)| blocks.length);
+    let svd_frames = blocks
+        .filter(|(ensemble, blocks)| {
+            ensemble.settled(plan.grains(), blocks.length).singular_values(blocks.length).is_some()
+        })
+        .map_or(0, |(_, blocks)| blocks.length);
     let searched = Search::of(plan).ok().flatten().map_or(0, |search| search.pixels());
     let product = |factors: &[usize]| factors.iter().fold(1, |all: usize, &factor| all.saturating_mul(factor));
     // A volume holds its voxels, and a small part of its table.

@@ -1,7 +1,7 @@
 //! The order of the stages, written once for both back ends.
 //!
 //! ```text
-//! load -> [ skull -> reverberation -> refine ] -> delays -> sum -> [ stages on summed frames -> clutter ] -> product
+//! load -> [ skull -> reverberation -> refine ] -> delays -> sum -> [ motion -> clutter ] -> product
 //! ```
 //!
 //! This file makes a plan ready and opens and closes each call. `run.rs` has the stages of every frame, and `blocks.rs`
@@ -18,7 +18,7 @@ use crate::channel::{dropped, spectrum};
 use crate::delays::layers::Layers;
 use crate::delays::units::Units;
 use crate::error::{Result, Warning};
-use crate::model::{Frames, Plan, Product, Signal, Skull};
+use crate::model::{Frames, Plan, Pose, Product, Signal, Skull};
 use crate::reverberation::Remover;
 use crate::skull::aberration::Refiner;
 use crate::skull::brain::Gauge;
@@ -62,6 +62,8 @@ pub struct Pipeline {
     gauge: Option<Gauge>,
     resources: Resources,
     backend: Box<dyn Backend>,
+    /// The pose that the pixels of its table have followed.
+    pixels: Option<Pose>,
 }
 
 impl Pipeline {
@@ -94,7 +96,7 @@ impl Pipeline {
             }
             Ok(())
         })?;
-        Ok(Self { scene, units, search, refiner, remover, gauge, resources, backend })
+        Ok(Self { scene, units, search, refiner, remover, gauge, resources, backend, pixels: Some(Pose::default()) })
     }
 
     pub fn signal(&self) -> Signal {
@@ -123,7 +125,7 @@ impl Pipeline {
         let (search, refiner, gauge) = (self.search.as_ref(), self.refiner.as_ref(), self.gauge.as_ref());
         let prepared = Prepared { scene, units, search, refiner, remover: self.remover.as_ref(), gauge, resources };
         let (findings, times) = while_running(&mut *self.backend, request.detailed, |backend| {
-            let mut run = Run::new(prepared, backend, request);
+            let mut run = Run::new(prepared, backend, request, &mut self.pixels);
             let has_resident = request.frames.resident.or(image.resident()).is_some();
             if has_resident {
                 run.backend.resident()?.open()?;
@@ -133,6 +135,7 @@ impl Pipeline {
                 None if scene.plan.product == Product::Times => run.times(image)?,
                 None => run.frames(image)?,
             }
+            run.report_motion()?;
             if has_resident {
                 run.backend.mark(Stage::Download)?;
                 let delivered = run.backend.resident()?.close(request.frames)?;

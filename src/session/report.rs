@@ -6,7 +6,7 @@ use super::run::Findings;
 use crate::backend::StageTimes;
 use crate::error::{Result, Warning};
 use crate::memory;
-use crate::model::{Paths, Plan, Skull};
+use crate::model::{Filter, MotionReference, Paths, Plan, Pose, Skull};
 
 /// An image's size, and what its call found.
 #[derive(Debug)]
@@ -37,6 +37,17 @@ pub struct Info {
     pub b_mode: Option<Vec<f32>>,
     /// With an SVD filter, the singular values that it found in each block, from the strongest.
     pub singular_values: Option<Vec<Vec<f64>>>,
+    /// With flow, the filter that was taken, and its order in each block: a polynomial's degree, or else how many vectors
+    /// it removed.
+    pub clutter: Option<(Filter, Vec<usize>)>,
+    /// Beside vectors, the angle in radians between each pixel's flow and its beam.
+    pub flow_angles: Option<Vec<f32>>,
+    /// If motion is corrected, how far the brain has moved in each frame where that could be measured.
+    pub motion: Option<Vec<Option<Pose>>>,
+    /// What that was measured against.
+    pub motion_reference: Option<Arc<MotionReference>>,
+    /// Whether its pixels have a y.
+    pub(crate) is_volume: bool,
     /// Beside an image of times, the weight of each.
     pub weights: Option<Vec<f32>>,
     /// What the user should be warned of, in order.
@@ -57,6 +68,11 @@ impl Info {
             power,
             b_mode,
             singular_values,
+            clutter: findings.clutter,
+            flow_angles: findings.flow_angles,
+            motion: findings.motion,
+            motion_reference: findings.reference,
+            is_volume: plan.is_volume(),
             weights,
             warnings,
         })

@@ -6,20 +6,24 @@
 //! | skull, reverberation and refine | [`Run::delays`], by way of `skull.rs` |
 //! | delays | [`Run::delays`] |
 //! | sum | [`Run::sum`] |
-//! | the stages on summed frames, and clutter | `blocks::make` |
-//! | product | [`Run::download`], and `blocks.rs` for flow |
+//! | motion | [`Run::sum`] measures it, by way of `motion.rs`, and `blocks::make` or [`Run::frames`] undoes it |
+//! | clutter | `blocks::make` |
+//! | product | [`Run::download`], and `products.rs` for flow |
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use crate::backend::{Backend, Batch, Layering, Resources, Scene, Source, Stage, StageTimes, ViewId};
+use super::motion::Following;
+use crate::backend::{Backend, Batch, Block, Layering, Resources, Scene, Source, Stage, StageTimes, ViewId};
 use crate::beamform::batch::{self, batches};
 use crate::beamform::output::Target;
+use crate::channel::dropped;
 use crate::delays::layers::Layers;
 use crate::delays::units::Units;
 use crate::error::{Result, Warning};
 use crate::interrupt;
 use crate::memory;
-use crate::model::{Ensemble, Frames, Product, Refine, Skull, Weights};
+use crate::model::{Ensemble, Filter, Frames, MotionReference, Pose, Product, Refine, Skull, Weights};
 use crate::reverberation::Remover;
 use crate::skull::aberration::Refiner;
 use crate::skull::brain::Gauge;
@@ -41,8 +45,16 @@ pub struct Findings {
     pub b_mode: Option<Vec<f32>>,
     /// Each block's, if the filter has found any.
     pub singular_values: Option<Vec<Vec<f64>>>,
-    /// The warning of frames that were left out.
+    /// The filter of flow, and its order in each block.
+    pub clutter: Option<(Filter, Vec<usize>)>,
+    /// Beside vectors, each pixel's angle between its flow and its beam.
+    pub flow_angles: Option<Vec<f32>>,
+    /// The brain's pose in each frame where it was measured, and what that was measured against.
+    pub motion: Option<Vec<Option<Pose>>>,
+    pub reference: Option<Arc<MotionReference>>,
+    /// The warning of frames that were left out, and any others.
     pub dropped: Option<Warning>,
+    pub warnings: Vec<Warning>,
     /// The weights beside an image of times.
     pub weights: Option<Vec<f32>>,
     /// Pixels that were too bright for int32.
@@ -58,6 +70,8 @@ pub struct Request<'a> {
     pub frames: &'a Frames<'a>,
     /// No surfaces, one set for all frames, or one for each frame or block.
     pub supplied: &'a [Skull],
+    /// What motion is measured against, if not the first frame.
+    pub reference: Option<&'a Arc<MotionReference>>,
     /// The filter and blocks, if the product has them.
     pub ensemble: Option<&'a Ensemble>,
     /// Whether it wants what takes time to give: the stages' times, the weights, the envelope of flow and the brain's
@@ -100,6 +114,11 @@ pub struct Run<'a> {
     pub placing: Option<usize>,
     pub open_block: Option<OpenBlock>,
     pub unjudged: Option<Unjudged>,
+    pub following: Following<'a>,
+    /// The pose that the pixels of the back end's table have followed, unless making that has failed. It outlasts the call.
+    pub pixels: &'a mut Option<Pose>,
+    /// If each shot is summed alone, how many images lie between those of two, and before the first.
+    pub shots_apart: Option<usize>,
     /// Whether the only frame was searched, and its table made, as it was loaded.
     is_searched: bool,
     /// Or else its skull and that one's rivals, if they were found then and their frame waits to be cleaned or refined.
@@ -110,7 +129,12 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(prepared: Prepared<'a>, backend: &'a mut dyn Backend, request: Request<'a>) -> Self {
+    pub fn new(
+        prepared: Prepared<'a>,
+        backend: &'a mut dyn Backend,
+        request: Request<'a>,
+        pixels: &'a mut Option<Pose>,
+    ) -> Self {
         Self {
             prepared,
             backend,
@@ -119,6 +143,9 @@ impl<'a> Run<'a> {
             placing: prepared.scene.plan.medium.bone.as_ref().map(|_| 0),
             open_block: None,
             unjudged: None,
+            following: Following::default(),
+            pixels,
+            shots_apart: None,
             is_searched: false,
             unrefined: None,
             reserved: Batch { frames: 0, interleaved: false },
@@ -133,6 +160,10 @@ impl Run<'_> {
     pub fn frames(&mut self, image: &mut Target) -> Result<()> {
         let (frames, batch) = (self.request.frames, self.batch(self.request.frames.count));
         self.reserve(batch, batch.frames)?;
+        if self.corrects_motion() {
+            self.following.first_recorded =
+                dropped::recorded(frames, self.backend)?.iter().position(|&own| own).unwrap_or(frames.count);
+        }
         let mut unfetched = None;
         for range in batches(frames.count, batch.frames) {
             // The device sums the last batch while the host stages this one.
@@ -140,7 +171,13 @@ impl Run<'_> {
             if let Some(earlier) = unfetched.replace(range.clone()) {
                 self.download(earlier, 0, image)?;
             }
-            self.sum(range, 0)?;
+            self.following.is_due = Some(false);
+            self.sum(range.clone(), 0)?;
+            if self.corrects_motion() {
+                let alone = Block { count: 1, ring: 0, first: 0, filtered: 0, recorded: 1, started: 0 };
+                self.undo_motion(range.clone(), &[alone], false)?;
+                self.note_skull(range.start)?;
+            }
         }
         unfetched.map_or(Ok(()), |last| self.download(last, 0, image))
     }
@@ -194,7 +231,8 @@ impl Run<'_> {
         let (prepared, request, mut early) = (self.prepared, self.request, None);
         let counts = self.backend.load_and_search(request.frames, &mut |backend| {
             let mut layers = Layers::of_new_frame(prepared.scene, prepared.units);
-            let mut run = Run::new(prepared, backend, request);
+            let mut pixels = Some(Pose::default());
+            let mut run = Run::new(prepared, backend, request, &mut pixels);
             let mut found = run.skull(&mut layers, 0, 0)?;
             let wants = |(skull, _): &(Skull, _)| prepared.refiner.is_some_and(|refiner| refiner.wants(skull, true));
             let unrefined = found.take_if(|found| prepared.remover.is_some() || wants(found));
@@ -224,11 +262,14 @@ impl Run<'_> {
         {
             is_kept = Some(self.refine(refiner, (skull, rivals_m), &mut layers, slot)?);
         }
-        self.tabulate(&mut layers, found.map(|(skull, _)| skull), frame, slot, is_kept)
+        let skull = found.map(|(skull, _)| skull);
+        self.following.anchor =
+            skull.as_ref().filter(|_| self.corrects_motion()).map(|own| (own.clone(), self.following.table.skull));
+        self.tabulate(&mut layers, skull, frame, slot, is_kept)
     }
 
     /// Keeps a frame's skull, and makes the image's delays through it. `is_kept` is what became of its refinement.
-    fn tabulate(
+    pub fn tabulate(
         &mut self,
         layers: &mut Layers,
         skull: Option<Skull>,
@@ -247,27 +288,43 @@ impl Run<'_> {
         });
         match self.prepared.scene.plan.product {
             Product::Times => self.backend.export_times(&layers.image_columns()?, &layering)?,
-            _ => self.backend.make_table(ViewId::Image, &layers.image_columns()?, &layering)?,
+            _ => self.make_image_table(layers, &layering)?,
         }
         // No table waits for this, so it is done while a GPU makes one.
         self.note_clipping(frame)
     }
 
     /// Sums the frames that are loaded into the back end's images from `first_image` on, with new delays for each that
-    /// has a skull of its own.
+    /// has a skull of its own, or whose head has moved.
     pub fn sum(&mut self, loaded: Range<usize>, first_image: usize) -> Result<()> {
+        self.follow(loaded.clone())?;
         let together = if self.bone_moves() { 1 } else { loaded.len() };
         for slots in batches(loaded.len(), together) {
             interrupt::check()?;
             let frame = loaded.start + slots.start;
             let turn = if self.bone_moves() { Some(frame) } else { self.placing.take() };
+            let moved = self.following.is_due.take().and_then(|shares_sums| self.new_table(frame, shares_sums));
+            self.following.table = moved.unwrap_or(self.following.table);
             if let Some(turn) = turn.filter(|_| !self.is_searched) {
                 self.delays(frame, slots.start, turn)?;
-            } else if let Some((remover, skull)) = self.prepared.remover.zip(self.findings.skulls.last()) {
-                remover.remove(self.prepared.scene, skull, slots.start, self.backend)?;
+            } else {
+                if moved.is_some()
+                    || self.prepared.scene.plan.patch_layout().is_some()
+                        && *self.pixels != Some(self.following.table.brain)
+                {
+                    self.move_table(frame, slots.start)?;
+                }
+                if let Some((remover, skull)) = self.prepared.remover.zip(self.findings.skulls.last()) {
+                    remover.remove(self.prepared.scene, skull, slots.start, self.backend)?;
+                }
             }
+            self.take_reference(loaded.clone(), slots.start)?;
             self.backend.mark(Stage::Summation)?;
-            self.backend.sum(slots.clone(), first_image + slots.start)?;
+            match self.shots_apart {
+                Some(stride) => self.backend.sum_apart(slots.clone(), stride + first_image + slots.start, stride)?,
+                None => self.backend.sum(slots.clone(), first_image + slots.start)?,
+            }
+            self.note_table(frame..frame + slots.len());
             self.judge()?;
         }
         Ok(())
@@ -318,8 +375,9 @@ impl Run<'_> {
 impl Run<'_> {
     /// For runs of `count` frames.
     pub fn batch(&self, count: usize) -> Batch {
-        // Frames are cleaned one by one.
-        let count = if self.prepared.remover.is_some() { 1 } else { count };
+        // Frames are cleaned one by one, and those that make no flow are moved so.
+        let is_alone = self.prepared.remover.is_some() || self.request.ensemble.is_none() && self.corrects_motion();
+        let count = if is_alone { 1 } else { count };
         let may_interleave = self.backend.interleaves_frames() && !self.bone_moves();
         batch::choose(self.prepared.scene, count, may_interleave, self.request.frames.resident.is_some())
     }
@@ -333,7 +391,7 @@ impl Run<'_> {
         let is_one_image = self.request.frames.count == 1
             && self.request.ensemble.is_none()
             && self.prepared.scene.plan.product != Product::Times;
-        is_one_image && self.searches() && !self.always_refines()
+        is_one_image && self.searches() && !self.always_refines() && !self.corrects_motion()
     }
 
     fn always_refines(&self) -> bool {
@@ -364,6 +422,14 @@ impl Run<'_> {
         let Some(skull) = skull else { return Ok(()) };
         memory::push("surfaces", &mut self.findings.skulls, skull)?;
         memory::push("surfaces", &mut self.findings.skull_frames, frame)
+    }
+
+    /// Notes the surfaces of the next image, which begins at `frame`.
+    pub fn note_skull(&mut self, frame: usize) -> Result<()> {
+        let placed = &self.findings.skull_frames;
+        let own = if self.bone_moves() { placed.partition_point(|&placed| placed < frame) } else { usize::MAX };
+        let skull = own.min(placed.len().saturating_sub(1));
+        memory::push("surfaces", &mut self.findings.skull_of_image, skull)
     }
 
     pub fn set_last_bone(&self, layers: &mut Layers) {

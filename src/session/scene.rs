@@ -7,7 +7,7 @@ use crate::beamform::views::{self, aperture};
 use crate::delays::units::{Units, delay_scale};
 use crate::delays::{array, firing, geometry_of, speed_map};
 use crate::error::Result;
-use crate::model::{Paths, Plan, Signal, Window};
+use crate::model::{Paths, Plan, Product, Signal, Window};
 use crate::reverberation::Remover;
 use crate::skull::aberration::Refiner;
 use crate::skull::search::Search;
@@ -31,7 +31,9 @@ pub fn build(
 
     let [outer, inner, brain, stars] = skull_views(plan, units, search, refiner, remover.is_some())?;
     let ends = [element_order[0], element_order[elements.len() - 1]].map(|end| [elements[end].x, elements[end].z]);
-    let views = [views::image(plan, geometry.image_tiles(plan, units, ends)?), outer, inner, brain, stars];
+    let (image, [tissue, face]) = (views::image(plan, geometry.image_tiles(plan, units, ends)?), views::patches(plan));
+    let rays = views::stars(plan, image.aperture, plan.product == Product::Vector || plan.patch_layout().is_some());
+    let views = [image, outer, inner, brain, tissue, face, stars, rays];
 
     let shots = plan.shots();
     let (wave_delays, mut waves) = firing::waves(plan, signal, &shots, &element_order)?;

@@ -47,7 +47,7 @@ impl FlowFrames for Rounds<'_> {
 
 impl Run<'_> {
     /// Takes the supplied skull of this `turn`, or finds that of the frame in `slot`. It gives the rivals of an inner face
-    /// too.
+    /// too. One that is supplied for all frames is the reference's, and goes along with the head.
     pub(super) fn skull(
         &mut self,
         layers: &mut Layers,
@@ -59,6 +59,7 @@ impl Run<'_> {
         }
         let supplied = self.request.supplied;
         match (supplied.get(turn).or(supplied.first()), self.prepared.search) {
+            (Some(skull), _) if supplied.len() == 1 => Ok(Some((skull.moved(&self.following.table.skull), Vec::new()))),
             (Some(skull), _) => Ok(Some((skull.clone(), Vec::new()))),
             (None, Some(search)) => {
                 self.backend.mark(Stage::Surfaces)?;

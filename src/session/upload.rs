@@ -105,6 +105,7 @@ impl Upload {
         self.warn_of_device(warnings);
         warnings.extend(findings.dropped.clone().filter(|_| !is_trial));
         self.verdict.warn(&self.plan, findings.skull_frames.iter().copied().zip(&findings.skulls), warnings);
+        warnings.extend(findings.warnings.iter().cloned());
         if findings.saturated > 0 {
             let message = format!(
                 "{} pixels are over 2147483647, the most that int32 holds. Set `output_type` to 'single'.",

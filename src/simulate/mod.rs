@@ -17,7 +17,6 @@ mod vessel;
 
 pub use clock::Clock;
 pub use moments::Moments;
-pub use motion::Posture;
 pub use phantom::{Phantom, Scatterer};
 pub use scene::{Scene, record};
 pub use vessel::Vessel;

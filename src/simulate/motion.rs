@@ -7,10 +7,9 @@
 use std::ops::Range;
 
 use crate::error::Result;
-use crate::model::Pose;
-use crate::numerics::greatest_at;
-use crate::numerics::vector::distance;
-use crate::{interrupt, memory};
+use crate::interrupt;
+use crate::model::Posture;
+use crate::numerics::Pivoted;
 
 /// The most keys that some moments share.
 const MOST_KEYS: usize = 32;
@@ -18,13 +17,6 @@ const MOST_KEYS: usize = 32;
 const LEFT: f64 = 1e-9;
 /// The process's rms wavenumber, over that of an echo at the centre frequency.
 const BREADTH: f64 = 0.7;
-
-/// Where the skull lies, and where the brain does.
-#[derive(Clone, Copy, Default)]
-pub struct Posture {
-    pub skull: Pose,
-    pub brain: Pose,
-}
 
 /// A posture that is simulated, with its share of each of some moments.
 pub struct Key {
@@ -53,31 +45,10 @@ pub fn blend(
 /// There are none if it would take more than the `most`.
 fn keys(postures: &[Posture], most: usize, corners_m: &[[f64; 3]], wavelength_m: f64) -> Result<Option<Vec<Key>>> {
     let wavenumber = BREADTH * 4.0 * std::f64::consts::PI / wavelength_m;
-    let likeness = |one: &Posture, other: &Posture| {
-        let apart = |&corner: &[f64; 3]| {
-            distance(one.skull.moves(corner), other.skull.moves(corner)).powi(2)
-                + distance(one.brain.moves(corner), other.brain.moves(corner)).powi(2)
-        };
-        (-corners_m.iter().map(apart).sum::<f64>() / corners_m.len() as f64 * wavenumber.powi(2) / 2.0).exp()
+    let likeness = |one: usize, other: usize| postures[one].likeness(&postures[other], corners_m, wavenumber);
+    let Pivoted { pivots, mut columns, is_whole: true } = Pivoted::new(postures.len(), likeness, most, LEFT)? else {
+        return Ok(None);
     };
-    let mut left = memory::filled("the motion", postures.len(), 1.0)?;
-    let (mut pivots, mut columns) = (Vec::new(), Vec::<Vec<f64>>::new());
-    loop {
-        let (pivot, variance) = greatest_at(left.iter().copied());
-        if variance <= LEFT {
-            break;
-        } else if pivots.len() == most {
-            return Ok(None);
-        }
-        let entry = |(moment, posture)| {
-            let known: f64 = columns.iter().map(|column| column[moment] * column[pivot]).sum();
-            (likeness(posture, &postures[pivot]) - known) / variance.sqrt()
-        };
-        let column = memory::collected("the motion", postures.iter().enumerate().map(entry))?;
-        left.iter_mut().zip(&column).for_each(|(left, entry)| *left -= entry * entry);
-        pivots.push(pivot);
-        columns.push(column);
-    }
     // Back substitution turns the factor into the shares.
     for key in (0..pivots.len()).rev() {
         let (earlier, own) = columns.split_at_mut(key);
@@ -96,14 +67,13 @@ mod tests {
     use num_complex::Complex64;
 
     use super::*;
+    use crate::model::Pose;
 
     #[test]
     fn a_blend_gives_the_phase_of_an_echo_to_80_db() {
         let (wavelength_m, place_m) = (6e-4, [5e-3, 0.0, 0.03]);
         let pose = |time: f64| Pose::new([1e-3 * time, 0.0, 1.5e-4 * (20.0 * time).sin(), 0.01 * time, 0.0, 0.0]);
-        let postures = Vec::from_iter(
-            (0..2000).map(|k| pose(f64::from(k) / 2000.0)).map(|own| Posture { skull: own, brain: own }),
-        );
+        let postures = Vec::from_iter((0..2000).map(|k| pose(f64::from(k) / 2000.0)).map(Posture::rigid));
         let echo = |posture: &Posture| {
             Complex64::cis(4.0 * std::f64::consts::PI * posture.brain.moves(place_m)[2] / wavelength_m)
         };

@@ -123,7 +123,7 @@ impl Gauge {
         }
         let step_m = (bottom_m - top_m) / (ROWS - 1) as f64;
         let row_m = |row: usize| self.columns_m.iter().map(move |&[x_m, y_m]| [x_m, y_m, top_m + row as f64 * step_m]);
-        backend.place_stars(&units.stars(&Vec::from_iter((0..ROWS).flat_map(row_m))))?;
+        backend.place(ViewId::Stars, &units.stars(&Vec::from_iter((0..ROWS).flat_map(row_m))))?;
         backend.make_table(ViewId::Stars, &[], layering)?;
         let echoes = backend.star_echoes(slot..slot + 1, STARS)?;
         let (elements, sum) = (self.signs.len(), |echoes| self.sums(echoes));

@@ -267,6 +267,9 @@ pub fn every_path() -> Vec<Inputs<'static>> {
             .with("EnsembleLength", number(70.0))
             .with("ClutterOrder", axis(2, 2.0, 9.0)),
         run.with("OutputType", text("filtered")).with("ClutterOrder", number(10.0)).with("EnsembleStep", number(13.0)),
+        waves.clone().layered().with("OutputType", text("vector")).with("PulseRepetitionFrequency", number(3e3)),
+        waves.clone().with("RfData", receding_speckle(19, 3, 9)).with("MotionCorrection", text("rigid")),
+        waves.clone().layered().with("RfData", receding_speckle(19, 3, 17)).with("OutputType", text("power")),
         waves.with("OutputType", text("velocity")).with("FrameRate", number(1e3)).with("ClutterFilter", text("svd")),
     ]
 }
@@ -301,6 +304,16 @@ pub fn changing_speckle(elements: usize, waves: usize, frames: usize) -> Value<'
     let mut random = Random(8);
     let mut frame = |_| Vec::from_iter((0..403).map(|_| random.below(4001) as f64 - 2000.0)).repeat(elements * waves);
     doubles(&[403, elements, waves, frames], Vec::from_iter((0..frames).flat_map(&mut frame)))
+}
+
+/// The same of a head that moves away by a tenth of a sample in each of some frames.
+pub fn receding_speckle(elements: usize, waves: usize, frames: usize) -> Value<'static> {
+    let mut random = Random(9);
+    let echoes = Vec::from_iter((0..403).map(|_| random.below(4001) as f64 - 2000.0));
+    let pulse = |lag: f64| (-0.5 * (lag / 2.4).powi(2)).exp() * (std::f64::consts::FRAC_PI_2 * lag).cos();
+    let at = |time: f64| (0..).zip(&echoes).map(|(k, echo)| echo * pulse(time - f64::from(k))).sum::<f64>();
+    let frame = |frame: usize| Vec::from_iter((0..403).map(|k| at(f64::from(k) - 0.1 * frame as f64)));
+    doubles(&[403, elements, waves, frames], (0..frames).flat_map(|own| frame(own).repeat(elements * waves)))
 }
 
 /// Doubles with the echoes of two flat faces, for `Inputs::searching`.

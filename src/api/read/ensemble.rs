@@ -4,12 +4,13 @@ use crate::api::input::Input;
 use crate::api::setting::Setting;
 use crate::api::settings::Settings;
 use crate::error::{G, Result, fail};
-use crate::model::{Ensemble, Filter, Plan, Product, Unit};
+use crate::model::{Ensemble, Filter, Plan, Product, Unit, Value};
 
 const RATES: [Setting; 2] = [Setting::FrameRate, Setting::PulseRepetitionFrequency];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Kind {
+    Auto,
     None,
     Polynomial,
     Svd,
@@ -20,7 +21,7 @@ enum Kind {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct EnsembleSettings {
     kind: Option<Kind>,
-    /// `[low, high]`, with no `high` for one number.
+    /// `[low, high]`, with no `high` for one number. There is none for 'auto'.
     order: Option<(usize, Option<usize>)>,
     cutoff_hz: Option<f64>,
     length: Option<usize>,
@@ -28,6 +29,8 @@ pub struct EnsembleSettings {
     burst: Option<usize>,
     /// A bad rate is an error only where one is needed.
     rate_hz: Option<Result<f64>>,
+    /// Whether it was given as a rate of firings.
+    fires_evenly: bool,
 }
 
 impl EnsembleSettings {
@@ -44,19 +47,25 @@ impl EnsembleSettings {
         if !plan.product.is_flow() {
             return Ok(Self::default());
         }
-        let kinds =
-            [("none", Kind::None), ("polynomial", Kind::Polynomial), ("svd", Kind::Svd), ("highpass", Kind::HighPass)];
+        let kinds = [
+            ("auto", Kind::Auto),
+            ("none", Kind::None),
+            ("polynomial", Kind::Polynomial),
+            ("svd", Kind::Svd),
+            ("highpass", Kind::HighPass),
+        ];
         let frames = |setting, old, least, meaning| {
             read(settings, setting, old, |input| input.whole(least, Ensemble::LONGEST, meaning))
         };
         let has_rate = RATES.iter().any(|&setting| settings.decide(setting));
         Ok(Self {
             kind: read(settings, Setting::ClutterFilter, self.kind, |input| input.choice(&kinds))?,
-            order: read(settings, Setting::ClutterOrder, self.order, order)?,
+            order: read(settings, Setting::ClutterOrder, Some(self.order), order)?.flatten(),
             cutoff_hz: read(settings, Setting::ClutterCutoff, self.cutoff_hz, |input| input.number())?,
             length: frames(Setting::EnsembleLength, self.length, 2, "the frames in a block")?,
             step: frames(Setting::EnsembleStep, self.step, 1, "the frames from one block's start to the next")?,
             burst: frames(Setting::BurstLength, self.burst, 2, "the frames from one pause to the next")?,
+            fires_evenly: if has_rate { settings.has(Setting::PulseRepetitionFrequency) } else { self.fires_evenly },
             rate_hz: if has_rate {
                 frame_rate_hz(settings, plan.transmits.count()).transpose()
             } else {
@@ -80,15 +89,18 @@ impl EnsembleSettings {
         if !product.is_flow() {
             return Ok(None);
         }
-        let filter = match (self.kind.unwrap_or(Kind::Polynomial), self.order.unwrap_or((Ensemble::ORDER, None))) {
+        let filter = match (self.kind.unwrap_or(Kind::Auto), self.order) {
             (Kind::None, _) => Filter::None,
-            (Kind::Polynomial, (degree, None)) => Filter::Polynomial(degree),
-            (Kind::Polynomial, _) => fail!(
+            (Kind::Auto, None) => Filter::Auto,
+            (Kind::Polynomial, None) => Filter::AutoPolynomial,
+            (Kind::Svd, None) => Filter::AutoSvd,
+            (Kind::Auto | Kind::Polynomial, Some((degree, None))) => Filter::Polynomial(degree),
+            (Kind::Auto | Kind::Polynomial, _) => fail!(
                 Size,
                 "`clutter_order` has two numbers; expected one, the polynomial's degree. For a band of singular vectors, set `clutter_filter` to 'svd'."
             ),
-            (Kind::Svd, (count, None)) => Filter::Svd(count),
-            (Kind::Svd, (low, Some(high))) => Filter::SvdBand(low, high),
+            (Kind::Svd, Some((count, None))) => Filter::Svd(count),
+            (Kind::Svd, Some((low, Some(high)))) => Filter::SvdBand(low, high),
             (Kind::HighPass, _) => match self.cutoff_hz {
                 Some(cutoff_hz) => Filter::HighPass(cutoff_hz),
                 None => {
@@ -98,18 +110,27 @@ impl EnsembleSettings {
         };
         // A block that is a burst is cut short where a call has only a part of one.
         let length = self.length.filter(|_| self.length != self.burst);
-        let ensemble =
-            Ensemble { length, step: self.step, burst: self.burst, ..Ensemble::default() }.with_filter(filter);
+        let ensemble = Ensemble {
+            length,
+            step: self.step,
+            burst: self.burst,
+            fires_evenly: self.fires_evenly,
+            ..Ensemble::default()
+        }
+        .with_filter(filter);
         let frame_rate_hz = self.rate_hz.clone().filter(|_| ensemble.needs_rate(product)).transpose()?;
         Ok(Some(Ensemble { frame_rate_hz, ..ensemble }))
     }
 }
 
-fn order(input: &Input) -> Result<(usize, Option<usize>)> {
-    let values = input.real("one number, or [low high]")?.real;
+fn order(input: &Input) -> Result<Option<(usize, Option<usize>)>> {
+    if matches!(input.value, Value::Text(text) if text.eq_ignore_ascii_case("auto")) {
+        return Ok(None);
+    }
+    let values = input.real("one number, [low high] or 'auto'")?.real;
     if values.count() != 2 {
         let meaning = "the polynomial's degree, the singular vectors to remove, or [low high]";
-        return Ok((input.whole(0, Ensemble::LONGEST, meaning)?, None));
+        return Ok(Some((input.whole(0, Ensemble::LONGEST, meaning)?, None)));
     }
     let [low, high] = [0, 1].map(|end| values.at(end));
     if !(low >= 0.0 && low <= Ensemble::LONGEST as f64 && low < high) || low.fract() > 0.0 || high.fract() > 0.0 {
@@ -120,12 +141,12 @@ fn order(input: &Input) -> Result<(usize, Option<usize>)> {
             G(high)
         );
     }
-    Ok((low as usize, Some(high as usize)))
+    Ok(Some((low as usize, Some(high as usize))))
 }
 
 /// Velocity needs a rate, in one form or the other.
 pub fn required(settings: &Settings, product: Product) -> Vec<Setting> {
-    let lacking = product == Product::Velocity && RATES.iter().all(|&setting| !settings.has(setting));
+    let lacking = product.is_velocity() && RATES.iter().all(|&setting| !settings.has(setting));
     if lacking { vec![Setting::FrameRate] } else { Vec::new() }
 }
 

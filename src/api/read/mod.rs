@@ -5,6 +5,7 @@ mod ensemble;
 mod layout;
 mod lens;
 mod output;
+mod reference;
 mod scan;
 mod sequence;
 mod surfaces;
@@ -15,6 +16,7 @@ mod weights;
 pub use ensemble::EnsembleSettings;
 pub use layout::channel_data;
 pub use lens::is_in_map as lens_is_in_map;
+pub use reference::read as motion_reference;
 pub use surfaces::read as surfaces;
 pub use transmits::read as transmits;
 
@@ -25,7 +27,20 @@ use crate::model::{ChannelData, Paths, Placement, Plan, Probe, Processor, Produc
 
 /// The members that are read of a setting that is a struct.
 #[cfg(feature = "mex")]
-pub const MEMBERS: [&str; 9] = ["x", "y", "z", "confidence", "measured", "delay", "screens", "reverberation", "speed"];
+pub const MEMBERS: [&str; 12] = [
+    "x",
+    "y",
+    "z",
+    "confidence",
+    "measured",
+    "delay",
+    "screens",
+    "reverberation",
+    "speed",
+    "places",
+    "steps",
+    "echoes",
+];
 
 /// Whether the elements lie at more than one y.
 pub fn is_matrix(settings: &Settings) -> bool {
@@ -64,6 +79,7 @@ pub fn plan(settings: &Settings, data: Result<ChannelData>, warnings: &mut Vec<W
         element_y_m: settings.read(Setting::ElementY, |input| input.vector())?.unwrap_or_default(),
         beamformer: output::beamformer(settings)?,
         keep: output::keep(settings)?,
+        motion: output::motion(settings)?,
         placement: placement(settings)?,
         weights: weights::read(settings, &scan, elements)?,
         product,

@@ -3,7 +3,7 @@
 use crate::api::setting::Setting;
 use crate::api::settings::Settings;
 use crate::error::Result;
-use crate::model::{Beamformer, EnvelopeClass, Keep, Product};
+use crate::model::{Beamformer, EnvelopeClass, Keep, MotionCorrection, Product};
 
 pub fn product(settings: &Settings) -> Result<(Product, EnvelopeClass)> {
     let single = |product| (product, EnvelopeClass::Single);
@@ -13,6 +13,7 @@ pub fn product(settings: &Settings) -> Result<(Product, EnvelopeClass)> {
         ("complex", single(Product::Complex)),
         ("power", single(Product::Power)),
         ("velocity", single(Product::Velocity)),
+        ("vector", single(Product::Vector)),
         ("filtered", single(Product::Filtered)),
         ("coherence", single(Product::Coherence)),
         ("times", single(Product::Times)),
@@ -35,4 +36,10 @@ pub fn beamformer(settings: &Settings) -> Result<Beamformer> {
 pub fn keep(settings: &Settings) -> Result<Keep> {
     let options = [("none", Keep::Nothing), ("transmits", Keep::Transmits), ("receivers", Keep::Receivers)];
     Ok(settings.choice(Setting::Keep, &options)?.unwrap_or(Keep::Nothing))
+}
+
+pub fn motion(settings: &Settings) -> Result<MotionCorrection> {
+    let options =
+        [("auto", MotionCorrection::Auto), ("rigid", MotionCorrection::Rigid), ("none", MotionCorrection::None)];
+    Ok(settings.choice(Setting::MotionCorrection, &options)?.unwrap_or(MotionCorrection::Auto))
 }

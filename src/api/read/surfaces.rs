@@ -23,7 +23,7 @@ pub fn read(input: &Input, plan: &Plan) -> Result<Vec<Skull>> {
     elements.iter().enumerate().map(one).collect()
 }
 
-fn skull(name: &str, members: &[(String, Value)], plan: &Plan) -> Result<Skull> {
+pub fn skull(name: &str, members: &[(String, Value)], plan: &Plan) -> Result<Skull> {
     let form = "`.x` (n x 1) and `.z` (n x `.number_of_surfaces`), in metres";
     let [x, z] = Input::members(name, members, ["x", "z"], form)?;
     let optional = |member| Input::member(name, members, member).and_then(Input::given);

@@ -32,7 +32,11 @@ fn dims_of<'a>(input: &Input<'a>) -> Result<&'a [usize]> {
 impl Pixels {
     /// The size of an image on them only tells vectors that are a list from axes.
     pub fn read(arguments: &Arguments, image: &[usize]) -> Result<Self> {
-        let (x, z, y) = (arguments.get("x"), arguments.get("z"), arguments.get("medium_y").given());
+        Self::of_inputs((arguments.get("x"), arguments.get("z"), arguments.get("medium_y").given()), image)
+    }
+
+    /// From an x, a z and any y.
+    pub fn of_inputs((x, z, y): (Input, Input, Option<Input>), image: &[usize]) -> Result<Self> {
         let (has_y, inputs) = (y.is_some(), [Some(&x), Some(&z), y.as_ref()]);
         let sizes = inputs.into_iter().flatten().map(dims_of).collect::<Result<Vec<_>>>()?;
         let [x_m, z_m] = [x.all(&Unit::POSITION)?, z.all(&Unit::POSITION)?];
@@ -42,7 +46,7 @@ impl Pixels {
         let (count, frame) = (x_m.len(), [size_along(image, 0), size_along(image, 1)]);
         let matches = z_m.len() == count && [1, count].contains(&y_m.len());
         if are_vectors && !(matches && count > 1 && frame.contains(&1) && frame.contains(&count)) {
-            for (name, axis) in [("x", &x_m), ("z", &z_m), ("medium_y", &y_m)] {
+            for (name, axis) in [(&*x.name, &x_m), (&z.name, &z_m), (y.as_ref().map_or("", |y| &y.name), &y_m)] {
                 if axis.windows(2).any(|pair| pair[1] <= pair[0]) {
                     fail!(Value, "`{name}` is out of order; expected strictly increasing values, as for `imager()`.");
                 }

@@ -1,5 +1,6 @@
 //! The commands behind the functions that every front end offers. Each checks its inputs, and calls the core.
 
+pub mod activation;
 pub mod bubbles;
 pub mod ct;
 mod described;

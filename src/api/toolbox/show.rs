@@ -1,16 +1,17 @@
 //! The command that makes all that a front end draws of an image.
 
 use super::faces;
-use super::given::{Pixels, expect_volume_for};
+use super::given::{Frames, Pixels, expect_volume_for};
 use crate::api::arguments::Arguments;
 use crate::api::input::Input;
 use crate::api::output::{Output, Reply};
 use crate::api::sessions::Sessions;
 use crate::api::task::Run;
-use crate::error::{Result, fail, shortened};
+use crate::error::{G, Result, fail, shortened};
 use crate::memory;
 use crate::model::{Unit, Value};
-use crate::picture::{self, Colour, Frame, Gain, Options, Ranges, Through};
+use crate::numerics::greatest;
+use crate::picture::{self, Colour, Frame, Gain, Options, Ranges, Scale, Through};
 use crate::pixels::Space;
 
 /// Grey, unless the front end gives the rows of another map.
@@ -57,55 +58,180 @@ fn gain(input: &Input) -> Result<Gain> {
     }
 }
 
-fn frame(arguments: &Arguments) -> Result<(Frame, Pixels)> {
-    let shown = ["image", "power", "velocity"].into_iter().find(|name| arguments.has(name)).unwrap_or("image");
-    let pixels = Pixels::read(arguments, &Run::read(&arguments.get(shown))?.dims)?;
-    let doppler = |name, least: f64| {
+const OVERLAYS: [&str; 4] = ["power", "velocity", "map", "vector"];
+/// A figure's dots per inch, which the front end then prints with.
+const RESOLUTION: Unit = Unit::new(20.0, 1200.0, "dots per inch", "Give one such as 300.");
+
+/// The velocity along x, y and z.
+fn vector(input: &Input, pixels: &Pixels) -> Result<[Vec<f64>; 3]> {
+    let (parts, count) =
+        (pixels.frames_in("vector", &input.real("velocities")?.dims, Frames::Many)?, pixels.places.count());
+    let values = input.values()?;
+    if parts != 2 + usize::from(pixels.has_y) || values.iter().any(|own| own.is_infinite()) {
+        fail!(
+            Size,
+            "`vector` has {parts} images, or is infinite; expected one block of the `.output_type` 'vector', which has one for each axis."
+        );
+    }
+    let part = |k: usize| values[k * count..][..count].to_vec();
+    Ok([part(0), if pixels.has_y { part(1) } else { vec![0.0; count] }, part(parts - 1)])
+}
+
+/// All but the echo.
+fn flow(arguments: &Arguments, pixels: &Pixels) -> Result<Frame> {
+    const THRESHOLD: Unit = Unit { least: 0.0, ..Unit::POSITIVE };
+    let read = |name, least: f64| {
         arguments.read(name, |input| {
             let array = pixels.frame(input)?;
             if array.imaginary.is_some() || array.real.iter().any(|value| value < least || value.is_infinite()) {
                 fail!(
                     Value,
-                    "`power` or `velocity` is complex or infinite, or `power` is negative; expected the outputs of an imager, \
-                     not decibels."
+                    "`power`, `velocity` or `map` is complex or infinite, or `power` is negative; expected the outputs of an \
+                     imager, not decibels."
                 );
             }
             input.values()
         })
     };
-    let echo = match shown {
-        "image" => pixels.envelope(&arguments.get("image"))?,
-        _ => memory::filled("the image", pixels.places.count(), 0.0)?,
+    if arguments.has("map") && (arguments.has("velocity") || arguments.has("vector")) {
+        fail!(Value, "`map` is given with `velocity` or `vector`, and a picture has one signed scale. Draw two.");
+    } else if let Some(name) =
+        ["threshold", "map_limit"].into_iter().find(|name| arguments.has(name) && !arguments.has("map"))
+    {
+        fail!(MissingField, "`{name}` is for a signed map, so give '`.map`' too.");
+    }
+    let (mut map, threshold) = (read("map", f64::MIN)?, arguments.quantity("threshold", &THRESHOLD)?.unwrap_or(0.0));
+    map.iter_mut().flatten().filter(|own| own.abs() <= threshold).for_each(|own| *own = f64::NAN);
+    Ok(Frame {
+        echo: memory::filled("the image", pixels.places.count(), 0.0)?,
+        power: read("power", 0.0)?,
+        velocity: map.or(read("velocity", f64::MIN)?),
+        vector: arguments.read("vector", |input| vector(input, pixels))?,
+    })
+}
+
+/// The overlay, if it has pixels of its own.
+fn overlay(arguments: &Arguments) -> Result<Option<(Frame, Space)>> {
+    let [x, z, y] = ["overlay_x", "overlay_z", "overlay_y"].map(|name| arguments.get(name).given());
+    let shown = OVERLAYS.into_iter().find(|name| arguments.has(name));
+    match (x, z, shown) {
+        (None, None, _) if y.is_none() => Ok(None),
+        (Some(x), Some(z), Some(shown)) if y.is_some() == arguments.has("medium_y") && arguments.has("image") => {
+            let pixels = Pixels::of_inputs((x, z, y), &Run::read(&arguments.get(shown))?.dims)?;
+            Ok(Some((flow(arguments, &pixels)?, Space::new(pixels.places)?)))
+        }
+        _ => fail!(
+            MissingField,
+            "An overlay on pixels of its own takes `overlay_x`, `overlay_z`, in a volume `overlay_y`, an image, and one of `power`, `velocity`, `map` and `vector`. Give them all."
+        ),
+    }
+}
+
+/// The decibels that the power's scale spans, and its top if that is fixed.
+fn power_range(arguments: &Arguments) -> Result<(f64, Option<f64>)> {
+    const LEVEL: Unit = Unit::new(-1e3, 1e3, "dB", "Give 10 log10 of the power.");
+    let input = arguments.get("power_range");
+    if input.value.count() != 2 {
+        return Ok((arguments.quantity("power_range", &Unit::DECIBELS)?.unwrap_or(15.0), None));
+    }
+    let ends_db = input.series(&LEVEL, Some(2))?;
+    if ends_db[1] - ends_db[0] < Unit::DECIBELS.least {
+        fail!(
+            Value,
+            "`power_range` is [{} {}]; expected [low high] in dB, with low < high.",
+            G(ends_db[0]),
+            G(ends_db[1])
+        );
+    }
+    Ok((ends_db[1] - ends_db[0], Some(ends_db[1])))
+}
+
+fn ranges(arguments: &Arguments, usual_db: f64) -> Result<Ranges> {
+    arguments.quantity("resolution", &RESOLUTION)?;
+    let (echo_db, (power_db, top_db)) =
+        (arguments.quantity("dynamic_range", &Unit::DECIBELS)?.unwrap_or(usual_db), power_range(arguments)?);
+    let (is_map, top_db, colours) = (arguments.has("map"), top_db.unwrap_or(0.0), colours(arguments)?);
+    Ok(Ranges { echo_db, power_db, peak: 1.0, strongest: 1.0, fastest_m_s: 1.0, is_map, top_db, colours })
+}
+
+fn of_scale(scale: Scale) -> [(&'static str, Output); 4] {
+    let ticks = Output::records(["place", "label"], scale.ticks, |(place, label)| {
+        [Output::number(*place), Output::text(label)]
+    });
+    [
+        ("limits", Output::row(scale.limits)),
+        ("map", Output::table(&scale.map, 0..3)),
+        ("ticks", ticks),
+        ("headings", Output::records(["text"], scale.headings, |heading| [Output::text(*heading)])),
+    ]
+}
+
+/// As on a scanner, flow towards the probe is drawn upwards, in cm/s.
+pub fn spectrum(_: &mut Sessions, arguments: Arguments) -> Result<Reply> {
+    let (given, mut ranges) = (arguments.get("spectrum"), ranges(&arguments, 30.0)?);
+    let [members] = given.value.elements() else {
+        fail!(
+            Class,
+            "`spectrum` is {}; expected one result of `spectrum()`, or an image with its `x` and `z`.",
+            given.value.describe()
+        );
     };
-    Ok((Frame { echo, power: doppler("power", 0.0)?, velocity: doppler("velocity", f64::MIN)? }, pixels))
+    let [time, velocity, power, envelope] =
+        Input::members("spectrum", members, ["time", "velocity", "power", "envelope"], "those of `spectrum()`")?;
+    let (times_s, velocities_m_s) = (time.series(&Unit::FINITE, None)?, velocity.series(&Unit::FINITE, None)?);
+    if power.real("powers")?.dims[..] != [velocities_m_s.len(), times_s.len()] && times_s.len() > 1
+        || power.value.count() != velocities_m_s.len() * times_s.len()
+        || envelope.value.count() != times_s.len()
+    {
+        fail!(
+            Size,
+            "`spectrum.power` is {}; expected a row for each `.velocity`, and like `.envelope` a column for each `.time`.",
+            power.value.describe()
+        );
+    }
+    let powers = power.all(&Unit { least: 0.0, ..Unit::POSITIVE })?;
+    let frame = Frame {
+        echo: powers.chunks(velocities_m_s.len()).flat_map(|own| own.iter().rev().map(|own| own.sqrt())).collect(),
+        ..Frame::default()
+    };
+    let peak = arguments.quantity("peak", &Unit::POSITIVE)?.map(f64::sqrt);
+    ranges.peak = peak.unwrap_or_else(|| greatest(frame.echo.iter().copied()).max(f64::MIN_POSITIVE));
+    let shown = (0..frame.echo.len()).map(|k| ranges.shade(&frame, k)).collect();
+    let own = [
+        ("shown", Output::doubles(vec![velocities_m_s.len(), times_s.len()], shown)),
+        ("time", Output::row(times_s)),
+        ("speed", Output::row(velocities_m_s.iter().rev().map(|own| -100.0 * own))),
+        ("envelope", Output::row(envelope.values()?.iter().map(|own| -100.0 * own))),
+    ];
+    Ok(Output::record(own.into_iter().chain(of_scale(ranges.scale(&frame)))).into())
 }
 
 pub fn show(_: &mut Sessions, arguments: Arguments) -> Result<Reply> {
     expect_volume_for(&arguments, &["view", "through"])?;
     let options = Options {
-        ranges: Ranges {
-            echo_db: arguments.quantity("dynamic_range", &Unit::DECIBELS)?.unwrap_or(60.0),
-            power_db: arguments.quantity("power_range", &Unit::DECIBELS)?.unwrap_or(15.0),
-            peak: 1.0,
-            strongest: 1.0,
-            fastest_m_s: 1.0,
-            colours: colours(&arguments)?,
-        },
+        ranges: ranges(&arguments, 60.0)?,
+        strongest: power_range(&arguments)?.1.map(|top_db| 10f64.powf(top_db / 10.0)),
         peak: arguments.quantity("peak", &Unit::POSITIVE)?,
-        fastest_m_s: arguments.quantity("velocity_limit", &Unit::POSITIVE)?,
+        fastest_m_s: arguments
+            .quantity(if arguments.has("map") { "map_limit" } else { "velocity_limit" }, &Unit::POSITIVE)?,
         gain: arguments.read("tgc", gain)?,
         apex_m: arguments.read("apex", |apex| apex.point(arguments.has("medium_y")))?,
         through: through(&arguments, Through::Middle)?,
         faces: arguments.read("surfaces", faces::read)?.unwrap_or_default(),
     };
-    let (frame, pixels) = frame(&arguments)?;
+    let shown = ["image"].into_iter().chain(OVERLAYS).find(|name| arguments.has(name)).unwrap_or("image");
+    let (pixels, overlay) = (Pixels::read(&arguments, &Run::read(&arguments.get(shown))?.dims)?, overlay(&arguments)?);
+    let echo = (shown == "image").then(|| pixels.envelope(&arguments.get("image"))).transpose()?;
+    let mut frame = if overlay.is_some() { Frame::default() } else { flow(&arguments, &pixels)? };
+    frame.echo = echo.unwrap_or(frame.echo);
     if !options.faces.y_m.is_empty() && !pixels.has_y {
         fail!(MissingField, "`surfaces` has `.y`, so it is a volume's. Give the image's '`.medium_y`' too.");
     }
     memory::expect_room("the picture", 16 * frame.echo.len())?;
     let space = Space::new(pixels.places)?;
-    let (planes, scale) = picture::draw(frame, &space, options)?;
-    let names = ["names", "caption", "x", "z", "shown", "faces", "ringing"];
+    let (overlay, of_overlay): (Option<_>, Option<_>) = overlay.unzip();
+    let (planes, scale, is_volume) = picture::draw(frame, &space, overlay.zip(of_overlay.as_ref()), options)?;
+    let names = ["names", "caption", "x", "z", "shown", "faces", "ringing", "arrows"];
     let planes = Output::records(names, planes, |plane| {
         let (across_mm, down_mm) = (&plane.view.across_mm, &plane.view.down_mm);
         [
@@ -116,18 +242,9 @@ pub fn show(_: &mut Sessions, arguments: Arguments) -> Result<Reply> {
             Output::doubles(vec![down_mm.len(), across_mm.len()], plane.shown.clone()),
             Output::table(&plane.faces_mm, 0..2),
             Output::table(&plane.ringing_mm, 0..2),
+            Output::table(&plane.arrows_mm, 0..2),
         ]
     });
-    let ticks = Output::records(["place", "label"], scale.ticks, |(place, label)| {
-        [Output::number(*place), Output::text(label)]
-    });
-    Ok(Output::record([
-        ("is_volume", Output::flag(space.slice_m().is_none())),
-        ("planes", planes),
-        ("limits", Output::row(scale.limits)),
-        ("map", Output::table(&scale.map, 0..3)),
-        ("ticks", ticks),
-        ("headings", Output::records(["text"], scale.headings, |heading| [Output::text(*heading)])),
-    ])
-    .into())
+    Ok(Output::record([("is_volume", Output::flag(is_volume)), ("planes", planes)].into_iter().chain(of_scale(scale)))
+        .into())
 }

@@ -21,9 +21,9 @@ use crate::api::settings::Settings;
 use crate::error::{Result, Warning, fail};
 use crate::memory;
 use crate::model::shape::Axes;
-use crate::model::{Numbers, Pose, Skull, Unit, Value};
+use crate::model::{Numbers, Pose, Posture, Skull, Unit, Value};
 use crate::numerics::Sheet;
-use crate::simulate::{self, Clock, Phantom, Posture, Scatterer, Scene};
+use crate::simulate::{self, Clock, Phantom, Scatterer, Scene};
 
 /// The probe's settings with the user's over them.
 fn settings<'a>(arguments: &Arguments<'a>) -> Result<(Layer<'a>, Elements)> {

@@ -2,7 +2,7 @@
 
 use num_complex::Complex64;
 
-use super::given::Pixels;
+use super::given::{Frames, Pixels};
 use crate::api::arguments::Arguments;
 use crate::api::output::{Output, Reply, Shape};
 use crate::api::sessions::Sessions;
@@ -10,19 +10,20 @@ use crate::api::task::{Step, Task, Wanted};
 use crate::backend::SharedResources;
 use crate::error::{G, Result, fail};
 use crate::memory;
-use crate::model::{Array, Data, Unit};
+use crate::model::{Array, Data, Numbers, Unit};
 use crate::numerics::series::order_by;
 use crate::numerics::vector::{distance, length, minus};
-use crate::numerics::{least, least_at};
+use crate::numerics::{least, least_at, median};
 use crate::pixels::Places;
 use crate::spectrum::{Exam, Gate, examine};
 
 const SHORTEST: usize = 16;
 const INDICES: [&str; 5] = ["peak_systolic", "end_diastolic", "mean_velocity", "pulsatility_index", "resistive_index"];
 
+const SLANT: Unit = Unit::new(-1.4, 1.4, "radians", "If it is in degrees, multiply by pi/180. Past 80 none is of use.");
+
+/// An angle for each pixel is left for later.
 fn exam(arguments: &Arguments) -> Result<Exam> {
-    const SLANT: Unit =
-        Unit::new(-1.4, 1.4, "radians", "If it is in degrees, multiply by pi/180. Past 80 none is of use.");
     let (rate, center) =
         (arguments.quantity("frame_rate", &Unit::RATE)?, arguments.quantity("center_frequency", &Unit::FREQUENCY)?);
     let (Some(rate_hz), Some(center_hz)) = (rate, center) else {
@@ -34,7 +35,11 @@ fn exam(arguments: &Arguments) -> Result<Exam> {
         rate_hz,
         center_hz,
         speed_m_s: arguments.quantity("sound_speed", &Unit::SPEED)?.unwrap_or(1540.0),
-        slant_rad: arguments.quantity("angle", &SLANT)?.unwrap_or(0.0),
+        slant_rad: if arguments.get("angle").value.count() > 1 {
+            0.0
+        } else {
+            arguments.quantity("angle", &SLANT)?.unwrap_or(0.0)
+        },
         window: arguments.quantity("window_length", &length)?.map_or(frames(16e-3).clamp(SHORTEST, 256), frames),
     })
 }
@@ -51,7 +56,13 @@ fn reach_m(places: &Places, pixel: usize, has_y: bool) -> f64 {
 
 pub fn spectrum(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> {
     let exam = exam(&arguments)?;
-    let (Pixels { places, has_y }, frames) = Pixels::of_frames(&arguments)?;
+    let (pixels, frames) = Pixels::of_frames(&arguments)?;
+    let angles = arguments.passed("angle").filter(|own| own.value.count() > 1);
+    let angles = angles.map(|input| {
+        let array = input.real("an angle, or `info.angle`")?;
+        pixels.frames_in("angle", &array.dims, Frames::Loosely).map(|_| array.real)
+    });
+    let (angles, Pixels { places, has_y }) = (angles.transpose()?, pixels);
     let (input, axes) = (arguments.get("gate"), 2 + usize::from(has_y));
     if input.value.numeric().is_some() && input.value.count() != axes + 1 {
         fail!(
@@ -80,7 +91,11 @@ pub fn spectrum(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> 
     memory::expect_room("the gate", 16 * distances_m.len())?;
     let mut order = order_by(distances_m.len(), |one, other| distances_m[one].total_cmp(&distances_m[other]));
     order.truncate(inside.max(if is_solid { 64 } else { 9 }));
-    let task = Reading { exam, places_m: order.iter().map(|&pixel| places.at(pixel)).collect(), inside };
+    let of_blocks = |all: Numbers, pixel: usize| {
+        median((pixel..all.count()).step_by(places.count()).map(|k| all.at(k)).filter(|own| !own.is_nan()))
+    };
+    let angles_rad = angles.map(|all| order[..inside].iter().map(|&pixel| of_blocks(all, pixel)).collect());
+    let task = Reading { exam, places_m: order.iter().map(|&pixel| places.at(pixel)).collect(), inside, angles_rad };
     let wanted = Wanted { pixels: Some(order), frames: 0..frames };
     Ok(sessions.tasks.start(task, wanted, places.count(), arguments.settings.first_index))
 }
@@ -89,6 +104,8 @@ struct Reading {
     exam: Exam,
     places_m: Vec<[f64; 3]>,
     inside: usize,
+    /// Each pixel's in the gate, if they were given so. NaN where there is none.
+    angles_rad: Option<Vec<f64>>,
 }
 
 impl Task for Reading {
@@ -108,6 +125,19 @@ impl Task for Reading {
                  `.output_type` 'filtered'."
             );
         }
+        if let Some(angles_rad) = &self.angles_rad {
+            let powers = gate.pixels.iter().map(|own| own.iter().map(Complex64::norm_sqr).sum::<f64>());
+            let known = angles_rad.iter().zip(powers).filter(|own| !own.0.is_nan());
+            let angle_rad =
+                known.clone().map(|(angle, power)| angle * power).sum::<f64>() / known.map(|own| own.1).sum::<f64>();
+            if angle_rad.is_nan() {
+                fail!(
+                    Value,
+                    "`angle` is NaN all over the gate, where fewer than two waves reach. Move the gate, or give one angle."
+                );
+            }
+            self.exam.slant_rad = SLANT.check("angle", angle_rad)?;
+        }
         let found =
             shared.lend()?.workers.pool().install(|| examine(&self.exam, &gate, &self.places_m, self.inside))?;
         let of_beats =
@@ -120,6 +150,7 @@ impl Task for Reading {
             ("power", Output::doubles(vec![found.power.rows, found.times_s.len()], found.power.values)),
             ("envelope", Output::row(found.envelope_m_s)),
             ("measured", Output::Array(Shape::Row(found.times_s.len()), Data::Logical(found.is_measured))),
+            ("angle", Output::number(self.exam.slant_rad)),
             ("echo_frequency", Output::number(found.echo_hz)),
         ];
         members.insert(0, ("time", Output::row(found.times_s)));

@@ -90,6 +90,15 @@ impl<'a> Frames<'a> {
         );
     }
 
+    pub fn sample(&self, step: usize) -> Result<Vec<Complex32>> {
+        let count = self.pixels.div_ceil(step);
+        let value = |k: usize| {
+            let real = 2 * self.block.image_of(k / count) * self.pixels + k % count * step;
+            Complex32::new(self.images[real], self.images[real + self.pixels])
+        };
+        memory::collected("the clutter filter", (0..self.block.count * count).map(value))
+    }
+
     fn mean(&self, sum: f64) -> f32 {
         (sum / self.block.recorded.max(1) as f64) as f32
     }

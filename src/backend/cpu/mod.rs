@@ -9,12 +9,14 @@ mod lanes;
 mod pack;
 mod rays;
 mod receivers;
+mod shots;
 mod slowness;
 mod stacks;
 mod stars;
 mod sum;
 mod times;
 mod volume;
+mod warp;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -24,9 +26,9 @@ use bytemuck::Zeroable;
 use num_complex::{Complex32, Complex64};
 
 use crate::backend::{
-    Aberration, Backend, Batch, Block, Column, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering, ListedPixel,
-    Loading, Multiples, Node, Projection, Queue, Resources, Scene, Stacks, Stage, StageTimes, Summation, TableInputs,
-    Tiles, View, ViewId, spline_values,
+    Aberration, Backend, Batch, Block, Carrier, Column, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering,
+    ListedPixel, Loading, Motion, Multiples, Node, Pairs, Projection, Queue, Resources, Scene, Shifts, Stacks, Stage,
+    StageTimes, Summation, TableInputs, Tiles, View, ViewId, spline_values, warped_together,
 };
 use crate::error::Result;
 use crate::memory;
@@ -47,14 +49,15 @@ fn grow<T: Zeroable + Clone>(buffer: &mut Vec<T>, what: &str, count: usize, reso
     Ok(())
 }
 
-/// What rays go through in one frame, and the stars that they may go to.
+/// What rays go through in one frame, and the points that they go to.
 struct Head {
     reader: Reader,
     surfaces: Vec<Surface>,
     face_delays: Vec<f32>,
     /// A volume's faces.
     faces: Vec<Vec<f32>>,
-    stars: Tiles,
+    /// For each view, its points if they have been moved.
+    placed: [Option<Tiles>; ViewId::ALL.len()],
 }
 
 impl Head {
@@ -63,7 +66,7 @@ impl Head {
     }
 
     fn scan<'a>(&'a self, medium: &'a Medium, id: ViewId, columns: &'a [Column]) -> Scan<'a> {
-        let tiles = if id == ViewId::Stars { &self.stars } else { &medium.scene.view(id).tiles };
+        let tiles = self.placed[id as usize].as_ref().unwrap_or(&medium.scene.view(id).tiles);
         Scan { medium, id, tiles, columns, faces: &self.faces }
     }
 }
@@ -89,6 +92,9 @@ pub struct Cpu {
     parts: Vec<flow::Values<f32>>,
     /// `[estimate][pixel]`.
     estimates: Vec<f32>,
+    carriers: Vec<Carrier>,
+    /// Images on their way through the passes of a warp.
+    passing: Vec<f32>,
     clock: Option<(Stage, Instant)>,
     times: StageTimes,
 }
@@ -112,7 +118,7 @@ impl Cpu {
                 surfaces: (0..scene.levels).map(|_| Surface::new(&scene.lattice)).collect::<Result<_>>()?,
                 face_delays: memory::filled("a surface", scene.screen_values(), 0.0)?,
                 faces: (0..scene.levels).map(|_| memory::filled("a surface", knots, 0.0)).collect::<Result<_>>()?,
-                stars: stars.tiles.clone(),
+                placed: Default::default(),
             },
             table_inputs: Zeroable::zeroed(),
             own_image: memory::filled("the search's image", scene.own_values(), 0.0)?,
@@ -126,6 +132,8 @@ impl Cpu {
             images: Vec::new(),
             parts: Vec::new(),
             estimates: Vec::new(),
+            carriers: Vec::new(),
+            passing: Vec::new(),
             clock: None,
             times: StageTimes::default(),
         };
@@ -148,24 +156,34 @@ impl Cpu {
         self.scene.view(ViewId::Image)
     }
 
-    /// Sums some loaded frames into the own image, or into the user's from `first_image` on.
-    fn sum_view(&mut self, id: ViewId, slots: Range<usize>, first_image: usize) {
+    /// Sums some loaded frames into the own image, or into the user's from `first_image` on. With a `stride`, each shot has
+    /// images of its own.
+    fn sum_view(&mut self, id: ViewId, slots: Range<usize>, first_image: usize, stride: Option<usize>) {
         let baseband =
             &self.baseband[slots.start * sum::frame_length(&self.scene)..slots.end * sum::frame_length(&self.scene)];
         let (scene, view, simd) = (&self.scene, self.scene.view(id), self.resources.tuning.simd);
-        let sums = &mut self.sums[..slots.len() * view.tiles.count() * view.kept];
+        let shots = if stride.is_some() { scene.traces.shots.len() } else { 1 };
+        let making = sum::Making { view, is_apart: stride.is_some(), images: shots * view.kept };
+        let sums = &mut self.sums[..slots.len() * view.tiles.count() * making.images];
         let TableInputs { column, layering } = &self.table_inputs[id as usize];
         let medium = &self.head.medium(&self.scene, layering);
         let images = if id == ViewId::Image { &mut self.images } else { &mut self.own_image };
-        let images = &mut images[first_image * view.frame_values()..][..slots.len() * view.frame_values()];
         self.resources.workers.pool().install(|| {
             if scene.volume.is_some() {
                 let scan = self.head.scan(medium, id, std::slice::from_ref(column));
-                sum::sum_volume(scan, &mut self.tables[0], baseband, sums, simd);
+                sum::sum_volume(scan, making, &mut self.tables[0], baseband, sums, simd);
             } else {
-                sum::sum(scene, view, &self.tables[id as usize], baseband, sums, simd);
+                sum::sum(scene, making, &self.tables[id as usize], baseband, sums, simd);
             }
-            envelope::finish(view, sums, images);
+            for shot in 0..shots {
+                let first = first_image + shot * stride.unwrap_or(0);
+                envelope::finish(
+                    view,
+                    &sums[shot..],
+                    making.images,
+                    &mut images[view.values_of(first..first + slots.len())],
+                );
+            }
         });
     }
 
@@ -177,7 +195,7 @@ impl Cpu {
         let (values, images) = (&mut self.sums[..view.tiles.count() * view.kept], &mut images[..view.frame_values()]);
         self.resources.workers.pool().install(|| {
             times::export(self.head.scan(medium, id, columns), values, simd);
-            envelope::finish(view, values, images);
+            envelope::finish(view, values, view.kept, images);
         });
     }
 }
@@ -195,7 +213,9 @@ impl Queue for Cpu {
         let surfaces = surfaces + self.head.faces.iter().map(|face| size_of_val(&face[..])).sum::<usize>();
         let own = size_of_val(&self.own_image[..]) + size_of_val(&self.star_echoes[..]);
         let images = size_of_val(&self.sums[..]) + own + size_of_val(&self.images[..]);
-        let flow = size_of_val(&self.parts[..]) + size_of_val(&self.estimates[..]);
+        let lists = self.head.placed.iter().flatten().map(|tiles| tiles.pixels() * size_of::<ListedPixel>());
+        let motion = size_of_val(&self.carriers[..]) + size_of_val(&self.passing[..]) + lists.sum::<usize>();
+        let flow = size_of_val(&self.parts[..]) + size_of_val(&self.estimates[..]) + motion;
         let channels = size_of_val(&self.baseband[..]) + self.stacks.as_ref().map_or(0, stacks::Store::bytes);
         Footprint { device_bytes: 0, host_bytes: tables + surfaces + images + flow + channels }
     }
@@ -273,6 +293,16 @@ impl Delays for Cpu {
         Ok(())
     }
 
+    fn place(&mut self, id: ViewId, points: &[ListedPixel]) -> Result<()> {
+        self.head.placed[id as usize] = Some(Tiles::List(memory::collected("pixels", points.iter().copied())?));
+        Ok(())
+    }
+
+    fn point_times(&mut self, id: ViewId, layering: &Layering) -> Result<&[f32]> {
+        self.export(id, &[], layering);
+        Ok(&self.own_image[..self.scene.view(id).frame_values()])
+    }
+
     fn make_table(&mut self, id: ViewId, columns: &[Column], layering: &Layering) -> Result<()> {
         if self.scene.volume.is_some() && id != ViewId::Stars {
             self.table_inputs[id as usize] = TableInputs::new(columns, layering);
@@ -305,15 +335,22 @@ impl Delays for Cpu {
 
 impl Summation for Cpu {
     fn sum(&mut self, slots: Range<usize>, first_image: usize) -> Result<()> {
-        self.sum_view(ViewId::Image, slots, first_image);
+        self.sum_view(ViewId::Image, slots, first_image, None);
         Ok(())
     }
 
-    fn image_search_grid(&mut self, id: ViewId, slots: Range<usize>) -> Result<&[f32]> {
+    fn sum_apart(&mut self, slots: Range<usize>, first_image: usize, stride: usize) -> Result<()> {
+        let sums = slots.len() * self.image_view().tiles.count() * self.scene.traces.shots.len();
+        grow(&mut self.sums, "sums", sums, &self.resources)?;
+        self.sum_view(ViewId::Image, slots, first_image, Some(stride));
+        Ok(())
+    }
+
+    fn own_images(&mut self, id: ViewId, slots: Range<usize>) -> Result<&[f32]> {
         let (tiles, values) = (self.scene.view(id).tiles.count(), slots.len() * self.scene.view(id).frame_values());
         grow(&mut self.sums, "sums", slots.len() * tiles, &self.resources)?;
         grow(&mut self.own_image, "the search's image", values, &self.resources)?;
-        self.sum_view(id, slots, 0);
+        self.sum_view(id, slots, 0, None);
         Ok(&self.own_image[..values])
     }
 
@@ -329,22 +366,28 @@ impl Summation for Cpu {
 }
 
 impl Aberration for Cpu {
-    fn place_stars(&mut self, stars: &[ListedPixel]) -> Result<()> {
-        self.head.stars = Tiles::List(stars.into());
-        Ok(())
-    }
-
-    fn star_times(&mut self, layering: &Layering) -> Result<&[f32]> {
-        self.export(ViewId::Stars, &[], layering);
-        Ok(&self.own_image[..self.scene.view(ViewId::Stars).frame_values()])
-    }
-
     fn star_echoes(&mut self, slots: Range<usize>, per_frame: usize) -> Result<&[Complex32]> {
         let (scene, length, simd) = (&self.scene, sum::frame_length(&self.scene), self.resources.tuning.simd);
         let echoes = &mut self.star_echoes[..slots.len() * per_frame * scene.elements.len()];
         let (table, baseband) = (&self.tables[ViewId::Stars as usize], &self.baseband[slots.start * length..]);
         self.resources.workers.pool().install(|| stars::echoes(scene, table, baseband, per_frame, echoes, simd));
         Ok(echoes)
+    }
+}
+
+impl Motion for Cpu {
+    fn set_carriers(&mut self, carriers: &[Carrier]) -> Result<()> {
+        grow(&mut self.carriers, "the motion", carriers.len(), &self.resources)?;
+        self.carriers.copy_from_slice(carriers);
+        let passing = 2 * warped_together(&self.scene) * self.image_view().frame_values();
+        grow(&mut self.passing, "the motion", passing, &self.resources)
+    }
+
+    fn warp(&mut self, first_image: usize, to_image: usize, shifts: &[Shifts]) -> Result<()> {
+        let warp = warp::Warp { scene: &self.scene, carriers: &self.carriers, simd: self.resources.tuning.simd };
+        let (images, passing) = (&mut self.images, &mut self.passing);
+        self.resources.workers.pool().install(|| warp.run(images, [first_image, to_image], shifts, passing));
+        Ok(())
     }
 }
 
@@ -367,13 +410,17 @@ impl Flow for Cpu {
         self.resources.workers.pool().install(|| frames.covariance())
     }
 
+    fn sample(&mut self, block: Block, step: usize) -> Result<Vec<Complex32>> {
+        flow::Frames::new(&self.images, &self.scene, block, &self.resources).sample(step)
+    }
+
     fn filter(&mut self, block: Block, filter: &Projection) -> Result<()> {
         let (view, pool) = (self.scene.view(ViewId::Image), self.resources.workers.pool());
         let frames @ flow::Frames { pixels, simd, .. } =
             flow::Frames::new(&self.images, &self.scene, block, &self.resources);
         let parts = &mut self.parts[..filter.vectors.len() / block.count * pixels.div_ceil(flow::RUN_PIXELS)];
         pool.install(|| frames.project(filter, parts));
-        for frame in (0..block.count).filter(|_| block.filtered > 0) {
+        for frame in (0..block.count).filter(|_| block.filtered != block.ring) {
             let image = block.image_of(frame);
             self.images.copy_within(view.values_of(image..image + 1), (block.filtered + frame) * view.frame_values());
         }
@@ -383,12 +430,27 @@ impl Flow for Cpu {
     }
 
     fn estimate_flow(&mut self, block: Block) -> Result<()> {
-        let filtered = &self.images[block.filtered * self.image_view().frame_values()..];
-        let frames = flow::Frames::new(filtered, &self.scene, Block { first: 0, ..block }, &self.resources);
+        let frames = flow::Frames::new(&self.images, &self.scene, block.at(block.filtered), &self.resources);
         let planes = [Estimate::Power, Estimate::Angle].map(|estimate| estimate.plane(frames.pixels));
         let [power, angles] = self.estimates.get_disjoint_mut(planes).expect("they were reserved");
         self.resources.workers.pool().install(|| frames.estimate(power, angles));
         Ok(())
+    }
+
+    fn correlate(&mut self, pairs: Pairs) -> Result<Vec<Complex32>> {
+        let pixels = self.image_view().tiles.pixels();
+        let peak = self.estimates[Estimate::Envelope.plane(pixels)].iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+        let (images, simd) = (&self.images, self.resources.tuning.simd);
+        self.resources.workers.pool().install(|| shots::correlate(images, pixels, &pairs, peak, simd))
+    }
+
+    fn compound(&mut self, block: Block, shots: usize, turns: &[f32]) -> Result<()> {
+        let values = self.image_view().values_of(block.ring..block.ring + (1 + shots) * block.count);
+        let (pixels, images) = (self.image_view().tiles.pixels(), &mut self.images[values]);
+        self.resources
+            .workers
+            .pool()
+            .install(|| shots::compound(images, pixels, shots, turns, self.resources.tuning.simd))
     }
 
     fn fetch_estimate(&mut self, estimate: Estimate) -> Result<&[f32]> {

@@ -28,34 +28,51 @@ struct Tile<'a> {
     last_delay: u32,
 }
 
-/// Sums every frame of `baseband` into `[frame][tile][kept]`.
+/// What is made of each tile.
+#[derive(Clone, Copy)]
+pub struct Making<'a> {
+    pub view: &'a View,
+    /// Whether each shot is summed alone, though the view sums them all.
+    pub is_apart: bool,
+    pub images: usize,
+}
+
+/// Sums every frame of `baseband` into `[frame][tile][image]`.
 pub fn sum(
     scene: &Scene,
-    view: &View,
+    making: Making,
     table: &[SourceTile],
     baseband: &[Complex32],
     sums: &mut [TileValues],
     simd: Simd,
 ) {
+    let view = making.view;
     let (count, tiles, length) = (scene.sources(), view.tiles.count(), frame_length(scene));
-    sums.par_chunks_mut(view.kept).enumerate().for_each_init(
+    sums.par_chunks_mut(making.images).enumerate().for_each_init(
         || receiver_values(scene, view),
         |values, (index, sums)| {
             let (sources, frame) =
                 (&table[index % tiles * count..][..count], &baseband[index / tiles * length..][..length]);
             if !interrupt::is_asked() {
-                Tile::new(scene, sources, frame, simd).reduce(view, values, sums);
+                Tile::new(scene, sources, frame, simd).reduce(making, values, sums);
             }
         },
     );
 }
 
 /// The same in a volume. `tables` has room for one tile on each thread, which makes it and then sums every frame with it.
-pub fn sum_volume(scan: Scan, tables: &mut [SourceTile], baseband: &[Complex32], sums: &mut [TileValues], simd: Simd) {
+pub fn sum_volume(
+    scan: Scan,
+    making: Making,
+    tables: &mut [SourceTile],
+    baseband: &[Complex32],
+    sums: &mut [TileValues],
+    simd: Simd,
+) {
     let scene = scan.medium.scene;
-    let view = scene.view(scan.id);
-    let frames = sums.chunks_mut(view.tiles.count() * view.kept);
-    let queue = Mutex::new((0.., frames.map(|frame| frame.chunks_mut(view.kept)).collect::<Vec<_>>()));
+    let view = making.view;
+    let frames = sums.chunks_mut(view.tiles.count() * making.images);
+    let queue = Mutex::new((0.., frames.map(|frame| frame.chunks_mut(making.images)).collect::<Vec<_>>()));
     let next = || {
         let (tiles, frames) = &mut *queue.lock().ok()?;
         tiles.next().zip(frames.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>())
@@ -65,7 +82,7 @@ pub fn sum_volume(scan: Scan, tables: &mut [SourceTile], baseband: &[Complex32],
         while let Some((tile, sums)) = next().filter(|_| !interrupt::is_asked()) {
             pack::fill_tile(scan, tile, &mut times, sources, simd);
             for (frame, sums) in baseband.chunks(frame_length(scene)).zip(sums) {
-                Tile::new(scene, sources, frame, simd).reduce(view, &mut values, sums);
+                Tile::new(scene, sources, frame, simd).reduce(making, &mut values, sums);
             }
         }
     });
@@ -86,11 +103,11 @@ impl<'a> Tile<'a> {
     }
 
     /// Makes each of the view's images. `values` is room for the receivers'.
-    fn reduce(self, view: &View, values: &mut [TileValues], sums: &mut [TileValues]) {
+    fn reduce(self, Making { view, is_apart, images }: Making, values: &mut [TileValues], sums: &mut [TileValues]) {
         let shots = &self.scene.traces.shots;
-        let summed_shots = if view.reduction.keeps_transmits { 1 } else { shots.len() };
-        let images = shots.len() / summed_shots;
-        for (shots, sums) in shots.chunks(summed_shots).zip(sums.chunks_mut(view.kept / images)) {
+        let summed_shots = if is_apart || view.reduction.keeps_transmits { 1 } else { shots.len() };
+        let groups = shots.len() / summed_shots;
+        for (shots, sums) in shots.chunks(summed_shots).zip(sums.chunks_mut(images / groups)) {
             if view.needs_receivers() {
                 self.sum::<true>(shots, values);
                 receivers::reduce(&view.reduction, &self.scene.element_order, self.sources, values, sums);

@@ -14,7 +14,7 @@ use crate::model::Window;
 pub struct Scan<'a> {
     pub medium: &'a Medium<'a>,
     pub id: ViewId,
-    /// The view's own, or the stars where they lie now.
+    /// The view's own, or its points where they lie now.
     pub tiles: &'a Tiles,
     pub columns: &'a [Column],
     /// A volume's.
@@ -66,7 +66,7 @@ impl Times {
                 *weights = pixels.map(|pixel| given[pixel.row * columns + pixel.column]);
             }
         }
-        if let Some(given) = &scene.given_times {
+        if let Some(given) = scene.given_times.as_ref().filter(|_| scan.id == ViewId::Image) {
             let places = pixels.map(|pixel| pixel.column * rows + pixel.row);
             for (periods, seconds) in self.periods.iter_mut().zip(given.seconds.chunks(columns * rows)) {
                 *periods = places.map(|place| seconds[place] * scene.plan.sampling.center_hz as f32);

@@ -42,6 +42,7 @@ struct EnsembleParams {
 }
 
 pub struct EnsembleSummer {
+    id: ViewId,
     shots: Buffer<Shot>,
     /// The shots that one block sums.
     group_shots: usize,
@@ -74,43 +75,53 @@ fn is_coarse(scene: &Scene) -> bool {
 }
 
 impl EnsembleSummer {
-    pub fn new(device: &Device) -> Result<Self> {
-        let (shots, view) = (&device.scene.traces.shots, device.scene.view(ViewId::Image));
+    /// It serves smaller views of the same kind too.
+    pub fn new(device: &Device, id: ViewId) -> Result<Self> {
+        let (shots, view) = (&device.scene.traces.shots, device.scene.view(id));
         let summed = if view.reduction.keeps_transmits { 1 } else { shots.len() };
         let group_shots = summed.div_ceil(LEAST_BLOCKS.div_ceil(view.tiles.count()));
         let per_image = summed.div_ceil(group_shots);
-        let kind = match is_straight(&device.scene) {
+        let kind = match is_straight(&device.scene, id) {
             true => (if is_coarse(&device.scene) { "coarse" } else { "straight" }, STRAIGHT_RUN),
             false => ("tabled", TABLED_RUN),
         };
-        Ok(Self { shots: device.upload("transmits", shots)?, group_shots, per_image, partial: Buffer::default(), kind })
+        Ok(Self {
+            id,
+            shots: device.upload("transmits", shots)?,
+            group_shots,
+            per_image,
+            partial: Buffer::default(),
+            kind,
+        })
     }
 
     pub fn reserve(&mut self, device: &Device, frames: usize) -> Result<()> {
         let groups = if self.per_image == 1 { 0 } else { self.per_image };
-        let values = frames * groups * slab_tiles(&device.scene, ViewId::Image) * TILE_PIXELS;
+        let values = frames * groups * slab_tiles(&device.scene, self.id) * TILE_PIXELS;
         device.allocator.grow(&mut self.partial, "partial images", values)
     }
 
-    /// The task must have every frame that is loaded.
+    /// The task must begin with the first frame that is loaded.
     pub fn sum(&self, device: &Device, task: &Task) -> Result<()> {
         let (scene, baseband, frames, tiles) =
             (&device.scene, task.baseband, task.slots.len(), task.tabled.tiles.len());
         let (octets, chunks) = (baseband.interleave / 8, frames.div_ceil(baseband.interleave));
-        assert!(task.slots.start == 0);
+        let (shots, group_shots, per_image) =
+            task.shot.map_or((0..self.shots.len(), self.group_shots, self.per_image), |shot| (shot..shot + 1, 1, 1));
+        assert!(task.slots.start == 0 && shots.end <= self.shots.len());
         assert!(chunks * baseband.interleave * scene.traces.count() * baseband.stride <= baseband.interleaved.len());
-        assert!(self.per_image == 1 || frames * self.per_image * tiles * TILE_PIXELS <= self.partial.len());
+        assert!(per_image == 1 || frames * per_image * tiles * TILE_PIXELS <= self.partial.len());
 
         let ((kind, run), blocks_at_once) = (self.kind, if octets > 4 { 1 } else { 2 });
         let block_bytes = device.module.context.properties.shared_bytes / blocks_at_once;
         let shared_bytes = (block_bytes - OWN_BYTES - run * OFFER_BYTES).max(PASSING_BYTES);
         let params = EnsembleParams {
             lookup: task.tabled.lookup(device, task.view, 0),
-            shots: self.shots.at(0),
+            shots: self.shots.at(shots.start),
             baseband: baseband.interleaved.at(0),
-            finish: task.finish_params(self.partial.at(0), self.per_image),
-            shot_count: self.shots.len() as u32,
-            group_shots: self.group_shots as u32,
+            finish: task.finish_params(self.partial.at(0), per_image),
+            shot_count: shots.len() as u32,
+            group_shots: group_shots as u32,
             traces: scene.traces.count() as u32,
             stride: baseband.stride as u32,
             last_delay: scene.last_delay(),
@@ -120,9 +131,9 @@ impl EnsembleSummer {
         };
         let kernel =
             device.module.kernel_with_shared(Ptx::ENSEMBLE, &format!("ensemble_{kind}_{octets}"), shared_bytes)?;
-        let blocks = [tiles * chunks, task.view.kept * self.per_image, 1];
+        let blocks = [tiles * chunks, task.view.kept * per_image, 1];
         // SAFETY: the parameters mirror the kernel's, and the lengths were just checked.
         unsafe { device.stream.launch(kernel, Launch { blocks, threads: TILE_PIXELS, shared_bytes }, &params) }?;
-        finish(device, task, &self.partial, self.per_image)
+        finish(device, task, &self.partial, per_image)
     }
 }

@@ -12,7 +12,7 @@ use crate::backend::{Block, Estimate, Projection, ViewId};
 use crate::error::Result;
 use crate::memory;
 
-const FLOW_THREADS: usize = 128;
+pub const FLOW_THREADS: usize = 128;
 const MIX_ROWS: usize = 8;
 /// `kernels/flow.cu` has its twin, and the reason.
 const CARRY: f32 = 0.9375;
@@ -25,7 +25,7 @@ const MOST_SLABS: usize = 512;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
-struct Stack {
+pub struct Stack {
     images: Address,
     pixels: u64,
     count: u32,
@@ -38,6 +38,14 @@ struct EstimateParams {
     estimates: Address,
     peak: Address,
     share: f32,
+}
+
+#[repr(C)]
+struct SampleParams {
+    frames: Stack,
+    values: Address,
+    samples: u32,
+    step: u32,
 }
 
 #[repr(C)]
@@ -60,12 +68,13 @@ struct CovarianceParams {
 }
 
 pub struct Flow {
-    pixels: usize,
+    pub pixels: usize,
     pub estimates: Buffer<f32>,
-    peak: Buffer<i32>,
+    pub peak: Buffer<i32>,
     /// Each pixel's part along each vector of the filter.
     parts: Buffer<f32>,
     weights: Buffer<Complex32>,
+    sampled: Buffer<Complex32>,
     partial: Buffer<Complex64>,
     matrix: Buffer<Complex64>,
     download: Pinned,
@@ -79,6 +88,7 @@ impl Flow {
             peak: Buffer::default(),
             parts: Buffer::default(),
             weights: Buffer::default(),
+            sampled: Buffer::default(),
             partial: Buffer::default(),
             matrix: Buffer::default(),
             download: Pinned::default(),
@@ -107,7 +117,7 @@ impl Flow {
     }
 
     /// `count` images of a buffer from image `start` on, as a ring that begins at the `first` of them.
-    fn stack(&self, images: &Buffer<f32>, start: usize, count: usize, first: usize) -> Stack {
+    pub fn stack(&self, images: &Buffer<f32>, start: usize, count: usize, first: usize) -> Stack {
         assert!(2 * (start + count) * self.pixels <= images.len() && first <= count);
         let images = images.at(2 * start * self.pixels);
         Stack { images, pixels: self.pixels as u64, count: count as u32, first: first as u32 }
@@ -115,7 +125,7 @@ impl Flow {
 
     pub fn mean_envelope(&self, device: &Device, images: &Buffer<f32>, block: Block) -> Result<()> {
         device.stream.zero(&self.peak)?;
-        self.for_each_pixel(device, "survey_block", self.stack(images, 0, block.count, block.first), block)
+        self.for_each_pixel(device, "survey_block", self.stack(images, block.ring, block.count, block.first), block)
     }
 
     pub fn estimate(&self, device: &Device, images: &Buffer<f32>, block: Block) -> Result<()> {
@@ -165,7 +175,7 @@ impl Flow {
             let (count, first, launched, slabs) = (block.count, band * (band + 1) / 2, band + 1, self.slabs(band + 1));
             assert!(count * count <= self.matrix.len() && launched * slabs * SIDE * SIDE <= self.partial.len());
             let params = CovarianceParams {
-                frames: self.stack(images, 0, count, block.first),
+                frames: self.stack(images, block.ring, count, block.first),
                 peak: self.peak.at(0),
                 partial: self.partial.at(0),
                 matrix: self.matrix.at(0),
@@ -181,9 +191,30 @@ impl Flow {
         Ok(())
     }
 
+    pub fn sample(
+        &mut self,
+        device: &Device,
+        images: &Buffer<f32>,
+        block: Block,
+        step: usize,
+    ) -> Result<Vec<Complex32>> {
+        const WHAT: &str = "the clutter filter";
+        let samples = self.pixels.div_ceil(step);
+        let count = block.count * samples;
+        device.allocator.grow(&mut self.sampled, WHAT, count)?;
+        device.allocator.grow_pinned(&mut self.download, WHAT, count * size_of::<Complex32>())?;
+        let frames = self.stack(images, block.ring, block.count, block.first);
+        let params = SampleParams { frames, values: self.sampled.at(0), samples: samples as u32, step: step as u32 };
+        let size = Launch::new([block.count, samples.div_ceil(FLOW_THREADS), 1], FLOW_THREADS);
+        // SAFETY: the parameters mirror the kernel's, `stack` has checked the images, and there is room for the values.
+        unsafe { device.stream.launch(device.module.kernel(Ptx::FLOW, "sample_block")?, size, &params) }?;
+        memory::collected(WHAT, device.stream.read(&self.sampled, 0..count, &mut self.download)?.iter().copied())
+    }
+
     pub fn filter(&self, device: &Device, images: &Buffer<f32>, block: Block, filter: &Projection) -> Result<()> {
         let (count, vectors) = (block.count, filter.vectors.len() / block.count);
-        let (frames, parts) = (self.stack(images, 0, count, block.first), self.stack(&self.parts, 0, vectors, 0));
+        let (frames, parts) =
+            (self.stack(images, block.ring, count, block.first), self.stack(&self.parts, 0, vectors, 0));
         let (nothing, entry) = (Stack { count: 0, ..frames }, |vector, frame| filter.vectors[vector * count + frame]);
         self.mix(device, [frames, nothing, parts], |vector, frame| entry(vector, frame).conj())?;
         let (base, sign) = if filter.keeps { (nothing, 1.0) } else { (frames, -1.0) };

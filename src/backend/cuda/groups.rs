@@ -59,6 +59,8 @@ pub struct Task<'a> {
     pub slots: Range<usize>,
     pub images: &'a Buffer<f32>,
     pub first_image: usize,
+    /// The only one that is summed, if they are not all.
+    pub shot: Option<usize>,
     /// A word to raise to the latest delay that is summed.
     pub latest: Option<&'a Buffer<i32>>,
 }
@@ -117,9 +119,10 @@ pub struct Groups {
 }
 
 impl Groups {
-    pub fn new(device: &Device, view: &View, is_straight: bool) -> Result<Self> {
+    /// Those that `are_apart` serve tasks of one shot.
+    pub fn new(device: &Device, view: &View, is_straight: bool, are_apart: bool) -> Result<Self> {
         let (shots, keeps_receivers) = (&device.scene.traces.shots, view.needs_receivers());
-        let summed = if view.reduction.keeps_transmits { 1 } else { shots.len() };
+        let summed = if are_apart || view.reduction.keeps_transmits { 1 } else { shots.len() };
         let (ptx, name, sizes) = match (keeps_receivers, is_straight) {
             (true, _) => (Ptx::RECEIVERS, "hear", KEEPING_GROUPS),
             (false, true) => (Ptx::SUM, "straight", STRAIGHT_GROUPS),
@@ -155,7 +158,9 @@ impl Groups {
     pub fn sum(&self, device: &Device, task: &Task, tiles: Range<usize>, results: Results) -> Result<()> {
         let (scene, frames) = (&device.scene, task.slots.len());
         let (frame_samples, receivers) = (scene.traces.count() * task.baseband.stride, scene.elements.len());
-        let values = frames * self.count * tiles.len() * TILE_PIXELS;
+        let (first_shot, count) = task.shot.map_or((0, self.count), |shot| (shot * self.shots.len() / self.count, 1));
+        assert!(first_shot < self.shots.len() && (task.shot.is_none() || self.per_image == 1));
+        let values = frames * count * tiles.len() * TILE_PIXELS;
         let (partial, echoes) = match results {
             Results::Sums(sums) if !self.keeps_receivers && values <= sums.len() => (sums.at(0), 0),
             Results::Echoes(echoes) if self.keeps_receivers && values * receivers <= echoes.len() => (0, echoes.at(0)),
@@ -167,7 +172,7 @@ impl Groups {
         let run = if self.keeps_receivers { receiver_run(receivers, blocks * self.count) } else { receivers };
         let params = SumParams {
             lookup: task.tabled.lookup(device, task.view, tiles.start),
-            shots: self.shots.at(0),
+            shots: self.shots.at(first_shot),
             baseband: task.baseband.samples.at(task.slots.start * frame_samples),
             echoes,
             latest: task.latest.map_or(0, |word| word.at(0)),
@@ -180,7 +185,7 @@ impl Groups {
             receiver_run: run as u32,
         };
         let size = Launch {
-            blocks: [blocks, self.count, receivers.div_ceil(run)],
+            blocks: [blocks, count, receivers.div_ceil(run)],
             threads: TILE_PIXELS,
             shared_bytes: 4 * (receivers + READ_AHEAD),
         };

@@ -22,6 +22,7 @@ mod module;
 mod receivers;
 mod resident;
 mod search;
+mod shots;
 mod stacks;
 mod staging;
 mod stars;
@@ -33,6 +34,7 @@ mod times;
 mod travel;
 mod upload;
 mod volume;
+mod warp;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -43,9 +45,9 @@ pub use devices::{Choice, Devices, GpuInfo, choose, devices};
 pub use foreign::{HostCopy, Place};
 
 use crate::backend::{
-    Aberration, Backend, Batch, Block, Column, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering, ListedPixel,
-    Loading, Multiples, Node, Projection, Queue, Resident, Resources, Scene, Stacks, Stage, StageTimes, Summation,
-    ViewId,
+    Aberration, Backend, Batch, Block, Carrier, Column, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering,
+    ListedPixel, Loading, Motion, Multiples, Node, Pairs, Projection, Queue, Resident, Resources, Scene, Shifts,
+    Stacks, Stage, StageTimes, Summation, ViewId,
 };
 use crate::error::Result;
 use crate::model::{Frames, Product};
@@ -79,7 +81,9 @@ pub struct Gpu {
     ensemble: Option<ensemble::EnsembleSummer>,
     grid_imager: search::GridImager,
     stars: stars::Stars,
+    warp: warp::Warp,
     flow: flow::Flow,
+    shots: shots::Shots,
     interop: Option<resident::Interop>,
     images: Buffer<f32>,
     download: Pinned,
@@ -98,11 +102,11 @@ impl Gpu {
         let reducer = match device.scene.plan.product {
             Product::Times => Reducer::None,
             _ if view.needs_receivers() => Reducer::ByReceiver(receivers::Receivers::new(&device, view)?),
-            _ => Reducer::Summed(sum::Summer::new(&device, view)?),
+            _ => Reducer::Summed(sum::Summer::new(&device, ViewId::Image)?),
         };
         let is_for_ensembles = matches!(reducer, Reducer::Summed(_)) && demodulate::can_interleave(&device.scene);
         Ok(Self {
-            ensemble: is_for_ensembles.then(|| ensemble::EnsembleSummer::new(&device)).transpose()?,
+            ensemble: is_for_ensembles.then(|| ensemble::EnsembleSummer::new(&device, ViewId::Image)).transpose()?,
             entered: None,
             clock: clock::Clock::default(),
             times: Times::new(&device)?,
@@ -112,12 +116,47 @@ impl Gpu {
             reducer,
             grid_imager: search::GridImager::new(&device)?,
             stars: stars::Stars::new(&device)?,
+            warp: warp::Warp::default(),
             flow: flow::Flow::new(&device),
+            shots: shots::Shots::default(),
             interop: None,
             images: Buffer::default(),
             download: Pinned::default(),
             device: Arc::new(device),
         })
+    }
+
+    /// Makes each of some sums, of one shot or of them all, from its first image on.
+    fn sum_each(&mut self, slots: Range<usize>, sums: &[(Option<usize>, usize)]) -> Result<()> {
+        let (device, is_volume) = (&self.device, self.device.scene.volume.is_some());
+        let mut mark =
+            |stage| if is_volume { self.clock.mark(stage, &device.stream, &device.module.context) } else { Ok(()) };
+        for tiles in slabs(&device.scene, ViewId::Image) {
+            mark(Stage::TravelTimes)?;
+            let mut task = Task {
+                view: device.scene.view(ViewId::Image),
+                tabled: self.times.tabled(device, ViewId::Image, tiles)?,
+                baseband: &self.demodulator.baseband,
+                slots: slots.clone(),
+                images: &self.images,
+                first_image: 0,
+                shot: None,
+                latest: None,
+            };
+            mark(Stage::Summation)?;
+            for &sum in sums {
+                (task.shot, task.first_image) = sum;
+                match &self.reducer {
+                    _ if task.baseband.interleave > 0 => {
+                        self.ensemble.as_ref().expect("it interleaves frames").sum(device, &task)?
+                    }
+                    Reducer::Summed(summer) => summer.sum(device, &task)?,
+                    Reducer::ByReceiver(receivers) => receivers.sum(device, &task)?,
+                    Reducer::None => unreachable!("times are not summed"),
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Shortens the first call, which brings these frames, where the driver has yet to compile the kernels.
@@ -190,8 +229,11 @@ impl Loading for Gpu {
 
     fn reserve(&mut self, frames: &Frames, batch: Batch, images: usize) -> Result<()> {
         let (device, view) = (&self.device, self.device.scene.view(ViewId::Image));
-        let fetched =
-            if matches!(device.scene.plan.product, Product::Power | Product::Velocity) { 0 } else { batch.frames };
+        let fetched = if matches!(device.scene.plan.product, Product::Power | Product::Velocity | Product::Vector) {
+            0
+        } else {
+            batch.frames
+        };
         device.allocator.grow(&mut self.images, "images", images * view.frame_values())?;
         self.loader.reserve(device, frames, batch)?;
         self.demodulator.reserve(device, batch)?;
@@ -238,6 +280,14 @@ impl Delays for Gpu {
         self.device.stream.write(&self.times.sources().face_delays, periods)
     }
 
+    fn place(&mut self, id: ViewId, points: &[ListedPixel]) -> Result<()> {
+        self.times.pixels(id).relist(&self.device, points)
+    }
+
+    fn point_times(&mut self, id: ViewId, layering: &Layering) -> Result<&[f32]> {
+        self.stars.times(&self.device, &self.times, id, layering)
+    }
+
     fn make_table(&mut self, view: ViewId, columns: &[Column], layering: &Layering) -> Result<()> {
         self.times.make_table(&self.device, view, columns, layering)
     }
@@ -259,34 +309,15 @@ impl Delays for Gpu {
 
 impl Summation for Gpu {
     fn sum(&mut self, slots: Range<usize>, first_image: usize) -> Result<()> {
-        let (device, is_volume) = (&self.device, self.device.scene.volume.is_some());
-        let mut mark =
-            |stage| if is_volume { self.clock.mark(stage, &device.stream, &device.module.context) } else { Ok(()) };
-        for tiles in slabs(&device.scene, ViewId::Image) {
-            mark(Stage::TravelTimes)?;
-            let task = Task {
-                view: device.scene.view(ViewId::Image),
-                tabled: self.times.tabled(device, ViewId::Image, tiles)?,
-                baseband: &self.demodulator.baseband,
-                slots: slots.clone(),
-                images: &self.images,
-                first_image,
-                latest: None,
-            };
-            mark(Stage::Summation)?;
-            match &self.reducer {
-                _ if task.baseband.interleave > 0 => {
-                    self.ensemble.as_ref().expect("it interleaves frames").sum(device, &task)?
-                }
-                Reducer::Summed(summer) => summer.sum(device, &task)?,
-                Reducer::ByReceiver(receivers) => receivers.sum(device, &task)?,
-                Reducer::None => unreachable!("times are not summed"),
-            }
-        }
-        Ok(())
+        self.sum_each(slots, &[(None, first_image)])
     }
 
-    fn image_search_grid(&mut self, id: ViewId, slots: Range<usize>) -> Result<&[f32]> {
+    fn sum_apart(&mut self, slots: Range<usize>, first_image: usize, stride: usize) -> Result<()> {
+        let shots = 0..self.device.scene.traces.shots.len();
+        self.sum_each(slots, &Vec::from_iter(shots.map(|shot| (Some(shot), first_image + shot * stride))))
+    }
+
+    fn own_images(&mut self, id: ViewId, slots: Range<usize>) -> Result<&[f32]> {
         self.grid_imager.image(&self.device, id, &mut self.times, &self.demodulator.baseband, slots)
     }
 
@@ -301,16 +332,18 @@ impl Summation for Gpu {
 }
 
 impl Aberration for Gpu {
-    fn place_stars(&mut self, stars: &[ListedPixel]) -> Result<()> {
-        self.times.pixels(ViewId::Stars).relist(&self.device, stars)
-    }
-
-    fn star_times(&mut self, layering: &Layering) -> Result<&[f32]> {
-        self.stars.times(&self.device, &self.times, layering)
-    }
-
     fn star_echoes(&mut self, slots: Range<usize>, per_frame: usize) -> Result<&[Complex32]> {
         self.stars.echoes(&self.device, &mut self.times, &self.demodulator.baseband, slots, per_frame)
+    }
+}
+
+impl Motion for Gpu {
+    fn set_carriers(&mut self, carriers: &[Carrier]) -> Result<()> {
+        self.warp.set_carriers(&self.device, carriers)
+    }
+
+    fn warp(&mut self, first_image: usize, to_image: usize, shifts: &[Shifts]) -> Result<()> {
+        self.warp.run(&self.device, &self.images, [first_image, to_image], shifts)
     }
 }
 
@@ -331,12 +364,24 @@ impl Flow for Gpu {
         self.flow.covariance(&self.device, &self.images, block)
     }
 
+    fn sample(&mut self, block: Block, step: usize) -> Result<Vec<Complex32>> {
+        self.flow.sample(&self.device, &self.images, block, step)
+    }
+
     fn filter(&mut self, block: Block, filter: &Projection) -> Result<()> {
         self.flow.filter(&self.device, &self.images, block, filter)
     }
 
     fn estimate_flow(&mut self, block: Block) -> Result<()> {
         self.flow.estimate(&self.device, &self.images, block)
+    }
+
+    fn correlate(&mut self, pairs: Pairs) -> Result<Vec<Complex32>> {
+        self.shots.correlate(&self.device, &self.flow, &self.images, pairs)
+    }
+
+    fn compound(&mut self, block: Block, shots: usize, turns: &[f32]) -> Result<()> {
+        self.shots.compound(&self.device, &self.flow, &self.images, (block, shots), turns)
     }
 
     fn fetch_estimate(&mut self, estimate: Estimate) -> Result<&[f32]> {

@@ -58,7 +58,7 @@ impl Receivers {
             _ => ("weigh_receivers", 0),
         };
         Ok(Self {
-            groups: Groups::new(device, view, false)?,
+            groups: Groups::new(device, view, false, false)?,
             kernel: device.module.kernel(Ptx::RECEIVERS, name)?,
             element_order: device.upload("elements", &device.scene.element_order)?,
             subarray_lengths: device.upload("subarrays", &lengths)?,

@@ -79,7 +79,6 @@ struct PickParams {
 #[repr(C)]
 struct DeliverParams {
     from: Address,
-    factors: Address,
     to: Address,
     tally: Address,
     pixels: u32,
@@ -110,9 +109,8 @@ pub struct Interop {
     tally: Buffer<Tally>,
     has_echo: Buffer<u32>,
     picked: Buffer<Complex64>,
-    /// What each pixel of an image is multiplied by, and the host's copy. Most calls have those of the last.
-    factors: Buffer<f32>,
-    sent_factors: Vec<f32>,
+    /// An image that the host has made.
+    values: Buffer<f32>,
     download: Pinned,
 }
 
@@ -138,20 +136,9 @@ impl Interop {
             tally: allocator.buffer(what, 1)?,
             has_echo: allocator.buffer(what, SHOTS)?,
             picked,
-            factors: Buffer::default(),
-            sent_factors: Vec::new(),
+            values: Buffer::default(),
             download,
         })
-    }
-
-    fn send_factors(&mut self, device: &Device, factors: &[f32]) -> Result<()> {
-        if self.sent_factors != factors {
-            self.sent_factors = Vec::new();
-            device.allocator.grow(&mut self.factors, "images", factors.len())?;
-            device.stream.write(&self.factors, factors)?;
-            self.sent_factors = memory::collected("images", factors.iter().copied())?;
-        }
-        Ok(())
     }
 
     /// The frames from `first` on.
@@ -268,13 +255,13 @@ impl Resident for AtWork<'_> {
     fn deliver(&mut self, source: Source, image: &DeviceArray, first: usize) -> Result<()> {
         let (interop, device, view) = (&mut *self.interop, self.device, self.device.scene.view(ViewId::Image));
         let pixels = view.tiles.pixels();
-        let (buffer, values, planes, factors) = match source {
-            Source::Images(frames) => (self.images, view.values_of(frames), view.planes, 0),
-            Source::Estimate(estimate) => (self.estimates, estimate.plane(pixels), 1, 0),
-            Source::Scaled(estimate, factors) => {
-                assert!(factors.len() == pixels);
-                interop.send_factors(device, factors)?;
-                (self.estimates, estimate.plane(pixels), 1, interop.factors.at(0))
+        let (buffer, values, planes) = match source {
+            Source::Images(frames) => (self.images, view.values_of(frames), view.planes),
+            Source::Estimate(estimate) => (self.estimates, estimate.plane(pixels), 1),
+            Source::Values(values) => {
+                device.allocator.grow(&mut interop.values, "images", values.len())?;
+                device.stream.write(&interop.values, values)?;
+                (&interop.values, 0..values.len(), 1)
             }
         };
         let (count, chunks) = (values.len() / (planes * pixels), (pixels * image.parts()).div_ceil(RESIDENT_CHUNK));
@@ -282,7 +269,6 @@ impl Resident for AtWork<'_> {
         assert!(image.parts() <= planes && matches!(image.class, Class::Single | Class::Int32));
         let params = DeliverParams {
             from: buffer.at(values.start),
-            factors,
             to: image.at(first * pixels),
             tally: interop.tally.at(0),
             pixels: pixels as u32,

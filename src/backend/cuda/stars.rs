@@ -40,17 +40,18 @@ pub struct Stars {
 }
 
 impl Stars {
-    /// It holds nothing if the scene has no stars.
+    /// It holds nothing if the scene has no stars and no points for rays.
     pub fn new(device: &Device) -> Result<Self> {
         const WHAT: &str = "the brain's echoes";
-        let (values, mut download) = (device.scene.view(ViewId::Stars).frame_values(), Pinned::default());
+        let [stars, rays] = [ViewId::Stars, ViewId::Rays].map(|id| device.scene.view(id).frame_values());
+        let (values, mut download) = (stars.max(rays), Pinned::default());
         device.allocator.grow_pinned(&mut download, WHAT, values * size_of::<f32>())?;
-        let shots = if values > 0 { &device.scene.traces.shots[..] } else { &[] };
+        let shots = if stars > 0 { &device.scene.traces.shots[..] } else { &[] };
         Ok(Self { shots: device.upload("transmits", shots)?, values: device.allocator.buffer(WHAT, values)?, download })
     }
 
-    pub fn times(&mut self, device: &Device, times: &Times, layering: &Layering) -> Result<&[f32]> {
-        times.export(device, ViewId::Stars, &[], layering, &self.values)?;
+    pub fn times(&mut self, device: &Device, times: &Times, id: ViewId, layering: &Layering) -> Result<&[f32]> {
+        times.export(device, id, &[], layering, &self.values)?;
         device.stream.read(&self.values, 0..self.values.len(), &mut self.download)
     }
 

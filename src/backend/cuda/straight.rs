@@ -39,11 +39,12 @@ pub struct Straight {
     table: Table,
 }
 
-/// Whether the image is summed so.
-pub fn is_straight(scene: &Scene) -> bool {
+/// Whether a view is summed so. Only the user's can be.
+pub fn is_straight(scene: &Scene, id: ViewId) -> bool {
     let view = scene.view(ViewId::Image);
     let is_given = scene.given_times.is_some() || scene.given_weights(ViewId::Image).is_some();
-    scene.volume.is_some()
+    id == ViewId::Image
+        && scene.volume.is_some()
         && scene.levels == 0
         && !(is_given || view.needs_receivers() || scene.plan.product == Product::Times)
         && view.tiles.count() * 8 * (scene.sources() + scene.waves.len() * TILE_PIXELS) <= KEPT_BYTES

@@ -6,18 +6,27 @@ use super::groups::{Groups, Results, Task};
 use super::module::Ptx;
 use super::straight::is_straight;
 use super::stream::Launch;
-use crate::backend::{TILE_PIXELS, View};
+use crate::backend::{TILE_PIXELS, ViewId};
 use crate::error::Result;
 
 pub struct Summer {
     pub groups: Groups,
+    /// One for each shot, if flow may want them apart.
+    apart: Option<Groups>,
     partial: Buffer<[f32; 2]>,
 }
 
 impl Summer {
-    /// It serves every view that has the reduction of `view`.
-    pub fn new(device: &Device, view: &View) -> Result<Self> {
-        Ok(Self { groups: Groups::new(device, view, is_straight(&device.scene))?, partial: Buffer::default() })
+    /// It serves every view that has the reduction of this one, and its kind of table.
+    pub fn new(device: &Device, id: ViewId) -> Result<Self> {
+        let (scene, plan) = (&device.scene, &device.scene.plan);
+        let groups = |are_apart| Groups::new(device, scene.view(id), is_straight(scene, id), are_apart);
+        let may_part = id == ViewId::Image && plan.product.is_flow() && plan.has_angles();
+        Ok(Self {
+            groups: groups(false)?,
+            apart: may_part.then(|| groups(true)).transpose()?,
+            partial: Buffer::default(),
+        })
     }
 
     /// Makes room for a task whose frames have this many tiles in all.
@@ -27,6 +36,14 @@ impl Summer {
 
     pub fn sum(&self, device: &Device, task: &Task) -> Result<()> {
         let (view, tiles) = (task.view, task.tabled.tiles.len());
+        if task.shot.is_some() {
+            return self.apart.as_ref().expect("the plan has angles").sum(
+                device,
+                task,
+                0..tiles,
+                Results::Sums(&self.partial),
+            );
+        }
         assert!(view.kept * self.groups.per_image == self.groups.count);
         self.groups.sum(device, task, 0..tiles, Results::Sums(&self.partial))?;
         finish(device, task, &self.partial, self.groups.per_image)

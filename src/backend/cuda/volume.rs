@@ -18,7 +18,7 @@ use crate::error::Result;
 
 /// A slab takes this much at most: with 1,024 elements, enough tiles to fill a large GPU. No voxel's value depends on it.
 const SLAB_BYTES: usize = 1400 << 20;
-/// One that is made only once, for straight rays.
+/// One that straight rays are kept from.
 const PASSING_SLAB_BYTES: usize = 256 << 20;
 /// With straight rays, a slab has this many tiles for all groups of transmits, to bound their partial images.
 const STRAIGHT_BLOCKS: usize = 8192;
@@ -84,7 +84,7 @@ pub struct Slabs {
     table: Table,
     /// The tiles that the table has, so that a view which fits is not made again for each frame.
     held: Option<(ViewId, Range<usize>)>,
-    /// It takes the place of `table`.
+    /// For the image it takes the place of `table`.
     straight: Option<Straight>,
 }
 
@@ -99,19 +99,19 @@ fn anchored_values(scene: &Scene) -> usize {
 
 /// The most tiles of a view that are tabled at a time.
 fn tabled_tiles(scene: &Scene, id: ViewId) -> usize {
-    if id == ViewId::Stars {
+    if matches!(id, ViewId::Stars | ViewId::Rays) {
         return scene.view(id).tiles.count();
     }
     let times = if scene.waves.is_empty() { 0 } else { scene.elements.len() };
     let bytes = (8 * scene.sources() + 4 * times) * TILE_PIXELS + 4 * anchored_values(scene);
-    evenly(scene, id, if is_straight(scene) { PASSING_SLAB_BYTES } else { SLAB_BYTES } / bytes)
+    evenly(scene, id, if is_straight(scene, ViewId::Image) { PASSING_SLAB_BYTES } else { SLAB_BYTES } / bytes)
 }
 
 /// The most that are summed at a time.
 pub fn slab_tiles(scene: &Scene, id: ViewId) -> usize {
     match scene.volume {
         None => scene.view(id).tiles.count(),
-        Some(_) if is_straight(scene) => {
+        Some(_) if is_straight(scene, id) => {
             evenly(scene, id, STRAIGHT_BLOCKS.div_ceil(scene.traces.shots.len().div_ceil(9).max(scene.view(id).kept)))
         }
         Some(_) => tabled_tiles(scene, id),
@@ -166,17 +166,20 @@ impl Slabs {
 
     pub fn prepare(&mut self, device: &Device, id: ViewId, inputs: TableInputs) -> Result<()> {
         (self.table_inputs[id as usize], self.held) = (inputs, None);
-        if !is_straight(&device.scene) {
+        if !is_straight(&device.scene, id) {
             return Ok(());
         }
-        assert!(self.straight.is_none(), "the table of one medium is made once");
-        let straight = Straight::new(device, inputs.layering.slowness[0])?;
+        let straight = self.straight.take().map_or_else(|| Straight::new(device, inputs.layering.slowness[0]), Ok)?;
         for tiles in runs(device.scene.view(id).tiles.count(), tabled_tiles(&device.scene, id)) {
             straight.keep(device, &self.tabled(device, id, tiles)?)?;
         }
         device.stream.synchronize()?;
-        (self.straight, self.table) = (Some(straight), Table::default());
-        self.sources.end_packing();
+        self.straight = Some(straight);
+        // Only a head that moves needs another table.
+        if device.scene.plan.patch_layout().is_none() {
+            self.table = Table::default();
+            self.sources.end_packing();
+        }
         Ok(())
     }
 
@@ -217,7 +220,11 @@ impl Slabs {
     /// Makes the table of one of a view's [`slabs`].
     pub fn tabled(&mut self, device: &Device, id: ViewId, tiles: Range<usize>) -> Result<Tabled<'_>> {
         let (scene, wanted) = (&device.scene, Some((id, tiles.clone())));
-        if self.straight.is_none() && self.held.take() != wanted {
+        let scan = self.pixels[id as usize].scan();
+        if let Some(straight) = self.straight.as_ref().filter(|_| id == ViewId::Image) {
+            return Ok(straight.tabled(scan, tiles));
+        }
+        if self.held.take() != wanted {
             assert!(tiles.len() * scene.sources() <= self.table.spans.len());
             let params = SlabParams {
                 slab: self.trace(device, id, &self.table_inputs[id as usize], &tiles)?,
@@ -236,11 +243,7 @@ impl Slabs {
             }
         }
         self.held = wanted;
-        let scan = self.pixels[id as usize].scan();
-        Ok(match &self.straight {
-            Some(straight) => straight.tabled(scan, tiles),
-            None => Tabled { table: &self.table, straight: None, scan, tiles },
-        })
+        Ok(Tabled { table: &self.table, straight: None, scan, tiles })
     }
 
     pub fn export(&self, device: &Device, id: ViewId, inputs: &TableInputs, images: &Buffer<f32>) -> Result<()> {

@@ -91,7 +91,7 @@ impl Observer<'_, '_, '_> {
         let layering = self.send(&self.seconds(screens))?;
         self.backend.make_table(ViewId::Brain, &self.columns, &layering)?;
         let (grid, pool) = (self.grid, self.resources.workers.pool());
-        let envelopes = self.backend.image_search_grid(ViewId::Brain, slots.clone())?;
+        let envelopes = self.backend.own_images(ViewId::Brain, slots.clone())?;
         let of_frame = |envelope| peaks(grid, envelope, per_frame, wanted);
         let peaks: Vec<_> = pool.install(|| envelopes.par_chunks(grid.pixels()).flat_map_iter(of_frame).collect());
         let level = if part == Part::HeldOut { level(envelopes, grid.slice.z_m.len(), wanted) } else { 0.0 };
@@ -101,7 +101,7 @@ impl Observer<'_, '_, '_> {
             let [x_m, y_m] = columns_m[pixel / z_m.len()];
             [x_m, y_m, self.top_m + z_m[pixel % z_m.len()] + deeper * (z_m[1] - z_m[0])]
         };
-        self.backend.place_stars(&self.layers.units().stars(&Vec::from_iter(peaks.iter().map(place_m))))?;
+        self.backend.place(ViewId::Stars, &self.layers.units().stars(&Vec::from_iter(peaks.iter().map(place_m))))?;
         self.backend.make_table(ViewId::Stars, &[], &layering)?;
         memory::expect_room("the guide stars", 4 * size_of::<Ray>() * peaks.len() * self.elements.len())?;
         let echoes = self.backend.star_echoes(slots, per_frame)?.to_vec();
@@ -125,7 +125,13 @@ impl Observer<'_, '_, '_> {
         let (knots, seconds_per_knot) = (self.knots, RAMP / self.center_hz);
         let mut times_s = |screens_s: &[Vec<f64>]| -> Result<Vec<f32>> {
             let layering = self.send(screens_s)?;
-            Ok(self.backend.star_times(&layering)?.chunks(2 * STARS).flat_map(|own| &own[..count]).copied().collect())
+            Ok(self
+                .backend
+                .point_times(ViewId::Stars, &layering)?
+                .chunks(2 * STARS)
+                .flat_map(|own| &own[..count])
+                .copied()
+                .collect())
         };
         let (plain_s, [width, _]) = (times_s(&[])?, knots.counts());
         let along = |axis: usize| {

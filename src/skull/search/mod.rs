@@ -136,7 +136,7 @@ impl Search {
 
     /// The same in one band of depths, whose table is made.
     fn find_in(&self, band: &Band, layers: &mut Layers, slot: usize, backend: &mut dyn Summation) -> Result<Found> {
-        let picture = Picture::new(&band.grid, backend.image_search_grid(ViewId::Outer, slot..slot + 1)?)?;
+        let picture = Picture::new(&band.grid, backend.own_images(ViewId::Outer, slot..slot + 1)?)?;
         let above = Outer { band, scalp: &self.scalp, picture };
         let (mut skull, mut best, mut taken) = (self.nothing(), above.ridge(&[]), Vec::new());
         let rings = ringing::doubt(&above, &best);
@@ -223,7 +223,7 @@ impl Search {
         layers.set_half_space(&self.bone, Sheet::through(x_m, y_m, outer_m).expect("a found surface has depths"));
         let layering = layers.send(backend)?;
         backend.make_table(ViewId::Inner, &layers.columns(&band.grid.slice, Origin::LastSurface)?, &layering)?;
-        let picture = Picture::new(&band.grid, backend.image_search_grid(ViewId::Inner, slot..slot + 1)?)?;
+        let picture = Picture::new(&band.grid, backend.own_images(ViewId::Inner, slot..slot + 1)?)?;
         let inner = Inner { band, picture, above, outer, outer_m, bone: &self.bone };
         let mut face = inner.find();
         reading.doubt = inner_echo::judge(&inner, &mut face);

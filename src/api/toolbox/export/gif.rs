@@ -56,7 +56,16 @@ impl Writer {
         let (range_db, peak) =
             (arguments.quantity("dynamic_range", &Unit::DECIBELS)?, arguments.quantity("peak", &Unit::POSITIVE)?);
         let (echo_db, power_db, colours) = (range_db.unwrap_or(60.0), range_db.unwrap_or(30.0), colours(arguments)?);
-        let ranges = Ranges { echo_db, power_db, peak: 1.0, strongest: 1.0, fastest_m_s: 1.0, colours };
+        let ranges = Ranges {
+            echo_db,
+            power_db,
+            peak: 1.0,
+            strongest: 1.0,
+            fastest_m_s: 1.0,
+            is_map: false,
+            top_db: 0.0,
+            colours,
+        };
         let space = Space::new(places)?;
         let along = arguments.read("along", |input| {
             let given = input.text(|| "Give an axis.".into())?;

@@ -1,0 +1,92 @@
+//! Averages values over each pixel's neighbourhood, whether the pixels are a grid or a list.
+
+use std::array::from_fn;
+
+use num_complex::Complex32;
+use rayon::ThreadPool;
+use rayon::prelude::*;
+
+use crate::error::Result;
+use crate::memory;
+use crate::model::Scan;
+
+/// The most nodes for each pixel. A sparse list gets a wider neighbourhood.
+const MOST_NODES: usize = 8;
+const FEWEST_NODES: usize = 1 << 16;
+
+/// A lattice over the pixels. Values are spread to its nodes, blurred there, and read back, which together is close to a
+/// Gaussian whose standard deviation is 0.9 of the lattice's step.
+pub struct Pool<'a> {
+    counts: [usize; 3],
+    /// For each pixel, the node before it, and how far it is towards the next along each axis.
+    cells: Vec<(u32, [f32; 3])>,
+    threads: &'a ThreadPool,
+}
+
+impl<'a> Pool<'a> {
+    pub fn new(scan: &Scan, mut step_m: f64, threads: &'a ThreadPool) -> Result<Self> {
+        let bounds_m = scan.box_m();
+        let counts_at =
+            |step_m: f64| bounds_m.map(|[low, high]| if high > low { ((high - low) / step_m) as usize + 2 } else { 1 });
+        while counts_at(step_m).iter().map(|&count| count as f64).product::<f64>()
+            > (MOST_NODES * scan.pixels()).max(FEWEST_NODES) as f64
+        {
+            step_m *= 1.25;
+        }
+        let counts = counts_at(step_m);
+        let cell = |pixel: usize| {
+            let place_m = scan.voxel_m(pixel);
+            let steps: [f64; 3] = from_fn(|axis| (place_m[axis] - bounds_m[axis][0]) / step_m);
+            let [x, y, z] = steps.map(|own| own as usize);
+            (((y * counts[0] + x) * counts[2] + z) as u32, steps.map(|own| own.fract() as f32))
+        };
+        let mut cells = memory::reserved("Doppler images", scan.pixels())?;
+        threads
+            .install(|| (0..scan.pixels()).into_par_iter().with_min_len(4096).map(cell).collect_into_vec(&mut cells));
+        Ok(Self { counts, cells, threads })
+    }
+
+    fn strides(&self) -> [usize; 3] {
+        [self.counts[2], self.counts[2] * self.counts[0], 1]
+    }
+
+    /// Calls `visit` with the nodes around a pixel, each with its share.
+    #[inline(always)]
+    fn corners(&self, (node, [x, y, z]): (u32, [f32; 3]), mut visit: impl FnMut(usize, f32)) {
+        let [along_x, along_y, _] = self.strides();
+        for (node, share) in [(node as usize, 1.0 - y), (node as usize + along_y, y)] {
+            for (node, share) in [(node, share * (1.0 - x)), (node + along_x, share * x)] {
+                for (node, share) in [(node, share * (1.0 - z)), (node + 1, share * z)] {
+                    if share > 0.0 {
+                        visit(node, share);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Replaces each value in each of some planes by a weighted sum of its neighbours'. Only their ratios mean anything.
+    pub fn blur<'p>(&self, planes: impl IntoIterator<Item = &'p mut Vec<Complex32>>) -> Result<()> {
+        let planes = Vec::from_iter(planes);
+        self.threads.install(|| planes.into_par_iter().try_for_each(|plane| self.blur_one(plane)))
+    }
+
+    fn blur_one(&self, values: &mut [Complex32]) -> Result<()> {
+        let mut nodes = memory::filled("Doppler images", self.counts.iter().product(), Complex32::ZERO)?;
+        for (&cell, value) in self.cells.iter().zip(&*values) {
+            self.corners(cell, |node, share| nodes[node] += value * share);
+        }
+        for (count, stride) in self.counts.into_iter().zip(self.strides()).filter(|&(count, _)| count > 1) {
+            for line in nodes.chunks_mut(count * stride) {
+                // The mean of two neighbours, forwards and then backwards, is the kernel 1 2 1.
+                (0..line.len() - stride).for_each(|k| line[k] = (line[k] + line[k + stride]) / 2.0);
+                (stride..line.len()).rev().for_each(|k| line[k] = (line[k] + line[k - stride]) / 2.0);
+            }
+        }
+        values.par_iter_mut().zip(&self.cells).with_min_len(4096).for_each(|(value, &cell)| {
+            *value = Complex32::ZERO;
+            self.corners(cell, |node, share| *value += nodes[node] * share);
+        });
+        Ok(())
+    }
+}
