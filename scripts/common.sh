@@ -137,7 +137,8 @@ end_jobs() {
 host_suites() {
   printf '%s\n' testHelp testBoneSpeed testBubbles testCalibrate testBuild testMaps testMeasure testProbe \
     testShow testExport testFiles testScripts testSimulate testSpectrum testStrictness testVerasonics \
-    testVolumeFiles testMatrixProbes testOneSequence testLayouts testBubbleNoise testTracks testMedium
+    testVolumeFiles testMatrixProbes testOneSequence testLayouts testBubbleNoise testTracks testMedium \
+    testActivation testShowFlow
 }
 
 # The other suites.

@@ -11,6 +11,7 @@
 %
 % Flow
 %   tui.spectrum         - The blood's velocities over time in a gate, and their indices.
+%   tui.activation       - Where the power follows a stimulus.
 %   tui.localize         - Find microbubbles in filtered frames.
 %   tui.track            - Link them into tracks.
 %   tui.vesselMap        - Draw the tracks on a grid.

@@ -5,7 +5,7 @@ function varargout = runExample(name)
     %
     %     'first_image'          From a recording to a corrected picture.
     %     'ten_input_loop'       TUI_Main in a loop, with Dir and LensArrivalTime made by hand.
-    %     'plane_wave_doppler'   Flow under a skull.
+    %     'plane_wave_doppler'   Colour and vector Doppler under a skull.
     %     'functional_run'       An activation map, from a run with a stimulus.
     %     'artery_spectrum'      The spectrum and indices of a pulsing artery.
     %     'super_resolution'     A map of microbubbles' tracks, beside power Doppler.

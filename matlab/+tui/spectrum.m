@@ -6,6 +6,8 @@ function s = spectrum(frames, x, z, gate, varargin)
     %
     %     'SoundSpeed'     m/s   That of the blood. Default 1540.
     %     'Angle'          rad   Between the beam and the vessel. Velocities are divided by its cosine. Default 0.
+    %                            Or Info.Angle of the OutputType 'vector' on these pixels, whose mean in the gate is
+    %                            taken.
     %     'WindowLength'   s     Each spectrum is of this time, and a quarter of it after the last. Default 16e-3, or
     %                            16 frames if that is more. The Envelope of slow blood takes up to 52e-3.
     %     'MediumY'        m     The third axis of volumes, [Nz, Nx, Ny, frames], or the third array of a list of
@@ -28,12 +30,13 @@ function s = spectrum(frames, x, z, gate, varargin)
     %     Beats              How many there are. With no whole beat, the indices are the Envelope's extremes and mean.
     %     EachBeat           Rows with a value for each: the Time at which it starts to rise, PeakSystolic,
     %                        EndDiastolic, MeanVelocity and the two indices. What a gap or the end hides is NaN.
+    %     Angle              The one that was taken.
     %     EchoFrequency      The mean frequency of the blood's echo, which scales the velocities. Bone and a short pulse
     %                        put it under Fc. It is read from neighbouring pixels, and is Fc if they are too far apart.
     %
     %   TUI:aliased warns of flow that is too fast for the frame rate, and TUI:noFlow of a gate with no one clear flow.
     %   TUI:uncertainFlow warns that the indices may be over 10% off, since the recording is too short, or its gaps or
-    %   the clutter filter have taken too much. Filter with 'highpass' or 'polynomial', and not with 'svd'.
+    %   the clutter filter have taken too much. On a gate's pixels, do not filter with 'svd'.
     %
     %   Example:
     %     time = reshape(0:3999, 1, 1, []) / 2000;

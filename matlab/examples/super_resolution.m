@@ -1,5 +1,6 @@
 % SUPER_RESOLUTION  Microbubbles map two vessels a third of a wavelength apart, 30 mm under a skull.
-%   Power Doppler shows them as one, and without the skull's correction they are misplaced. Writes super_resolution.png.
+%   The head drifts and pulses by 0.3 mm. Power Doppler shows the vessels as one, and with no correction for the skull
+%   and the motion the tracks are misplaced and blurred. Writes super_resolution.png.
 
 probe = tui.probe('P4-1');
 [frameRate, wavelength] = deal(500, 1540 / 2.5e6);
@@ -17,11 +18,13 @@ scene = {'SkullDepth', 6e-3, 'SkullTilt', 3 * pi / 180, 'TransmitDelays', tui.pl
 [x, z] = deal(centre(1) + (-12:12) * wavelength / 2, centre(2) + (-16:12) * wavelength / 2);
 imager = tui.Imager(probe, x, z, Setup);
 [~, info] = imager.reconstruct(iq);
+time = (0:1999)' / frameRate;
+motion = [0.3e-3 * time / 4, 0.15e-3 * sin(2 * pi * 1.2 * time), 0 * time];
 [iq, Setup] = tui.simulate(probe, tissue, scene{:}, 'Vessels', vessels, 'FrameRate', frameRate, ...
-                           'NumberOfFrames', 2000, 'StartTime', 46e-6, 'NumberOfSamples', 44, 'Noise', 0.02);
-imager.set(Setup, 'OutputType', 'filtered', 'ClutterOrder', 0, 'Surfaces', info.Surfaces);
+                           'Motion', motion, 'StartTime', 46e-6, 'NumberOfSamples', 44, 'Noise', 0.02);
+imager.set(Setup, 'OutputType', 'filtered', 'EnsembleLength', 500, 'Surfaces', info.Surfaces);
 plain = tui.Imager(probe, x, z, 'Fs', 3.5e6, 'StartTime', 46e-6, 'TransmitDelays', Setup.TransmitDelays, ...
-                   'NumberOfSurfaces', 0, 'OutputType', 'filtered', 'ClutterOrder', 0);
+                   'NumberOfSurfaces', 0, 'OutputType', 'filtered', 'EnsembleLength', 500, 'MotionCorrection', 'none');
 
 [mapX, mapZ] = deal(centre(1) + (-2.5:0.03:2.5) * 1e-3, centre(2) + (-4.5:0.03:2.5) * 1e-3);
 ways = {plain, 'uncorrected'; imager, 'corrected'};

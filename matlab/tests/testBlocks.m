@@ -15,7 +15,7 @@ function [s, images] = ensemble(frames)
     s.RfData = support.noise([257, 3, 1, frames], 2) + 300 * tissue(3) + 100 * tissue(4) .* time + ...
         30 * tissue(5) .* sin(5 * time);
     images = support.call(support.with(s, 'OutputType', 'complex'));
-    s = support.with(s, 'OutputType', 'filtered');
+    s = support.with(s, 'OutputType', 'filtered', 'MotionCorrection', 'none');
 end
 
 function verifyClose(testCase, name, actual, expected)
@@ -188,8 +188,11 @@ function testEachBlockFindsItsOwnSkull(testCase)
     [power, info] = support.call(s);
     verifyEqual(testCase, depths(info), [6e-3, 7e-3], 'AbsTol', 0.05e-3);
     verifyLessThan(testCase, support.misfit(support.call(support.with(s, 'Surfaces', info.Surfaces)), power), 1e-3);
-    [~, info] = support.call(support.with(s, 'SurfaceSearch', 'first'));
-    verifyEqual(testCase, depths(info), [6e-3, 6e-3], 'AbsTol', 0.05e-3);
+    % The first skull goes along with the head, unless that is switched off.
+    for trial = {'auto', 7e-3; 'none', 6e-3}'
+        [~, info] = support.call(support.with(s, 'SurfaceSearch', 'first', 'MotionCorrection', trial{1}));
+        verifyEqual(testCase, depths(info), [6e-3, trial{2}], 'AbsTol', 0.05e-3);
+    end
 end
 
 function testWhatIsRefused(testCase)

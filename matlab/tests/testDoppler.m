@@ -22,12 +22,16 @@ function testEveryFilterAgainstPlainAlgebra(testCase)
         verifyLessThan(testCase, support.misfit(info.Power, power), 1e-5);
         % A pixel that only rays along the bone reach has no signal, and no velocity.
         turns = sign(lagOne) + (lagOne == 0);
-        verifyLessThan(testCase, abs(exp(-4i * pi * 2.5e6 / 900 * velocity ./ speeds) - turns), 1e-3);
+        % Noise can pass for a velocity past the Nyquist limit, which is scaled by the echo's own frequency.
+        angles = -4 * pi * 2.5e6 / 900 * velocity ./ speeds;
+        isPlain = abs(angles) < pi + 1e-5;
+        verifyLessThan(testCase, [max(abs(exp(1i * angles(isPlain)) - turns(isPlain))), mean(~isPlain(:))], [1e-3, 0.01]);
         verifyEqual(testCase, support.call(support.with(t, 'OutputType', 'power')), info.Power);
     end
 end
 
 function testDefaultsAndRates(testCase)
+    restore = tui.internal.quietly('TUI:aliased', 'TUI:droppedFrame'); %#ok<NASGU>
     s = support.scene(4, 'OutputType', 'velocity', 'FrameRate', 1000);
     s.RfData = int32(support.noise([257, 4, 4, 6], 2));
     velocity = support.call(s);
@@ -35,8 +39,12 @@ function testDefaultsAndRates(testCase)
     verifyEqual(testCase, {support.frame(s.RfData), support.frame(0 * s.RfData)}, {velocity, 0 * velocity});
     verifyEqual(testCase, TUI_Main('status'), status);
     stated = support.with(support.without(s, 'FrameRate'), 'PulseRepetitionFrequency', 4000, ...
-                          'ClutterFilter', 'polynomial', 'ClutterOrder', 1);
+                          'ClutterFilter', 'auto', 'ClutterOrder', 'auto', 'MotionCorrection', 'auto');
     verifyEqual(testCase, support.call(stated), velocity);
+    % An order with no filter is the polynomial's.
+    [byOrder, info] = support.call(support.with(s, 'ClutterOrder', 1));
+    verifyEqual(testCase, {info.ClutterFilter, info.ClutterOrder}, {'polynomial', 1});
+    verifyEqual(testCase, support.call(support.with(s, 'ClutterFilter', 'polynomial', 'ClutterOrder', 1)), byOrder);
 end
 
 function testTheRotatingDisk(testCase)
@@ -63,7 +71,7 @@ function testAVesselUnderASkull(testCase)
     support.fullSize(testCase);
     [s, vessel] = support.vessel();
     [velocity, info] = support.call(support.with(s, 'OutputType', 'velocity', 'ClutterFilter', 'svd', ...
-                                                 'ClutterOrder', 3));
+                                                 'ClutterOrder', 3, 'MotionCorrection', 'none'));
     verifyEqual(testCase, info.Surfaces.Found, [true, true]);
 
     [x, z] = meshgrid(s.MediumX, s.MediumZ);

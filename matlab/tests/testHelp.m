@@ -158,6 +158,9 @@ function testPlaneWaveDoppler(testCase)
     speeds = [average(weights(2e-3, 20e-3)), -average(weights(-2e-3, 26e-3))];
     % The beam leans outwards, which adds to one vessel's speed what it takes from the other's.
     verifyEqual(testCase, [sign(speeds), mean(speeds)], [1, 1, 0.12 * sind(35)], 'AbsTol', 0.007);
+    strongest = @(weight) median(double(made.vector(find(weight > max(weight(:)) / 4) + [0, numel(weight)])));
+    verifyEqual(testCase, [strongest(weights(2e-3, 20e-3)); strongest(weights(-2e-3, 26e-3))], ...
+                [0.12; -0.12] * made.direction, 'AbsTol', 0.012);
 end
 
 function testFunctionalRun(testCase)
@@ -169,10 +172,11 @@ function testFunctionalRun(testCase)
     scores = arrayfun(@(vessel) {made.score(abs(made.x - axisOf(vessel)) < 0.5e-3)}, made.vessels);
     shares = cellfun(@(score) mean(score > 4), scores);
     strays = nnz(made.active & abs(made.x - 0.25e-3) > 1.5e-3);
-    rise = mean(made.trace(made.stimulus));
+    % As a share of the mean, which has half of it.
+    rise = 100 * mean(double(made.fit.Change(made.active)));
     support.record('functional run: active shares, highest scores, rise', [shares, cellfun(@max, scores), rise]);
     verifyEqual(testCase, [shares([1, 3]), strays], [0, 0, 0]);
-    verifyLessThan(testCase, [0.5, abs(rise - 10)], [shares(2), 3]);
+    verifyLessThan(testCase, [0.5, abs(rise - 15 / 1.075)], [shares(2), 3]);
 end
 
 function testArterySpectrum(testCase)

@@ -109,7 +109,9 @@ function testCleaningLeaksNoClutterIntoFlow(testCase)
     s = support.with(underWaves(small(testCase)), 'OutputType', 'power');
     for level = [1 / 100, 1 / 1000]
         own = support.with(s, 'RfData', s.RfData + level * support.noise([size(s.RfData), 4], 1));
-        ratio = mean(reshape(support.call(own), [], 1)) / mean(reshape(plain(own), [], 1));
+        [power, info] = support.call(own);
+        verifyLessThan(testCase, max(abs(info.Motion)), 1e-6 * [1, 1, 100]);
+        ratio = mean(power(:)) / mean(reshape(plain(own), [], 1));
         support.record('the power of flow, cleaned over not', ratio);
         verifyEqual(testCase, double(ratio), 1, 'AbsTol', 0.25);
     end

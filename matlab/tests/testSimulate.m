@@ -111,6 +111,24 @@ function testAVesselsBubblesEchoAsPointsAtTheirPlaces(testCase)
     support.refuses(testCase, @() tui.simulate(probe, [], 'Vessels', vessel), 'TUI:missingField', 'FrameRate');
 end
 
+function testAHeadMovesAsItsPartsWould(testCase)
+    [probe, points, shift] = deal(tui.probe(0.3e-3, 16, 2.5e6), [0, 14; 2, 17] * 1e-3, [0.4e-3, 0.3e-3]);
+    scene = {'TransmitDelays', zeros(1, 16), 'NumberOfSamples', 300, 'SkullRadius', Inf};
+    second = @(rf) rf(:, :, :, 2);
+    moved = @(part) second(tui.simulate(probe, points, scene{:}, 'SkullDepth', 4e-3, part, [0, 0, 0; shift, 0]));
+    placed = @(depth) tui.simulate(probe, points + shift, scene{:}, 'SkullDepth', depth);
+    verifyLessThan(testCase, support.misfit(moved('BrainMotion'), placed(4e-3)), 0.01);
+    verifyLessThan(testCase, support.misfit(moved('Motion'), placed(4.3e-3)), 0.05);
+end
+
+function testThingsMoveBetweenFirings(testCase)
+    % The point recedes by 0.1 mm in each frame of five firings.
+    [iq, Setup] = tui.simulate(tui.probe(0.3e-3, 1, 2.5e6), [0, 0.01], 'TransmitDelays', zeros(5, 1), ...
+                               'DemodulationFrequency', 2.5e6, 'Motion', (0:2)' * [0, 0.1e-3, 0], ...
+                               'PulseRepetitionFrequency', 5000, 'StartTime', 0);
+    verifyEqual(testCase, 1540 / 2 * arrivals(iq, Setup), 0.01 + (-2:12) * 0.02e-3, 'AbsTol', 1e-6);
+end
+
 function testBadInput(testCase)
     [probe, point] = deal(tui.probe(0.3e-3, 4, 2.5e6), [0, 0.01]);
     cases = {{probe}, 'TUI:nrhs', {'points'}
@@ -130,6 +148,8 @@ function testBadInput(testCase)
              {probe, point, 'LensIndex', 3}, 'TUI:value', {'LensIndex'}
              {probe, point, 'PulseBandwidth', 70}, 'TUI:value', {'per cent'}
              {probe, point, 'SkullDeep', 6e-3}, 'TUI:value', {'''SkullDepth'''}
+             {probe, point, 'Motion', [0, 0]}, 'TUI:size', {'Motion'}
+             {probe, point, 'BrainMotion', [0, 2, 0]}, 'TUI:value', {'BrainMotion', 'millimetres'}
              {probe, point, 'TravelTimes', 1e-6}, 'TUI:value', {'TravelTimes'}};
     for row = cases'
         support.refuses(testCase, @() tui.simulate(row{1}{:}), row{2}, row{3}{:});

@@ -14,6 +14,7 @@ function w = volume_workload(name, number)
         [w.X, w.ElementX, w.Setup.ElementY] = deal((-63.5:63.5) * 0.125e-3, w.ElementX * 5 / 3, data.element_y * 5 / 3);
         [w.Setup.MediumY, w.Z, w.Setup.TransmitDelays] = deal(w.X, w.X + 18e-3, zeros(1, 1024));
         [w.Setup.CenterFrequency, w.Setup.SamplingFrequency, w.Setup.OutputType] = deal(3.08e6, 12.32e6, 'power');
+        [w.Setup.ClutterFilter, w.Setup.ClutterOrder, w.Setup.MotionCorrection] = deal('polynomial', 1, 'none');
         [shape, arrays, recorded] = deal([512, 1024, 1, number.frames], min(2, number.arrays), []);
     elseif strncmp(name, 'skull', 5)
         [w.Setup.ProcessingType, w.Setup.StartTime, w.Setup.WaterSoundSpeed] = deal(2, data.t0, data.c_skin);

@@ -7,8 +7,8 @@ function w = workload(name)
     words = strsplit(name);
     option = struct('elements', '96', 'pixel', '0.2', 'samples', '1024', 'class', 'int32', 'dir', '0', ...
                     'columns', '256', 'frames', '64', 'amplitude', '1000', 'arrays', '12', 'sector', '0', ...
-                    'beamformer', 'das', 'along', '0', 'refine', '0', 'filter', '', 'order', '', 'block', '', ...
-                    'coarse', '0', 'sparse', '0');
+                    'beamformer', 'das', 'along', '0', 'refine', '0', 'filter', 'polynomial', 'order', '', ...
+                    'block', '', 'motion', 'none', 'coarse', '0', 'sparse', '0');
     if strcmp(words{1}, 'volumes')
         option.frames = '128';
     end
@@ -48,7 +48,11 @@ function w = workload(name)
     end
     if strcmp(words{1}, 'ensemble')
         [w.Setup.OutputType, option.class, shape(4)] = deal('power', 'int16', number.frames);
-        for change = {'ClutterFilter', option.filter; 'ClutterOrder', number.order; 'EnsembleLength', number.block}'
+        [w.Setup.ClutterFilter, w.Setup.MotionCorrection] = deal(option.filter, option.motion);
+        if strcmp(option.filter, 'polynomial') && isnan(number.order)
+            number.order = 1;
+        end
+        for change = {'ClutterOrder', number.order; 'EnsembleLength', number.block}'
             if ~any(isnan(change{2}))
                 w.Setup.(change{1}) = change{2};
             end

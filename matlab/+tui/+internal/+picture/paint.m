@@ -5,6 +5,7 @@ function view = paint(h, plane, before)
     view = {plane.X, plane.Z};
     set(h.Image, 'CData', plane.Shown);
     set(h.Surfaces, 'XData', [plane.Faces(:, 1); NaN], 'YData', [plane.Faces(:, 2); NaN]);
+    set(h.Arrows, 'XData', [plane.Arrows(:, 1); NaN], 'YData', [plane.Arrows(:, 2); NaN]);
     if ~isequal(view, before)
         set(h.Image, 'XData', plane.X([1, end]), 'YData', plane.Z([1, end]));
         set(h.Axes, 'XLim', edges(plane.X, plane.Z), 'YLim', edges(plane.Z, plane.X));

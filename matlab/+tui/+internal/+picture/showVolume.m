@@ -9,7 +9,7 @@ function h = showVolume(picture, options)
     end
     h = state.handles;
     for k = 1:numel(planes)
-        own = struct('Axes', h.Axes(k), 'Image', h.Image(k), 'Surfaces', h.Surfaces(k));
+        own = struct('Axes', h.Axes(k), 'Image', h.Image(k), 'Surfaces', h.Surfaces(k), 'Arrows', h.Arrows(k));
         state.views{k} = tui.internal.picture.paint(own, planes(k), state.views{k});
         set(get(h.Axes(k), 'Title'), 'String', planes(k).Caption);
     end
@@ -33,7 +33,7 @@ function state = emptyPicture(parent, planes)
         setappdata(own, 'tuiOwner', parent);
     end
     h = struct('Axes', [parts.Axes], 'Image', [parts.Image], 'Surfaces', [parts.Surfaces], ...
-               'Colorbar', colorbar(parts(end).Axes), 'Parent', parent);
+               'Arrows', [parts.Arrows], 'Colorbar', colorbar(parts(end).Axes), 'Parent', parent);
     % Whatever clears the parent deletes this, and the planes with it.
     text(0, 0, '', 'Parent', parent, 'Visible', 'off', 'DeleteFcn', @(~, ~) remove(h));
     set(window, 'CurrentAxes', parent);
