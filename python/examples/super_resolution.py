@@ -1,6 +1,7 @@
 """Microbubbles map two vessels a third of a wavelength apart, 30 mm under a skull. Writes super_resolution.png.
 
-Power Doppler shows them as one, and without the skull's correction they are misplaced.
+The head drifts and pulses by 0.3 mm. Power Doppler shows the vessels as one, and with no correction for the skull and
+the motion the tracks are misplaced and blurred.
 """
 
 import matplotlib.pyplot as plt
@@ -33,20 +34,21 @@ made = tui.simulate("P4-1", tissue, **scene)
 x, z = centre[0] + np.arange(-12, 13) * wavelength / 2, centre[1] + np.arange(-16, 13) * wavelength / 2
 imager = tui.Imager("P4-1", x, z, **made.setup)
 _, info = imager.reconstruct(made.rf)
+time = np.arange(2000) / frame_rate
 made = tui.simulate(
     "P4-1",
     tissue,
     **scene,
     vessels=vessels,
     frame_rate=frame_rate,
-    number_of_frames=2000,
+    motion=np.c_[0.3e-3 * time / 4, 0.15e-3 * np.sin(2 * np.pi * 1.2 * time), 0 * time],
     start_time=46e-6,
     number_of_samples=44,
     noise=0.02,
 )
-imager.set(**made.setup, output_type="filtered", clutter_order=0, surfaces=info.surfaces)
+imager.set(**made.setup, output_type="filtered", ensemble_length=500, surfaces=info.surfaces)
 plain = tui.Imager("P4-1", x, z, fs=3.5e6, start_time=46e-6, transmit_delays=delays, number_of_surfaces=0)
-plain.set(output_type="filtered", clutter_order=0)
+plain.set(output_type="filtered", ensemble_length=500, motion_correction="none")
 
 map_x, map_z = centre[0] + np.arange(-2.5, 2.5, 0.03) * 1e-3, centre[1] + np.arange(-4.5, 2.5, 0.03) * 1e-3
 _, panels = plt.subplots(2, 2, figsize=(9, 9), gridspec_kw={"wspace": 0.5, "hspace": 0.3})

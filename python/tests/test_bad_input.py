@@ -59,10 +59,14 @@ CALLS = {
     tui.speed_from_ct: ([1000 * IMAGE], unset("threshold intercept")),
     tui.simulate: (
         [PROBE, PATH],
-        {"frame_rate": 100} | unset("skull_depth noise vessels surfaces transmit_delays start_time seed"),
+        {"frame_rate": 100} | unset("skull_depth noise vessels surfaces transmit_delays start_time seed motion"),
     ),
     tui.measure: ([IMAGE, X, Z], {"points": [0, 9e-3]} | unset("radius apex inside outside medium_y")),
-    tui.show: ([IMAGE, X, Z], {"surfaces": FACES} | unset("tgc power velocity colormap medium_y parent file")),
+    tui.show: (
+        [IMAGE, X, Z],
+        {"surfaces": FACES} | unset("tgc power velocity vector map overlay_x colormap medium_y parent file"),
+    ),
+    tui.activation: ([2 + FRAMES.real, np.arange(64) % 20 > 9, 1], unset("motion response drift_cutoff")),
     tui.export: (["a.gif", IMAGE, X, Z], unset("frame_rate peak quantity medium_y")),
     tui.spectrum: ([FRAMES, X, Z, [0, 9e-3, 5e-4]], {"frame_rate": 1000, "fc": 2.5e6} | unset("angle window_length")),
     tui.localize: ([FRAMES, X, Z], unset("threshold medium_y")),
@@ -74,7 +78,7 @@ CALLS = {
     tui.batch: (["good.h5", "out", None, X, Z], {"progress": False} | unset("loader executor")),
     image: (
         [PROBE, X, Z, RF],
-        {"fs": 1e7, "bone_sound_speed": 3200, "surfaces": FACES} | unset("weights medium_y keep"),
+        {"fs": 1e7, "bone_sound_speed": 3200, "surfaces": FACES} | unset("weights medium_y keep motion_reference"),
     ),
 }
 

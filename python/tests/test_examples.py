@@ -72,12 +72,14 @@ def test_doppler_runs_both_ways():
     found = run("plane_wave_doppler")
     velocity = found["velocity"][0][found["info"].power[0] > 0.2 * found["info"].power.max()]
     medians = [np.median(velocity[velocity < 0]), np.median(velocity[velocity > 0])]
-    np.testing.assert_allclose(medians, np.array([-0.12, 0.12]) * found["sine"], rtol=0.2)
+    np.testing.assert_allclose(medians, np.array([-0.12, 0.12]) * found["direction"][1], rtol=0.2)
+    vector = found["vector"][:, found["blood"] > 0.2 * found["blood"].max()]
+    np.testing.assert_allclose(np.median(vector * np.sign(vector[1]), 1), 0.12 * found["direction"], atol=0.012)
 
 
 def test_one_vessel_is_active():
     found = run("functional_run")
-    assert 7 < found["trace"][found["stimulus"]].mean() < 13
+    assert 11 < 100 * found["fit"].change[found["active"]].mean() < 17
     assert np.abs(found["x"][found["active"].any(0)]).max() < 1.5e-3
 
 
@@ -85,7 +87,7 @@ def test_bubbles_lie_in_their_vessels():
     found = run("super_resolution")
     places = np.concatenate([track.position for track in found["tracks"]]) - found["centre"]
     aside = np.abs(places @ [found["direction"][1], -found["direction"][0]])
-    assert np.mean(np.abs(aside - found["wavelength"] / 6) < 50e-6) > 0.75
+    assert np.mean(np.abs(aside - found["wavelength"] / 6) < 50e-6) > 0.8
 
 
 @pytest.mark.parametrize(

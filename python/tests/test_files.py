@@ -179,3 +179,14 @@ def test_a_loader_counts_with_what_it_captured(study):
     with ThreadPoolExecutor(2) as pool:
         reports = [study(loader=loader(gain), executor=pool) for gain in (1, 1, 2)]
     assert [report[0].status for report in reports] == ["done", "skipped", "done"]
+
+
+def test_a_loader_counts_with_its_inner_functions(study):
+    def once(file):
+        return {"rf_data": (lambda rf: rf)(loadmat(file)["rf"].T), "fs": 1e7}  # noqa: PLC3002
+
+    def twice(file):
+        return {"rf_data": (lambda rf: rf + rf)(loadmat(file)["rf"].T), "fs": 1e7}  # noqa: PLC3002
+
+    twice.__qualname__ = once.__qualname__
+    assert [study(loader=loader)[0].status for loader in (once, twice)] == ["done", "done"]

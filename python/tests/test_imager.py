@@ -145,6 +145,18 @@ def test_it_uploads_only_when_it_must(scene):
         imager(rf)
 
 
+def test_a_pickled_imager_knows_which_speeds_were_measured():
+    d = tui.sample("skull_curved")
+    imager = tui.Imager("P4-1", [0], [0.03], fs=d.fs, start_time=d.t0)
+    imager.calibrate(d.rf)
+    both = [imager, pickle.loads(pickle.dumps(imager))]  # noqa: S301
+    for own in both:
+        # The same echoes then come from a faster head.
+        own.set(fs=1.02 * d.fs, start_time=d.t0 / 1.02)
+        own.calibrate(d.rf)
+    np.testing.assert_array_equal(*(own(d.rf) for own in both))
+
+
 def test_threads_share_an_imager(scene):
     geometry, setup, rf = scene
     imager = tui.Imager(*geometry, **setup)

@@ -8,7 +8,7 @@ from ._batch import batch
 from ._core import VERSION as __version__
 from ._doctor import devices, doctor
 from ._files import from_verasonics, read, sample, write
-from ._flow import localize, spectrum, track, vessel_map
+from ._flow import activation, localize, spectrum, track, vessel_map
 from ._images import export, measure
 from ._probes import diverging_waves, focused_waves, plane_waves, probe, probes, sector, speed_from_ct
 from ._show import Picture, show
@@ -21,6 +21,7 @@ from .errors import (
     ClippedWarning,
     ClosedError,
     CoarsePixelsWarning,
+    ConfoundedWarning,
     DeviceResetWarning,
     DoubtfulSurfaceWarning,
     DroppedFrameWarning,
@@ -37,6 +38,7 @@ from .errors import (
     LensMismatchWarning,
     MissingError,
     MixedSequenceWarning,
+    MotionWarning,
     NoElementYWarning,
     NoFlowWarning,
     NoGpuWarning,
@@ -60,6 +62,7 @@ from .errors import (
 from .imager import Imager, bone_speed
 from .keywords import Settings
 from .results import (
+    ActivationFit,
     Bubbles,
     Calibration,
     Check,
@@ -80,6 +83,7 @@ from .results import (
 )
 
 __all__ = [
+    "ActivationFit",
     "AliasedWarning",
     "AssumedWarning",
     "BatchFailedWarning",
@@ -90,6 +94,7 @@ __all__ = [
     "ClippedWarning",
     "ClosedError",
     "CoarsePixelsWarning",
+    "ConfoundedWarning",
     "DeviceResetWarning",
     "DoubtfulSurfaceWarning",
     "DroppedFrameWarning",
@@ -110,6 +115,7 @@ __all__ = [
     "Measures",
     "MissingError",
     "MixedSequenceWarning",
+    "MotionWarning",
     "NoElementYWarning",
     "NoFlowWarning",
     "NoGpuWarning",
@@ -143,6 +149,7 @@ __all__ = [
     "Warning",
     "WrongMediumWarning",
     "__version__",
+    "activation",
     "batch",
     "bone_speed",
     "devices",

@@ -10,7 +10,7 @@ import numpy as np
 from .errors import InputTypeError
 
 CUDA = 2
-_PIXELS = frozenset(["x", "z", "medium_x", "medium_y", "medium_z"])
+_PIXELS = frozenset(["x", "z", "medium_x", "medium_y", "medium_z", "overlay_x", "overlay_y", "overlay_z"])
 
 
 def gpu_of(value: Any) -> int | None:

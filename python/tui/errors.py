@@ -97,6 +97,10 @@ class CoarsePixelsWarning(Warning):
     identifier = "TUI:coarsePixels"
 
 
+class ConfoundedWarning(Warning):
+    identifier = "TUI:confounded"
+
+
 class DeviceResetWarning(Warning):
     identifier = "TUI:deviceReset"
 
@@ -127,6 +131,10 @@ class LensMismatchWarning(Warning):
 
 class MixedSequenceWarning(Warning):
     identifier = "TUI:mixedSequence"
+
+
+class MotionWarning(Warning):
+    identifier = "TUI:motion"
 
 
 class NoElementYWarning(Warning):

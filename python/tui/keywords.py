@@ -54,8 +54,10 @@ class Settings(TypedDict, total=False):
     output_type: str | None
     output_device: str | None
     times_at: ArrayLike | None
+    motion_correction: str | None
+    motion_reference: Mapping[str, ArrayLike] | None
     clutter_filter: str | None
-    clutter_order: int | None
+    clutter_order: ArrayLike | str | None
     clutter_cutoff: float | None
     ensemble_length: int | None
     ensemble_step: int | None

@@ -102,6 +102,11 @@ class Info:
     b_mode: Array | None = None
     weights: Array | None = None
     singular_values: Array | None = None
+    clutter_filter: str | None = None
+    clutter_order: Array | None = None
+    angle: Array | None = None
+    motion: Array | None = None
+    motion_reference: dict[str, Array] | None = None
 
 
 @dataclass(eq=False)
@@ -145,6 +150,7 @@ class Spectrum:
     power: Array
     envelope: Array
     measured: Array
+    angle: float
     echo_frequency: float
     peak_systolic: float
     end_diastolic: float
@@ -154,6 +160,16 @@ class Spectrum:
     minimum_diastolic: float
     beats: int
     each_beat: dict[str, Array]
+
+
+@dataclass(eq=False)
+class ActivationFit:
+    """`change` is the answer to a lasting stimulus of 1, over a pixel's mean. `design` has the stimuli's columns first."""
+
+    change: Array
+    autocorrelation: Array
+    design: Array
+    degrees_of_freedom: int
 
 
 @dataclass(eq=False)
