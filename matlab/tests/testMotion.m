@@ -196,8 +196,8 @@ end
 
 function testAPulsingSkullIsNoFlow(testCase)
     support.fullSize(testCase);
-    % In these the head pulses by 0.15 or 0.3 mm, or the brain alone does.
-    for seed = [8, 22, 33, 41]
+    % In these the head pulses by 0.15 or 0.3 mm, or the brain alone does. In the last, the skull is as fast as blood.
+    for seed = [8, 22, 33, 41, 113]
         [loss, contrast, order, id, what] = support.examineOrder(seed);
         support.record([what, ': order, contrast and loss'], [order, contrast, loss]);
         verifyEqual(testCase, id, '', what);

@@ -95,7 +95,9 @@ pub fn of_svd(pairs: &[(f64, Vec<Complex64>)], sample: &[&[Complex64]], most: us
     let least = 1 + (1..turning).take_while(is_sure).count();
     // The brain's own clutter can be compact too, where it stands over the turning point.
     let first = if may_be_fast && 4 * turning <= sample.len() { turning } else { least };
-    let is_blood = |&k: &usize| pace(k) > fastest || k >= first && is_compact(k);
+    // The skull's is known by where it lies, however fast it is.
+    let is_skull = |k: usize| k < first && is_strip(&parts[k]) && spread(&parts[k], &ranks) >= SPREAD;
+    let is_blood = |&k: &usize| pace(k) > fastest && !is_skull(k) || k >= first && is_compact(k);
     let blood = Vec::from_iter((least..most).filter(is_blood));
     let whole = blood.first().map_or(1.0, |&first| left[first].iter().sum());
     let kept = |order: usize| 1.0 - blood.iter().filter(|&&k| k < order).flat_map(|&k| &parts[k]).sum::<f64>() / whole;
