@@ -3,6 +3,7 @@
 #pragma once
 
 #include "face.cuh"
+#include "intrinsics.cuh"
 
 constexpr float SOFTENING = 1.6e-5f;
 constexpr float THINNEST = 0.004f;
@@ -54,8 +55,8 @@ struct Chord {
 
     __device__ Chord(Vector from, Vector to) {
         const float x = to.x - from.x, y = to.y - from.y, z = to.z - from.z;
-        length = sqrtf(x * x + y * y + z * z + SOFTENING);
-        const float inverse = 1.0f / length;
+        length = usual_sqrt(x * x + y * y + z * z + SOFTENING);
+        const float inverse = usual_inverse(length);
         along = {x * inverse, y * inverse, z * inverse};
     }
 };
@@ -83,9 +84,9 @@ struct Block {
 
 __device__ inline Block inverted(float xx, float xy, float yy) {
     const float half_gap = (xx - yy) * 0.5f;
-    const float raise = fmaxf(FLATTEST - ((xx + yy) * 0.5f - sqrtf(half_gap * half_gap + xy * xy)), 0.0f);
+    const float raise = fmaxf(FLATTEST - ((xx + yy) * 0.5f - usual_sqrt(half_gap * half_gap + xy * xy)), 0.0f);
     xx += raise, yy += raise;
-    const float scale = 1.0f / (xx * yy - xy * xy);
+    const float scale = usual_inverse(xx * yy - xy * xy);
     return {{yy * scale, -xy * scale}, {-xy * scale, xx * scale}};
 }
 
@@ -108,10 +109,10 @@ __device__ inline Stretch stretch(const Layering& layering, u32 layer, Vector fr
     const float across = layering.slowness[layer], first = layering.anisotropy[0], second = layering.anisotropy[1];
     if (layer == 0 || layer != layering.bone || (first == 0.0f && second == 0.0f))
         return {across * leg.length, a, {across * a.x, across * a.y, across * a.z}, {0.0f, 0.0f}, across / leg.length};
-    const float scale = 1.0f / sqrtf(1.0f + slope.x * slope.x + slope.y * slope.y);
+    const float scale = usual_inverse(usual_sqrt(1.0f + slope.x * slope.x + slope.y * slope.y));
     const Vector normal = {-slope.x * scale, -slope.y * scale, scale};
     const float cosine = a.x * normal.x + a.y * normal.y + a.z * normal.z, p = 1.0f - cosine * cosine;
-    const float inverse = 1.0f / (1.0f + p * (first + p * second)), slowness = across * inverse;
+    const float inverse = usual_inverse(1.0f + p * (first + p * second)), slowness = across * inverse;
     const float change = 2.0f * cosine * slowness * inverse * (first + 2.0f * p * second);
     auto pull = [&](float along, float normal) { return slowness * along + change * (normal - cosine * along); };
     auto twist = [&](float along, float normal) { return leg.length * change * scale * (cosine * normal - along); };
@@ -132,7 +133,7 @@ __device__ inline void through_flat_layers(const Layering& layering, Vector from
         const float bottom = layer < N ? voxel.depths[min(layer, N - 1)] : voxel.place.z;
         thickness[layer] = fmaxf(bottom - top, THINNEST), speed[layer] = least / layering.slowness[layer], top = bottom;
     }
-    const float x = voxel.place.x - from.x, y = voxel.place.y - from.y, distance = sqrtf(x * x + y * y + SOFTENING);
+    const float x = voxel.place.x - from.x, y = voxel.place.y - from.y, distance = usual_sqrt(x * x + y * y + SOFTENING);
     float tangent = 0.0f, covered = 0.0f;
 #pragma unroll 1
     for (int step = 0; step <= FLAT_STEPS; ++step) {
@@ -140,7 +141,7 @@ __device__ inline void through_flat_layers(const Layering& layering, Vector from
         covered = 0.0f;
 #pragma unroll
         for (int layer = 0; layer <= N; ++layer) {
-            const float scale = 1.0f / sqrtf(1.0f + (1.0f - speed[layer] * speed[layer]) * tangent * tangent);
+            const float scale = usual_inverse(usual_sqrt(1.0f + (1.0f - speed[layer] * speed[layer]) * tangent * tangent));
             const float run = thickness[layer] * speed[layer] * scale;
             runs[layer] = run * tangent;
             covered += runs[layer];

@@ -16,6 +16,11 @@ struct Packing {
     u32 sources;
 };
 
+__device__ inline Entry packed(const DelayScale& scale, float time, float weight, float turn = 0.0f) {
+    return {fixed_delay((time - scale.half_start) * scale.per_period),
+            weighted_phasor(weight, 4.0f * HALF_PI * (time - rintf(time) + turn))};
+}
+
 // Writes the entries of some sources, and gathers their spans. Every thread must take part.
 class Packer {
     const Packing& p;
@@ -31,8 +36,7 @@ class Packer {
 
     // `source` is the block's `k`th.
     __device__ void write(int k, u32 source, float time, float weight, float turn = 0.0f) {
-        const Entry entry = {fixed_delay((time - p.delay_scale.half_start) * p.delay_scale.per_period),
-                             weighted_phasor(weight, 4.0f * HALF_PI * (time - rintf(time) + turn))};
+        const Entry entry = packed(p.delay_scale, time, weight, turn);
         p.table[(first + source) * TILE_PIXELS + threadIdx.x] = entry;
         note(k, entry);
     }

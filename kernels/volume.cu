@@ -3,8 +3,6 @@
 #include "pack.cuh"
 #include "volume.cuh"
 
-constexpr int TRACED_ANCHORS = 4;  // by one block
-
 // The anchors' rays to the voxels that lie under N faces.
 template <int N>
 __device__ inline void trace_anchors(const Slab& p) {
@@ -12,9 +10,9 @@ __device__ inline void trace_anchors(const Slab& p) {
     if (voxel.layer != N) return;
     const Layering& layering = p.faces.layering;
     const float slowness = layering.water ? layering.slowness[1] : layering.slowness[0];
+    const Share own(p.anchor_count);
 #pragma unroll 1
-    for (u32 index = blockIdx.y * TRACED_ANCHORS; index < min((blockIdx.y + 1) * TRACED_ANCHORS, p.anchor_count);
-         ++index) {
+    for (u32 index = own.begin; index < own.end; ++index) {
         const Anchor& anchor = p.anchors[index];
         const Vector from = {anchor.place[0], anchor.place[1], anchor.place[2]};
         const Route route = refracted<N>(p.faces, from, voxel);
@@ -43,19 +41,47 @@ struct SlabParams {
     u32 wave_count;
 };
 
-// The elements' entries. Grid: (tile, patch).
+// The span of one source's delays in a tile, which are GREATEST_INT where they have no weight. Each run of SHARERS lanes
+// shares a source.
+template <int SHARERS>
+__device__ inline Span span_of(const uint4* delays) {
+    // One more than that is the least integer.
+    int low = GREATEST_INT, past = 1 - GREATEST_INT;
+#pragma unroll
+    for (int k = 0; k < TILE_PIXELS / 4; k += SHARERS) {
+        const uint4 four = delays[k + threadIdx.x % SHARERS];
+        const u32 each[4] = {four.x, four.y, four.z, four.w};
+#pragma unroll
+        for (u32 delay : each) low = min(low, int(delay)), past = max(past, int(delay + 1));
+    }
+    return {least_of_lanes<SHARERS>(low), -least_of_lanes<SHARERS>(-past) - 1};
+}
+
+// The elements' entries. Grid: (tile, run of patches).
 extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 4) tabulate_patches(SlabParams p) {
-    static_assert(PATCH_ELEMENTS <= PACKED);
-    __shared__ int reached[PACKED][2];
-    Packer packer(p.packing, reached);
+    constexpr int SHARERS = TILE_PIXELS / PATCH_ELEMENTS;
+    __shared__ __align__(16) int delays[PATCH_ELEMENTS][TILE_PIXELS];
     const Pixel pixel = pixel_of(p.slab);
-    const Patch patch = p.slab.patches[blockIdx.y];
-    for_each_member(p.slab, pixel, patch, [&](u32 k, u32 element, float time, float weight) {
-        if (p.packing.element_times)
-            p.packing.element_times[(u64(blockIdx.x) * p.slab.elements + element) * TILE_PIXELS + threadIdx.x] = time;
-        packer.write(k, element, time, pixel.inside ? weight : 0.0f);
-    });
-    packer.finish(patch.count, [&](u32 k) { return p.slab.members[patch.first + k].element; });
+    const Voxel voxel = voxel_of(p.slab, pixel);
+    const u64 first_source = u64(blockIdx.x) * p.packing.sources;
+    Entry* entries = p.packing.table + first_source * TILE_PIXELS + threadIdx.x;
+    float* times = p.packing.element_times + u64(blockIdx.x) * p.slab.elements * TILE_PIXELS + threadIdx.x;
+    const Share own(p.slab.patch_count);
+#pragma unroll 1
+    for (u32 index = own.begin; index < own.end; ++index) {
+        const Patch patch = p.slab.patches[index];
+        for_each_member(p.slab, pixel, voxel, patch, [&](u32 k, u32 element, float time, float weight) {
+            const Entry entry = packed(p.packing.delay_scale, time, pixel.inside ? weight : 0.0f);
+            if (p.packing.element_times) times[element * TILE_PIXELS] = time;
+            entries[element * TILE_PIXELS] = entry;
+            delays[k][threadIdx.x] = entry.phasor ? entry.delay : GREATEST_INT;
+        });
+        __syncthreads();
+        const u32 k = min(threadIdx.x / SHARERS, patch.count - 1);
+        const Span span = span_of<SHARERS>(reinterpret_cast<const uint4*>(delays[k]));
+        if (threadIdx.x == k * SHARERS) p.packing.spans[first_source + p.slab.members[patch.first + k].element] = span;
+        __syncthreads();
+    }
 }
 
 // The weight of a wave from an area, whose `sender` arrives first: see src/backend/cpu/volume/front.rs.
@@ -89,33 +115,67 @@ __device__ inline float area_weight(const SlabParams& p, const Pulses& pulses, u
 
 constexpr int WAVE_RUN = 10;  // delayed transmits that share one reading of the elements' times
 
-// The delayed transmits' entries. Grid: (tile, run of transmits).
-extern "C" __global__ void __launch_bounds__(TILE_PIXELS) tabulate_fronts(SlabParams p) {
-    static_assert(WAVE_RUN <= PACKED);
-    __shared__ int reached[PACKED][2];
-    __shared__ float firsts[WAVE_RUN][TILE_PIXELS];
-    __shared__ u32 senders[WAVE_RUN][TILE_PIXELS];
-    Packer packer(p.packing, reached);
-    const u32 elements = p.slab.elements, begin = blockIdx.y * WAVE_RUN,
-              count = min(u32(WAVE_RUN), p.wave_count - begin);
+constexpr u32 PULSE_RUN = 16;  // elements of which only the earliest pulse is compared with those before
 
-    const Pulses all(p.packing, elements, begin);
+// The first arrival of each of `count` transmits from `all` on, and the start of the run of elements that sends it.
+__device__ inline void find_firsts(const Pulses& all, u32 count, float (*firsts)[TILE_PIXELS], u32 (*runs)[TILE_PIXELS]) {
+    __shared__ __align__(16) float delays[WAVE_RUN][TILE_PIXELS];
+    const float never = __int_as_float(0x7f800000);
     float first[WAVE_RUN];
-    u32 sender[WAVE_RUN] = {};
+    u32 run[WAVE_RUN] = {};
 #pragma unroll
-    for (u32 k = 0; k < WAVE_RUN; ++k) first[k] = __int_as_float(0x7f800000);
-#pragma unroll 8
-    for (u32 element = 0; element < elements; ++element) {
-        const float time = all.times[element * TILE_PIXELS];
+    for (u32 k = 0; k < WAVE_RUN; ++k) first[k] = never;
+#pragma unroll 1
+    for (u32 start = 0; start < all.elements; start += PULSE_RUN) {
+        float times[PULSE_RUN];
+#pragma unroll
+        for (u32 own = 0; own < PULSE_RUN; ++own) times[own] = all.times[min(start + own, all.elements - 1) * TILE_PIXELS];
+        if (start % TILE_PIXELS == 0) {
+            __syncthreads();
+            const u32 element = start + threadIdx.x;
+#pragma unroll 1
+            for (u32 k = 0; k < count; ++k)
+                delays[k][threadIdx.x] = element < all.elements ? all.delays[k * all.elements + element] : never;
+            __syncthreads();
+        }
 #pragma unroll
         for (u32 k = 0; k < WAVE_RUN; ++k) {
-            const float arrival = __ldg(all.delays + min(k, count - 1) * elements + element) + time;
-            sender[k] = arrival < first[k] ? element : sender[k];
-            first[k] = fminf(first[k], arrival);
+            if (k >= count) break;
+            float least = never;
+#pragma unroll
+            for (u32 own = 0; own < PULSE_RUN; own += 4) {
+                const float4 late = *reinterpret_cast<const float4*>(&delays[k][start % TILE_PIXELS + own]);
+                least = fminf(fminf(least, fminf(late.x + times[own], late.y + times[own + 1])),
+                              fminf(late.z + times[own + 2], late.w + times[own + 3]));
+            }
+            run[k] = least < first[k] ? start : run[k], first[k] = fminf(first[k], least);
         }
     }
 #pragma unroll
-    for (u32 k = 0; k < WAVE_RUN; ++k) firsts[k][threadIdx.x] = first[k], senders[k][threadIdx.x] = sender[k];
+    for (u32 k = 0; k < WAVE_RUN; ++k) firsts[k][threadIdx.x] = first[k], runs[k][threadIdx.x] = run[k];
+}
+
+// The first element of a run whose pulse arrives at this time.
+__device__ inline u32 sender_in(const Pulses& pulses, u32 run, float first) {
+    u32 sender = run;
+#pragma unroll
+    for (u32 own = PULSE_RUN; own > 0; --own) {
+        const u32 element = min(run + own - 1, pulses.elements - 1);
+        sender = pulses.arrival(element) == first ? element : sender;
+    }
+    return sender;
+}
+
+// The delayed transmits' entries. Grid: (tile, run of transmits).
+extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 4) tabulate_fronts(SlabParams p) {
+    static_assert(WAVE_RUN <= PACKED);
+    __shared__ int reached[PACKED][2];
+    __shared__ float firsts[WAVE_RUN][TILE_PIXELS];
+    __shared__ u32 runs[WAVE_RUN][TILE_PIXELS];
+    Packer packer(p.packing, reached);
+    const u32 elements = p.slab.elements, begin = blockIdx.y * WAVE_RUN,
+              count = min(u32(WAVE_RUN), p.wave_count - begin);
+    find_firsts(Pulses(p.packing, elements, begin), count, firsts, runs);
 
     const Pixel pixel = pixel_of(p.slab);
 #pragma unroll 1
@@ -132,7 +192,7 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS) tabulate_fronts(SlabPa
         } else if (outline.is_line) {
             weight = front_weight(pulses, wave.edges, [&](int side) { return outline.pitches[side]; }, time);
         } else {
-            weight = area_weight(p, pulses, begin + k, senders[k][threadIdx.x]);
+            weight = area_weight(p, pulses, begin + k, sender_in(pulses, runs[k][threadIdx.x], time));
         }
         if (wave.kind == FRONT && p.slab.faces.layering.screens > 1)
             time += front_lag(pulses, time, outline.is_line ? 1.0f : 2.0f);
@@ -177,7 +237,8 @@ struct SlabExportParams {
 extern "C" __global__ void __launch_bounds__(TILE_PIXELS) export_patches(SlabExportParams p) {
     const Pixel pixel = pixel_of(p.slab);
     const u64 pixels = p.slab.scan.shape.pixels();
-    for_each_member(p.slab, pixel, p.slab.patches[blockIdx.y], [&](u32, u32 element, float time, float weight) {
+    const Voxel voxel = voxel_of(p.slab, pixel);
+    for_each_member(p.slab, pixel, voxel, p.slab.patches[blockIdx.y], [&](u32, u32 element, float time, float weight) {
         if (!pixel.inside) return;
         float* out = p.images + 2 * element * pixels + pixel.row;
         out[0] = time / p.slab.center_hz;

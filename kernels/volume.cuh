@@ -53,7 +53,7 @@ struct Slab {
     const float* given_seconds;  // the same
     Scan scan;
     Aperture aperture;
-    u32 first_tile, anchor_count, elements;
+    u32 first_tile, anchor_count, patch_count, elements;
     float cell[2], z_offset, center_hz;
 };
 
@@ -101,7 +101,7 @@ struct Straight {
     __device__ Cast at(const Member& member) const {
         const float x = voxel.place.x - member.place[0], y = voxel.place.y - member.place[1],
                     z = voxel.place.z - member.place[2];
-        const float length = sqrtf(x * x + y * y + z * z), inverse = 1.0f / fmaxf(length, SHORTEST_LEG);
+        const float length = usual_sqrt(x * x + y * y + z * z), inverse = usual_inverse(fmaxf(length, SHORTEST_LEG));
         const Vector along = {x * inverse, y * inverse, z * inverse};
         const float grazing = follows                                 ? squared_sine(along, voxel.slope)
                               : dot(along, anchor.frame[2]) >= -1e-6f ? 0.0f
@@ -151,7 +151,7 @@ class Cell {
         const float across = linear + u * (2.0f * square + 3.0f * u * cube);
         const float along = (t[4] + u * (t[5] + u * (t[6] + u * t[7]))) +
                             v * (2.0f * (t[8] + u * t[9]) + 3.0f * v * (t[10] + u * t[11]));
-        const float time = sqrtf(fmaxf(value, SHORTEST_LEG)), inverse = 1.0f / time;
+        const float time = usual_sqrt(fmaxf(value, SHORTEST_LEG)), inverse = usual_inverse(time);
         Cast cast = {time, {across * scale.x * inverse, along * scale.y * inverse}, between(grazing)};
         if (is_delayed) {
             cast.time += screen_delay(p.faces.knots, p.face_delays, p.faces.layering.screens,
@@ -161,33 +161,35 @@ class Cell {
     }
 };
 
-template <typename Rays>
-__device__ inline void cast_all(const Slab& p, const Patch& patch, const Rays& rays, float2 (*found)[TILE_PIXELS]) {
+template <typename Rays, typename Use>
+__device__ inline void cast_all(const Slab& p, const Pixel& pixel, const Patch& patch, const Rays& rays, Use use) {
 #pragma unroll 2
     for (u32 k = 0; k < patch.count; ++k) {
-        const Cast cast = rays.at(p.members[patch.first + k]);
-        found[k][threadIdx.x] = {cast.time, cast.weight(p.aperture)};
+        const Member member = p.members[patch.first + k];
+        const Cast cast = rays.at(member);
+        float time = cast.time, weight = cast.weight(p.aperture);
+        if (p.given_seconds || p.given_weights) {
+            const u64 index = member.element * p.scan.shape.pixels() + pixel.row;
+            if (p.given_seconds) time = p.given_seconds[index] * p.center_hz;
+            if (p.given_weights) weight = p.given_weights[index];
+        }
+        use(k, member.element, time, weight);
     }
 }
 
-// Calls `use(k, element, time, weight)` for each element of a patch. Every thread must take part.
+// Calls `use(k, element, time, weight)` for each element of a patch. A warp whose voxels lie in several layers splits.
 template <typename Use>
-__device__ inline void for_each_member(const Slab& p, const Pixel& pixel, const Patch& patch, Use use) {
-    __shared__ float2 found[PATCH_ELEMENTS][TILE_PIXELS];
-    const Voxel voxel = voxel_of(p, pixel);
+__device__ inline void for_each_member(const Slab& p, const Pixel& pixel, const Voxel& voxel, const Patch& patch, Use use) {
     if (voxel.layer == 0) {
-        cast_all(p, patch, Straight(p, voxel, patch), found);
+        cast_all(p, pixel, patch, Straight(p, voxel, patch), use);
     } else {
-        cast_all(p, patch, Cell(p, voxel, patch), found);
-    }
-    // This rejoins a warp whose voxels lie in several layers.
-    __syncthreads();
-#pragma unroll 2
-    for (u32 k = 0; k < patch.count; ++k) {
-        const u32 element = p.members[patch.first + k].element;
-        const u64 index = element * p.scan.shape.pixels() + pixel.row;
-        const float2 own = found[k][threadIdx.x];
-        use(k, element, p.given_seconds ? p.given_seconds[index] * p.center_hz : own.x,
-            p.given_weights ? p.given_weights[index] : own.y);
+        cast_all(p, pixel, patch, Cell(p, voxel, patch), use);
     }
 }
+
+// A block's share of some things, which the grid's rows deal out among them.
+struct Share {
+    u32 begin, end;
+
+    __device__ explicit Share(u32 count) : begin(blockIdx.y * count / gridDim.y), end((blockIdx.y + 1) * count / gridDim.y) {}
+};

@@ -23,7 +23,6 @@ const PASSING_SLAB_BYTES: usize = 256 << 20;
 /// With straight rays, a slab has this many tiles for all groups of transmits, to bound their partial images.
 const STRAIGHT_BLOCKS: usize = 8192;
 const ANCHOR_PLANES: usize = 6;
-const TRACED_ANCHORS: usize = 4;
 const WAVE_RUN: usize = 10;
 
 #[repr(C)]
@@ -47,6 +46,7 @@ struct Slab {
     aperture: Aperture,
     first_tile: u32,
     anchor_count: u32,
+    patch_count: u32,
     elements: u32,
     cell: [f32; 2],
     z_offset: f32,
@@ -133,6 +133,13 @@ fn runs(tiles: usize, length: usize) -> impl Iterator<Item = Range<usize>> {
     (0..tiles).step_by(length).map(move |first| first..tiles.min(first + length))
 }
 
+/// The blocks of each of some tiles, which share so many anchors or patches. Each finds its voxels' layers anew, so there
+/// are only as many as keep a large GPU evenly busy.
+fn sharers(tiles: usize, shared: usize) -> usize {
+    const BLOCKS: usize = 4096;
+    BLOCKS.div_ceil(tiles).min(shared)
+}
+
 impl Slabs {
     pub fn new(device: &Device) -> Result<Self> {
         let (scene, volume, allocator) = (&device.scene, volume(&device.scene), &device.allocator);
@@ -203,6 +210,7 @@ impl Slabs {
             aperture: scene.view(id).aperture,
             first_tile: tiles.start as u32,
             anchor_count: volume.anchors.len() as u32,
+            patch_count: volume.patches.len() as u32,
             elements: scene.elements.len() as u32,
             cell: volume.cell,
             z_offset: inputs.column.z_offset,
@@ -210,7 +218,7 @@ impl Slabs {
         };
         for faces in 1..=inputs.layering.surfaces {
             let kernel = device.module.kernel(Ptx::VOLUME, &format!("trace_anchors_{faces}"))?;
-            let size = Launch::new([tiles.len(), volume.anchors.len().div_ceil(TRACED_ANCHORS), 1], TILE_PIXELS);
+            let size = Launch::new([tiles.len(), sharers(tiles.len(), volume.anchors.len()), 1], TILE_PIXELS);
             // SAFETY: the parameter mirrors the kernel's, and the lengths were just checked.
             unsafe { device.stream.launch(kernel, size, &slab) }?;
         }
@@ -235,7 +243,7 @@ impl Slabs {
                 wave_count: scene.waves.len() as u32,
             };
             let launches =
-                [("tabulate_patches", self.patches.len()), ("tabulate_fronts", scene.waves.len().div_ceil(WAVE_RUN))];
+                [("tabulate_patches", sharers(tiles.len(), self.patches.len())), ("tabulate_fronts", scene.waves.len().div_ceil(WAVE_RUN))];
             for (name, blocks) in launches.into_iter().filter(|&(_, blocks)| blocks > 0) {
                 let kernel = device.module.kernel(Ptx::VOLUME, name)?;
                 // SAFETY: the parameters mirror the kernels', and the lengths were just checked.
