@@ -1,13 +1,18 @@
 function w = volume_workload(name, number)
-    % VOLUME_WORKLOAD  What WORKLOAD gives, for 'volume', 'volumes' and 'skull volume'.
-    %   NUMBER has the changes: frames, for 'volumes'; refine; coarse, for voxels twice as large; and sparse, for a
-    %   random quarter of the elements.
+    % VOLUME_WORKLOAD  What WORKLOAD gives, for 'volume', 'volumes', 'skull volume' and 'bubble volumes'.
+    %   NUMBER has the changes: frames; block; refine; coarse, for voxels twice as large; and sparse, for a random
+    %   quarter of the elements.
 
     data = tui.sample('volume_a');
     [w.X, w.Z, w.Dir, w.ElementX] = deal((-31.5:31.5) * 0.25e-3, 0.3e-3 + (0:95) * 0.25e-3, [], data.element_x);
     w.Setup = struct('ProcessingType', 1, 'SamplingFrequency', data.fs, 'CenterFrequency', data.fc, ...
                      'WaterSoundSpeed', 1540, 'AcceptanceAngle', pi / 2, 'TransmitDelays', data.tx_delays, ...
                      'ElementY', data.element_y, 'MediumY', w.X);
+    if strncmp(name, 'bubble', 6)
+        w = bubble_workload(w, number.frames);
+        w.Setup.EnsembleLength = min(number.block, number.frames);
+        return
+    end
     [shape, arrays, recorded] = deal([512, 1024, 9], 6, zeros(0, 1024, 9, 'int16'));
     stock = 1000 * speckle([512, 4096]);
     if strncmp(name, 'volumes', 7)

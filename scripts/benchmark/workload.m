@@ -1,16 +1,17 @@
 function w = workload(name)
     % WORKLOAD  One benchmark's inputs: Setup, X, Z, Dir, ElementX, and Frames to rotate through.
-    %   NAME is 'aperture', 'planes', 'ensemble', 'skull' or 'cortex', and then any changes: 'aperture elements=64'.
-    %   'cortex' reads its head from the folder that TUI_DATA names.
+    %   NAME is 'aperture', 'planes', 'ensemble' or one of HEAD_WORKLOAD's, and then any changes: 'aperture elements=64'.
     %   'sector=1' makes as many pixels a sector of 90 degrees. See VOLUME_WORKLOAD for the volumes.
 
     words = strsplit(name);
     option = struct('elements', '96', 'pixel', '0.2', 'samples', '1024', 'class', 'int32', 'dir', '0', ...
                     'columns', '256', 'frames', '64', 'amplitude', '1000', 'arrays', '12', 'sector', '0', ...
                     'beamformer', 'das', 'along', '0', 'refine', '0', 'filter', 'polynomial', 'order', '', ...
-                    'block', '', 'motion', 'none', 'coarse', '0', 'sparse', '0');
+                    'block', '', 'motion', 'none', 'coarse', '0', 'sparse', '0', 'plain', '0');
     if strcmp(words{1}, 'volumes')
         option.frames = '128';
+    elseif strcmp(words{1}, 'bubble')
+        option.frames = '200';
     end
     for change = regexp(name, '\w+=\S+', 'match')
         pair = strsplit(change{1}, '=');
@@ -41,12 +42,12 @@ function w = workload(name)
         w.Setup = rmfield(w.Setup, 'AcceptanceAngle');
     end
     shape = [number.samples, number.elements, number.elements];
-    if any(strcmp(words{1}, {'planes', 'ensemble'}))
+    if any(strcmp(words{1}, {'planes', 'ensemble', 'moving'}))
         delays = sind(-15:3:15)' * w.ElementX / 1540;
         w.Setup.TransmitDelays = delays - min(delays, [], 2);
         shape(3) = 11;
     end
-    if strcmp(words{1}, 'ensemble')
+    if any(strcmp(words{1}, {'ensemble', 'moving'}))
         [w.Setup.OutputType, option.class, shape(4)] = deal('power', 'int16', number.frames);
         [w.Setup.ClutterFilter, w.Setup.MotionCorrection] = deal(option.filter, option.motion);
         if strcmp(option.filter, 'polynomial') && isnan(number.order)
@@ -59,31 +60,12 @@ function w = workload(name)
         end
     end
 
-    if strcmp(words{1}, 'cortex')
-        data = load(fullfile(getenv('TUI_DATA'), 'heads', 'temporal_c.mat'));
-        [w.Setup.RemoveReverberation, number.along] = deal(true, data.c_bone_along);
-    elseif strcmp(words{1}, 'skull')
-        data = tui.sample('skull_curved');
+    if any(strcmp(words{1}, {'skull', 'cortex', 'moving', 'guide'}))
+        w = head_workload(w, words{1}, number);
+        return
     end
-    if any(strcmp(words{1}, {'skull', 'cortex'}))
-        layers = {'ProcessingType', 2; 'StartTime', data.t0; 'WaterSoundSpeed', data.c_skin
-                  'LenseThickness', data.lens_thickness; 'LenseSoundSpeed', data.c_lens
-                  'BoneSoundSpeed', data.c_bone; 'BrainSoundSpeed', data.c_brain};
-        for k = 1:size(layers, 1)
-            w.Setup.(layers{k, 1}) = layers{k, 2};
-        end
-        if number.along
-            w.Setup.BoneSoundSpeed(2) = number.along;
-        end
-        if number.refine
-            w.Setup.Refine = true;
-        end
-        padding = 2 * randn([strcmp(words{1}, 'skull') * (1024 - size(data.rf, 1)), shape(2:end)], 'single');
-        make = @(k) [int32(data.rf); int32(circshift(padding, k, 2))];
-    else
-        % Each array takes its traces at random from one stock, which is far quicker than filtering them all.
-        stock = cast(number.amplitude * speckle([number.samples, 4096]), option.class);
-        make = @(k) reshape(stock(:, randi(4096, 1, prod(shape(2:end)))), shape);
-    end
+    % Each array takes its traces at random from one stock, which is far quicker than filtering them all.
+    stock = cast(number.amplitude * speckle([number.samples, 4096]), option.class);
+    make = @(k) reshape(stock(:, randi(4096, 1, prod(shape(2:end)))), shape);
     w.Frames = arrayfun(make, 1:number.arrays, 'UniformOutput', false);
 end
