@@ -46,3 +46,4 @@ pub use model::{
     Beamformer, Class, DeviceArray, Filter, Keep, MotionCorrection, MotionReference, Plan, Pose, Product, Scan, Skull,
 };
 pub use session::{Info, Report, Session};
+pub use ulm::Bubble;

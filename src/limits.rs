@@ -55,6 +55,10 @@ pub const REGRESSORS: usize = 128;
 
 /// Peaks in a frame of bubbles.
 pub const PEAKS: usize = 1 << 14;
+
+pub(crate) fn check_peaks(count: usize) -> Result<()> {
+    check("peaks in a frame", count, PEAKS, "Raise the threshold, or cut the image.")
+}
 /// Bubbles of a frame that could swap their tracks with each other. The assignment's work grows with their cube.
 /// A larger group takes its links from the best, one at a time.
 pub const RIVALS: usize = 1024;

@@ -138,6 +138,8 @@ def save(result: Path, header: dict[str, Any], image: Any, info: Info, inputs: d
         stored["SingularValues"] = stored["SingularValues"].T
     if "ClutterOrder" in stored:
         stored["ClutterOrder"] = stored["ClutterOrder"].astype(float)
+    if found := stored.get("Bubbles"):
+        found |= {"Frame": found["Frame"][:, None] + 1.0, "Amplitude": found["Amplitude"][:, None]}
     stored.setdefault("Warnings", np.empty((1, 0), [("Identifier", object), ("Message", object)]))
     for faces in stored.get("Surfaces", []):
         faces |= {name: faces[name][:, None] for name in ("X", "Y", "Delay") if np.ndim(faces.get(name)) == 1}

@@ -18,7 +18,7 @@ from ._gpu import Loan
 from ._values import channels, gpu_of, plain, plain_inputs
 from .errors import ClosedError
 from .keywords import Settings
-from .results import AnyProbe, Array, Calibration, Check, Faces, Info, Notice, Quality, Reverberation, Surfaces
+from .results import AnyProbe, Array, Bubbles, Calibration, Check, Faces, Info, Notice, Quality, Reverberation, Surfaces
 
 _SESSION = np.zeros(())
 _LISTS: dict[str, Any] = {"warnings": Notice, "surfaces": Surfaces, "quality": Quality, "reverberation": Reverberation}
@@ -85,7 +85,8 @@ class Imager:
         """
         image, info = self._image(rf, True)
         lists = {name: [kind(**own) for own in info[name]] for name, kind in _LISTS.items() if name in info}
-        return image, Info(**info | lists)
+        bubbles = Bubbles(**info["bubbles"]) if "bubbles" in info else None
+        return image, Info(**info | lists | {"bubbles": bubbles})
 
     def _image(self, rf: Any, detailed: bool) -> tuple[Any, Any]:
         with self._lock:

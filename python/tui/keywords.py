@@ -61,6 +61,7 @@ class Settings(TypedDict, total=False):
     clutter_cutoff: float | None
     ensemble_length: int | None
     ensemble_step: int | None
+    bubble_threshold: float | None
     backend: str | None
     device: int | None
     lens_sound_speed: float | None

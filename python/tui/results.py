@@ -87,6 +87,16 @@ class Notice:
 
 
 @dataclass(eq=False)
+class Bubbles:
+    """A row for each bubble in each frame. A position is [x, z] or [x, y, z]."""
+
+    position: Array
+    frame: Array
+    amplitude: Array | None = None
+    width: Array | None = None
+
+
+@dataclass(eq=False)
 class Info:
     """What a call found besides its image. Each list but `warnings` has an entry for each frame, or block of flow."""
 
@@ -107,6 +117,7 @@ class Info:
     angle: Array | None = None
     motion: Array | None = None
     motion_reference: dict[str, Array] | None = None
+    bubbles: Bubbles | None = None
 
 
 @dataclass(eq=False)
@@ -170,16 +181,6 @@ class ActivationFit:
     autocorrelation: Array
     design: Array
     degrees_of_freedom: int
-
-
-@dataclass(eq=False)
-class Bubbles:
-    """A row for each bubble in each frame. A position is [x, z] or [x, y, z]."""
-
-    position: Array
-    frame: Array
-    amplitude: Array | None = None
-    width: Array | None = None
 
 
 @dataclass(eq=False)

@@ -8,6 +8,7 @@ use crate::backend::cuda::Devices;
 use crate::model::shape::Axes;
 use crate::model::{Data, Filter, MotionReference, Pose, Quality, Skull};
 use crate::session::Report;
+use crate::ulm::Bubble;
 
 /// In the order of [`crate::Stage::ALL`].
 const STAGES: [&str; 8] =
@@ -40,9 +41,9 @@ impl From<Devices> for Output {
     }
 }
 
-/// What a call found besides its image, whose axes are given.
-impl From<(Report, Axes)> for Output {
-    fn from((Report { dims, info }, axes): (Report, Axes)) -> Self {
+/// What a call found besides its image, whose axes are given, in a language that counts from a first index.
+impl From<(Report, Axes, usize)> for Output {
+    fn from((Report { dims, info }, axes, first_index): (Report, Axes, usize)) -> Self {
         let times: [f64; STAGES.len()] = info.stage_times;
         let mut members = vec![
             ("backend", Self::text(if info.gpu_name.is_some() { "gpu" } else { "cpu" })),
@@ -66,6 +67,7 @@ impl From<(Report, Axes)> for Output {
         members.extend(info.b_mode.map(|values| ("b_mode", of_blocks(values))));
         members.extend(info.weights.map(|values| ("weights", image(dims.clone(), values))));
         members.extend(info.flow_angles.map(|values| ("angle", of_blocks(values))));
+        members.extend(info.bubbles.map(|found| ("bubbles", bubbles(&found, info.has_y, first_index))));
         if let Some(poses) = info.motion {
             let rows = Vec::from_iter(poses.iter().map(|pose| pose.map_or([f64::NAN; 6], |own| own.numbers())));
             members.push((
@@ -95,6 +97,17 @@ impl From<(Report, Axes)> for Output {
         }
         Self::record(members)
     }
+}
+
+/// A table with a row for each.
+pub fn bubbles(found: &[Bubble], has_y: bool, first_index: usize) -> Output {
+    let points = |part: fn(&Bubble) -> [f64; 3]| Output::points(&Vec::from_iter(found.iter().map(part)), has_y);
+    Output::record([
+        ("position", points(|bubble| bubble.place_m)),
+        ("frame", Output::indices(Shape::Column, found.iter().map(|bubble| bubble.frame), first_index)),
+        ("amplitude", Output::column(found.iter().map(|bubble| bubble.amplitude))),
+        ("width", points(|bubble| bubble.widths_m)),
+    ])
 }
 
 /// It is one flat struct, which any file can hold.

@@ -325,7 +325,13 @@ fn output_bytes(shape: &ImageShape, info: Option<&Info>, host_copies: bool) -> u
             .map(|all| size_of_val(&all[..]));
         let values = info.singular_values.iter().flatten().map(|values| 2 * size_of_val(&values[..]));
         let surfaces = info.surfaces.iter().flatten().map(|skull| skull.bytes() + STRUCT_BYTES);
-        planes.chain(values).chain(surfaces).chain(info.motion.as_ref().map(|poses| 2 * size_of_val(&poses[..]))).sum()
+        let bubbles = info.bubbles.as_ref().map(|found| size_of_val(&found[..]));
+        planes
+            .chain(values)
+            .chain(surfaces)
+            .chain(bubbles)
+            .chain(info.motion.as_ref().map(|poses| 2 * size_of_val(&poses[..])))
+            .sum()
     });
     // A host that copies does so a second time for a complex image whose imaginary part is all zero.
     let image = shape.bytes() + if shape.class == ImageClass::Complex { 4 * shape.count() } else { 0 };

@@ -115,6 +115,7 @@ settings! {
     ClutterCutoff { "clutter_cutoff", Filter, read: Read::WithFlow }
     EnsembleLength { "ensemble_length", Filter, read: Read::WithFlow }
     EnsembleStep { "ensemble_step", Filter, read: Read::WithFlow }
+    BubbleThreshold { "bubble_threshold", Filter, read: Read::WithFlow }
     Backend { "backend", Placement }
     Device { "device", Placement, is_index: true }
     SessionId { "session_id", Placement, read: Read::Always }

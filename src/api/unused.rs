@@ -66,6 +66,7 @@ fn reason(settings: &Settings, plan: &Plan, setting: Setting) -> Option<&'static
         MotionReference if plan.patch_layout().is_none() => {
             "no motion is corrected with this `output_type` and `motion_correction`"
         }
+        BubbleThreshold if plan.product != Product::Bubbles => "`output_type` is not 'bubbles'",
         TimesAt if plan.product != Product::Times => "`output_type` is not 'times'",
         Device if plan.placement.processor == Processor::Cpu => "`backend` is 'cpu'",
         _ => return None,
@@ -76,7 +77,7 @@ fn of_ensemble(ensemble: Option<&Ensemble>, setting: Setting) -> Option<&'static
     use Setting::*;
     let Some(Ensemble { filter, length, burst, .. }) = ensemble else {
         return (setting.part() == Part::Filter)
-            .then_some("`output_type` is not 'power', 'velocity', 'vector' or 'filtered'");
+            .then_some("`output_type` is not 'power', 'velocity', 'vector', 'filtered' or 'bubbles'");
     };
     Some(match (setting, filter) {
         (ClutterOrder, Filter::None) => "`clutter_filter` is 'none'",

@@ -4,6 +4,7 @@
 //! periods of the centre frequency. So a time's fraction is its phase.
 
 mod band;
+pub mod bubbles;
 mod cache;
 pub mod cpu;
 pub mod cuda;
@@ -32,7 +33,7 @@ pub use resources::{Resources, SharedResources, Tuning};
 pub use scene::*;
 pub use simd::Simd;
 pub use stages::{
-    Aberration, Backend, Batch, Delays, DeviceArrays, Flow, Loading, Motion, Multiples, Stacks, Summation,
+    Aberration, Backend, Batch, Delays, DeviceArrays, Flow, Loading, Localization, Motion, Multiples, Stacks, Summation,
 };
 pub use tiles::*;
 pub use traces::{Acquisitions, Shot, Traces};

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use num_complex::{Complex32, Complex64};
 
+use super::bubbles::{Arranged, Gaussian, Haystack};
 use super::flow::{Block, Estimate, Pairs, Projection};
 use super::queue::Queue;
 use super::rays::{Layering, Node};
@@ -17,7 +18,7 @@ use crate::model::Frames;
 
 /// Every stage of imaging, for one scene.
 pub trait Backend:
-    Queue + DeviceArrays + Loading + Multiples + Delays + Summation + Aberration + Motion + Flow + Send
+    Queue + DeviceArrays + Loading + Multiples + Delays + Summation + Aberration + Motion + Flow + Localization + Send
 {
 }
 
@@ -189,4 +190,19 @@ pub trait Flow {
     fn compound(&mut self, block: Block, shots: usize, turns: &[f32]) -> Result<()>;
 
     fn fetch_estimate(&mut self, estimate: Estimate) -> Result<&[f32]>;
+}
+
+/// Finds the bubbles in filtered frames. The host reads their noise from a few.
+pub trait Localization {
+    /// Turns some images into their magnitudes, which is all that they hold from then on.
+    fn take_magnitudes(&mut self, images: Range<usize>) -> Result<()>;
+
+    /// Those of some images, as `[image][pixel]`.
+    fn magnitudes(&mut self, images: &[usize]) -> Result<&[f32]>;
+
+    /// The bubbles of each image in turn, from the strongest, and each with its image. The haystacks follow each other.
+    /// It gives none if the host is to search the magnitudes itself.
+    fn find_bubbles(&mut self, _: Arranged, _: &[Haystack]) -> Result<Option<Vec<(usize, Gaussian)>>> {
+        Ok(None)
+    }
 }

@@ -51,7 +51,7 @@ impl ImageShape {
         };
         let ([rows, columns], kept) = (plan.scan.shape(), plan.kept().unwrap_or(1));
         let images = match ensemble {
-            Some(ensemble) if plan.product != Product::Filtered => kept * ensemble.blocks(frames.count).whole(),
+            Some(ensemble) if plan.product.is_of_blocks() => kept * ensemble.blocks(frames.count).whole(),
             _ => kept * frames.count,
         };
         Self { class, dims: [rows, columns, images] }

@@ -26,9 +26,9 @@ pub fn image(plan: &Plan, tiles: Tiles) -> View {
     let exponent = weight_exponent * weights_in_an_image + plan.sequence.gain_exponent();
     let (planes, gain_exponent) = match plan.product {
         Product::Envelope => (1, exponent),
-        Product::Complex | Product::Power | Product::Velocity | Product::Vector | Product::Filtered => (2, exponent),
         Product::Coherence => (1, 0),
         Product::Times => (2, 0),
+        _ => (2, exponent),
     };
     let kept = plan.kept().filter(|_| !plan.product.is_flow()).unwrap_or(1);
     View { tiles, aperture, reduction: Reduction::of(plan), kept, planes, gain_exponent }

@@ -206,6 +206,12 @@ impl Plan {
         self
     }
 
+    /// The decibels over the noise's rms that a bubble must have. Otherwise the frames' own noise sets them.
+    pub fn bubble_threshold(mut self, decibels: f64) -> Self {
+        self.ensemble.threshold_db = Some(decibels);
+        self
+    }
+
     /// Compounded frames per second, which velocity and the high-pass filter need.
     pub fn frame_rate(mut self, rate_hz: f64) -> Self {
         self.ensemble.frame_rate_hz = Some(rate_hz);

@@ -43,11 +43,21 @@ pub struct Ensemble {
     pub frame_rate_hz: Option<f64>,
     /// Whether the firings are known to follow each other evenly, from one frame into the next.
     pub fires_evenly: bool,
+    /// How far over the noise a bubble must be, if not as far as the noise itself shows.
+    pub threshold_db: Option<f64>,
 }
 
 impl Default for Ensemble {
     fn default() -> Self {
-        Self { filter: Filter::Auto, length: None, step: None, burst: None, frame_rate_hz: None, fires_evenly: false }
+        Self {
+            filter: Filter::Auto,
+            length: None,
+            step: None,
+            burst: None,
+            frame_rate_hz: None,
+            fires_evenly: false,
+            threshold_db: None,
+        }
     }
 }
 
@@ -111,12 +121,13 @@ impl Ensemble {
             };
             Unit::RATE.check("frame_rate", rate_hz)?;
         }
-        if let (Product::Filtered, Some(length), Some(step)) = (product, self.length.or(self.burst), self.step)
+        self.threshold_db.map(|decibels| Unit::OVER_NOISE.check("bubble_threshold", decibels)).transpose()?;
+        if let (true, Some(length), Some(step)) = (product.takes_every_frame(), self.length.or(self.burst), self.step)
             && step > length
         {
             fail!(
                 Value,
-                "`ensemble_step` is {step}, so blocks of {length} frames leave gaps, but 'filtered' gives every frame; expected {length} at most. Lower it, or pass only the frames that you want."
+                "`ensemble_step` is {step}, so blocks of {length} frames leave gaps, but 'filtered' and 'bubbles' take every frame; expected {length} at most. Lower it, or pass only the frames that you want."
             );
         }
         Ok(())
@@ -240,9 +251,9 @@ impl Blocks {
         (self.frames - self.length).div_ceil(self.step) + 1
     }
 
-    /// How many a product takes. Filtered frames reach to the last.
+    /// How many a product takes.
     pub fn count_for(&self, product: Product) -> usize {
-        if product == Product::Filtered { self.covering() } else { self.whole() }
+        if product.takes_every_frame() { self.covering() } else { self.whole() }
     }
 
     pub fn frames_of(&self, block: usize) -> Range<usize> {

@@ -22,6 +22,8 @@ pub enum Product {
     Vector,
     /// Each frame's complex values after the clutter filter.
     Filtered,
+    /// The power, and in the report the microbubbles of each filtered frame.
+    Bubbles,
     /// The one-way seconds from each element to each pixel.
     Times,
 }
@@ -29,7 +31,17 @@ pub enum Product {
 impl Product {
     /// Whether it has a clutter filter.
     pub(crate) fn is_flow(self) -> bool {
-        matches!(self, Self::Power | Self::Velocity | Self::Vector | Self::Filtered)
+        self.is_of_blocks() || self == Self::Filtered
+    }
+
+    /// Whether it has an image for each block, and not for each frame.
+    pub(crate) fn is_of_blocks(self) -> bool {
+        matches!(self, Self::Power | Self::Velocity | Self::Vector | Self::Bubbles)
+    }
+
+    /// Whether it filters every frame, even those after the last whole block.
+    pub(crate) fn takes_every_frame(self) -> bool {
+        matches!(self, Self::Filtered | Self::Bubbles)
     }
 
     pub(crate) fn is_velocity(self) -> bool {

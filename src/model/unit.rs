@@ -27,6 +27,7 @@ impl Unit {
     pub const ANGLE: Self =
         Self { least: -1.57, most: 1.57, name: "radians", mend: "If it is in degrees, multiply by pi/180." };
     pub const DECIBELS: Self = Self { least: 1e-3, most: 1e3, name: "dB", mend: "Give a positive range." };
+    pub const OVER_NOISE: Self = Self { least: 0.0, most: 200.0, name: "dB over the noise", mend: "Give decibels." };
     pub const POSITIVE: Self =
         Self { least: f64::MIN_POSITIVE, most: f64::MAX, name: "in any unit", mend: "Give a positive number." };
     pub const FINITE: Self = Self { least: f64::MIN, ..Self::POSITIVE };

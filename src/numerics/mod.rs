@@ -29,3 +29,9 @@ pub use profile::smooth_sheet;
 pub use sheet::{Sheet, between, bilinear, pairs};
 pub use smoother::GridSmoother;
 pub use statistics::{evenly, greatest, greatest_at, least, least_at, mean, median, quantile, ranked, sorted, span};
+
+/// That of a complex number, however large its parts are.
+#[inline]
+pub fn magnitude(re: f32, im: f32) -> f32 {
+    ((f64::from(re).powi(2) + f64::from(im).powi(2)).sqrt() as f32).min(f32::MAX)
+}

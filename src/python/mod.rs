@@ -187,7 +187,7 @@ fn image(
         (sessions.run(call, job, Target::Host(memory), detailed)?, Output::Array(Shape::Ordered(axes, dims), data))
     };
     let warnings = report.info.warnings.clone();
-    Ok(([image, if detailed { (report, axes).into() } else { Output::Empty }], warnings))
+    Ok(([image, if detailed { (report, axes, call.settings.first_index).into() } else { Output::Empty }], warnings))
 }
 
 #[pymodule]

@@ -43,7 +43,7 @@ pub fn make(run: &mut Run, ensemble: &Ensemble, image: &mut Target) -> Result<()
         let rough = compound(run, &schedule, block, pool.as_ref())?;
         products.deliver(run, index, Filtered { block, has_moved, rough }, image)?;
     }
-    run.findings.warnings.extend(products.warning(plan));
+    products.finish(run);
     Ok(())
 }
 
@@ -85,7 +85,7 @@ impl<'a> Schedule<'a> {
         )?;
         let planes = |wanted: bool, what| wanted.then(|| memory::reserved(what, count * pixels)).transpose();
         // Where the image stays on the device, its power comes to the host only for a detailed report.
-        let stays = image.resident().is_some() && !run.request.detailed;
+        let stays = image.resident().is_some() && !run.request.detailed && plan.product != Product::Bubbles;
         run.findings.power = planes(plan.product != Product::Filtered && !stays, "the power image")?;
         run.findings.b_mode = planes(run.request.detailed, "`info.b_mode`")?;
 

@@ -200,7 +200,8 @@ pub fn shape_of(plan: &Plan, Request { frames, supplied, reference, ensemble, ..
         ensemble.check(plan.product)?;
         ensemble.check_frames(plan.product, frames.count)?;
     }
-    let blocks = ensemble.map(|ensemble| ensemble.blocks(frames.count).count_for(plan.product));
+    let blocks = ensemble.map(|ensemble| ensemble.blocks(frames.count));
+    let blocks = blocks.map(|own| if plan.product.is_of_blocks() { own.whole() } else { own.count_for(plan.product) });
     if supplied.len() > 1 && supplied.len() != frames.count && Some(supplied.len()) != blocks {
         fail!(
             Size,

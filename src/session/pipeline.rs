@@ -23,6 +23,7 @@ use crate::reverberation::Remover;
 use crate::skull::aberration::Refiner;
 use crate::skull::brain::Gauge;
 use crate::skull::search::Search;
+use crate::ulm::Sheet;
 
 /// The back end between its `begin` and `end`. A failure or a panic ends it too.
 struct Running<'a>(Option<&'a mut dyn Backend>);
@@ -60,6 +61,7 @@ pub struct Pipeline {
     refiner: Option<Refiner>,
     remover: Option<Remover>,
     gauge: Option<Gauge>,
+    sheet: Option<Sheet>,
     resources: Resources,
     backend: Box<dyn Backend>,
     /// The pose that the pixels of its table have followed.
@@ -76,6 +78,7 @@ impl Pipeline {
         make_backend: impl FnOnce(Arc<Scene>) -> Result<Box<dyn Backend>>,
     ) -> Result<Self> {
         let (units, refiner, remover) = (Units::of(plan), Refiner::of(plan, searches)?, Remover::of(plan)?);
+        let sheet = (plan.product == Product::Bubbles).then(|| Sheet::of_scan(&plan.scan)).transpose()?;
         let search = if searches { Search::of(plan)? } else { None };
         let gauge =
             (search.is_some() || refiner.is_some() || remover.is_some()).then(|| Gauge::of(plan)).transpose()?;
@@ -96,7 +99,18 @@ impl Pipeline {
             }
             Ok(())
         })?;
-        Ok(Self { scene, units, search, refiner, remover, gauge, resources, backend, pixels: Some(Pose::default()) })
+        Ok(Self {
+            scene,
+            units,
+            search,
+            refiner,
+            remover,
+            gauge,
+            sheet,
+            resources,
+            backend,
+            pixels: Some(Pose::default()),
+        })
     }
 
     pub fn signal(&self) -> Signal {
@@ -123,7 +137,8 @@ impl Pipeline {
     pub fn run(&mut self, request: Request, image: &mut Target) -> Result<Findings> {
         let (scene, units, resources) = (&self.scene, &self.units, &self.resources);
         let (search, refiner, gauge) = (self.search.as_ref(), self.refiner.as_ref(), self.gauge.as_ref());
-        let prepared = Prepared { scene, units, search, refiner, remover: self.remover.as_ref(), gauge, resources };
+        let (remover, sheet) = (self.remover.as_ref(), self.sheet.as_ref());
+        let prepared = Prepared { scene, units, search, refiner, remover, gauge, sheet, resources };
         let (findings, times) = while_running(&mut *self.backend, request.detailed, |backend| {
             let mut run = Run::new(prepared, backend, request, &mut self.pixels);
             let has_resident = request.frames.resident.or(image.resident()).is_some();

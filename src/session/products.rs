@@ -1,15 +1,16 @@
-//! Gives the caller what it wants of each filtered block: its frames, its power, or the blood's velocity.
+//! Gives the caller what it wants of each filtered block: its frames, its power, its bubbles or the blood's velocity.
 
-use super::run::Run;
+use super::run::{Findings, Run};
 use crate::backend::{Block, Estimate, Source, Stage};
 use crate::beamform::batch::batches;
 use crate::beamform::output::{self, Target};
-use crate::error::{Result, Warning};
+use crate::error::Result;
 use crate::flow::aliasing::{self, Doppler, Rough};
 use crate::flow::pool::Pool;
 use crate::flow::{power, vector, velocity};
 use crate::memory;
-use crate::model::{Blocks, Ensemble, Plan, Product};
+use crate::model::{Blocks, Ensemble, Product};
+use crate::ulm::{self, Localizer};
 
 /// A block that has passed the clutter filter.
 pub struct Filtered {
@@ -25,6 +26,7 @@ pub struct Products<'a> {
     batch: usize,
     pool: Option<&'a Pool<'a>>,
     frame_rate_hz: Option<f64>,
+    threshold_db: Option<f64>,
     /// The greatest share of any block's blood that may be aliased.
     doubtful: f64,
 }
@@ -32,7 +34,8 @@ pub struct Products<'a> {
 impl<'a> Products<'a> {
     /// A velocity takes a `pool`.
     pub fn new(ensemble: &Ensemble, blocks: Blocks, batch: usize, pool: Option<&'a Pool<'a>>) -> Self {
-        Self { blocks, batch, pool, frame_rate_hz: ensemble.frame_rate_hz, doubtful: 0.0 }
+        let Ensemble { frame_rate_hz, threshold_db, .. } = *ensemble;
+        Self { blocks, batch, pool, frame_rate_hz, threshold_db, doubtful: 0.0 }
     }
 
     pub fn deliver(
@@ -50,22 +53,27 @@ impl<'a> Products<'a> {
                 run.download(frames.clone(), block.filtered + frames.start - start, image)?;
             }
             share.try_for_each(|frame| run.note_skull(frame))?;
-        } else {
+        } else if index < self.blocks.whole() {
             run.backend.estimate_flow(block)?;
             let made = match product {
-                Product::Power if has_moved => Self::relit(run)?,
-                Product::Power => None,
-                _ => Some(self.velocity(run, block, rough)?),
+                _ if product.is_velocity() => Some(self.velocity(run, block, rough)?),
+                _ if has_moved => Self::relit(run)?,
+                _ => None,
             };
             deliver_estimate(run, index, made, image)?;
-            if self.blocks.whole() > 1 {
+            if self.blocks.count_for(product) > 1 {
                 run.note_skull(start)?;
             }
         }
-        if let Some(b_mode) = &mut run.findings.b_mode {
+        let has_image = product == Product::Filtered || index < self.blocks.whole();
+        if let Some(b_mode) = run.findings.b_mode.as_mut().filter(|_| has_image) {
             b_mode.extend_from_slice(run.backend.fetch_estimate(Estimate::Envelope)?);
         }
-        Ok(())
+        let Some(sheet) = run.prepared.sheet else { return Ok(()) };
+        run.backend.mark(Stage::Doppler)?;
+        let localizer = Localizer { sheet, threshold_db: self.threshold_db, resources: run.prepared.resources };
+        let found = run.findings.bubbles.get_or_insert_default();
+        localizer.search((block, start), self.blocks.share_of(index), run.backend, found)
     }
 
     /// The power that the block would have had where the head lay, if that differs.
@@ -103,8 +111,17 @@ impl<'a> Products<'a> {
         Ok(vectors.velocities_m_s)
     }
 
-    pub fn warning(&self, plan: &Plan) -> Option<Warning> {
-        aliasing::warning(plan, self.doubtful, self.frame_rate_hz?)
+    /// Adds the warnings of the whole call.
+    pub fn finish(&self, run: &mut Run) {
+        let Findings { warnings, bubbles, clutter, singular_values, .. } = &mut run.findings;
+        let plan = &run.prepared.scene.plan;
+        warnings.extend(self.frame_rate_hz.and_then(|rate_hz| aliasing::warning(plan, self.doubtful, rate_hz)));
+        if let Some(found) = bubbles {
+            warnings.extend(ulm::warning(found));
+            // The frames after the last whole block give their bubbles alone.
+            clutter.iter_mut().for_each(|(_, orders)| orders.truncate(self.blocks.whole()));
+            singular_values.iter_mut().for_each(|all| all.truncate(self.blocks.whole()));
+        }
     }
 }
 
@@ -122,7 +139,7 @@ fn deliver_estimate(run: &mut Run, index: usize, made: Option<Vec<f32>>, image: 
     let Some(powers) = &mut run.findings.power else { return Ok(()) };
     let power = run.backend.fetch_estimate(Estimate::Power)?;
     output::check_finite(power)?;
-    powers.extend_from_slice(made.as_deref().filter(|_| plan.product == Product::Power).unwrap_or(power));
+    powers.extend_from_slice(made.as_deref().filter(|_| !plan.product.is_velocity()).unwrap_or(power));
     let Target::Host(image) = image else { return Ok(()) };
     image.write(first, power.len(), made.as_deref().unwrap_or(power), simd).map(drop)
 }

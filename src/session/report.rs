@@ -7,6 +7,7 @@ use crate::backend::StageTimes;
 use crate::error::{Result, Warning};
 use crate::memory;
 use crate::model::{Filter, MotionReference, Paths, Plan, Pose, Skull};
+use crate::ulm::Bubble;
 
 /// An image's size, and what its call found.
 #[derive(Debug)]
@@ -42,12 +43,15 @@ pub struct Info {
     pub clutter: Option<(Filter, Vec<usize>)>,
     /// Beside vectors, the angle in radians between each pixel's flow and its beam.
     pub flow_angles: Option<Vec<f32>>,
+    /// The microbubbles in the order of their frames, if those are the product.
+    pub bubbles: Option<Vec<Bubble>>,
     /// If motion is corrected, how far the brain has moved in each frame where that could be measured.
     pub motion: Option<Vec<Option<Pose>>>,
     /// What that was measured against.
     pub motion_reference: Option<Arc<MotionReference>>,
-    /// Whether its pixels have a y.
+    /// Whether its rays leave the plane, and whether its pixels have a y.
     pub(crate) is_volume: bool,
+    pub(crate) has_y: bool,
     /// Beside an image of times, the weight of each.
     pub weights: Option<Vec<f32>>,
     /// What the user should be warned of, in order.
@@ -72,7 +76,9 @@ impl Info {
             flow_angles: findings.flow_angles,
             motion: findings.motion,
             motion_reference: findings.reference,
+            bubbles: findings.bubbles,
             is_volume: plan.is_volume(),
+            has_y: plan.scan.has_y(),
             weights,
             warnings,
         })

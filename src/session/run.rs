@@ -29,6 +29,7 @@ use crate::skull::aberration::Refiner;
 use crate::skull::brain::Gauge;
 use crate::skull::quality::{clipping, roughness};
 use crate::skull::search::Search;
+use crate::ulm::{Bubble, Sheet};
 
 /// What a run found, besides its image.
 #[derive(Default)]
@@ -49,6 +50,7 @@ pub struct Findings {
     pub clutter: Option<(Filter, Vec<usize>)>,
     /// Beside vectors, each pixel's angle between its flow and its beam.
     pub flow_angles: Option<Vec<f32>>,
+    pub bubbles: Option<Vec<Bubble>>,
     /// The brain's pose in each frame where it was measured, and what that was measured against.
     pub motion: Option<Vec<Option<Pose>>>,
     pub reference: Option<Arc<MotionReference>>,
@@ -88,6 +90,8 @@ pub struct Prepared<'a> {
     pub refiner: Option<&'a Refiner>,
     pub remover: Option<&'a Remover>,
     pub gauge: Option<&'a Gauge>,
+    /// The pixels, as bubbles are sought among them.
+    pub sheet: Option<&'a Sheet>,
     pub resources: &'a Resources,
 }
 

@@ -58,7 +58,7 @@ impl Run<'_> {
             return Ok(self.unrefined.take());
         }
         let supplied = self.request.supplied;
-        match (supplied.get(turn).or(supplied.first()), self.prepared.search) {
+        match (supplied.get(turn).or(supplied.last()), self.prepared.search) {
             (Some(skull), _) if supplied.len() == 1 => Ok(Some((skull.moved(&self.following.table.skull), Vec::new()))),
             (Some(skull), _) => Ok(Some((skull.clone(), Vec::new()))),
             (None, Some(search)) => {

@@ -4,15 +4,9 @@
 //! it. No box along the axes fits that, so the lobe is grown downhill from its highest voxel.
 
 use super::movie::place_of;
+use crate::backend::bubbles::{LARGEST_LOBE, LOBE_FLANK, LOBE_FLOOR, LOBE_RISE};
 use crate::error::Result;
 use crate::{limits, memory};
-
-/// A lobe ends at the first voxels under this share of its top.
-const FLANK: f32 = 0.4;
-/// Or under this many times the noise's rms. Noise passes that too seldom to join up across the volume.
-const FLOOR: f32 = 1.7;
-/// It also ends before a rise of this many times the rms, which is another bubble's.
-const RISE: f32 = 3.0;
 
 const _: () = assert!(limits::PEAKS < u16::MAX as usize, "each peak's lobe needs a number");
 
@@ -41,20 +35,20 @@ impl<'a> Lobes<'a> {
     pub fn grow(&mut self, top: usize, noise: f32) -> Result<impl Iterator<Item = ([usize; 3], f32)> + Clone> {
         let (frame, shape) = (self.frame, self.shape);
         let index = move |[row, column, slice]: [usize; 3]| row + shape[0] * (column + shape[1] * slice);
-        let edge = (FLANK * frame[top]).max(FLOOR * noise);
+        let edge = (LOBE_FLANK * frame[top]).max(LOBE_FLOOR * noise);
         self.count += 1;
         self.owners[top] = self.count;
         self.members.clear();
         self.members.push((place_of(top, shape), Some(frame[top])));
         let mut next = 0;
-        while let Some(&(from, least)) = self.members.get(next) {
+        while let Some(&(from, least)) = self.members.get(next).filter(|_| self.members.len() < LARGEST_LOBE) {
             next += 1;
             let Some(least) = least else { continue };
             let around = |axis: usize| from[axis].saturating_sub(1)..shape[axis].min(from[axis] + 2);
             for (column, slice) in around(2).flat_map(|slice| around(1).map(move |column| (column, slice))) {
                 for place in around(0).map(|row| [row, column, slice]) {
                     let (value, owner) = (frame[index(place)], &mut self.owners[index(place)]);
-                    if *owner != self.count && value <= least + RISE * noise {
+                    if *owner != self.count && value <= least + LOBE_RISE * noise {
                         // Only one lobe spreads from a voxel, which bounds a frame's work.
                         let spreads = value > edge && *owner == 0;
                         *owner = self.count;

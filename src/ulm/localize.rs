@@ -6,15 +6,10 @@ use super::lobe::Lobes;
 use super::movie::{Movie, later_neighbours, place_of};
 use super::noise::Noise;
 use super::peak::{Peak, fit, fit_lobe};
+use crate::backend::bubbles::{FAR_LOBE, Gaussian, LOBE_MARGIN, SIDE_LOBE, WIDTH_SQUARED};
 use crate::error::Result;
 use crate::{limits, memory};
 
-/// A side lobe is at most this share of its bubble over its distance in widths. A plain aperture's is 0.26.
-const SIDE_LOBE: f64 = 0.4;
-/// And this share anywhere in the frame.
-const FAR_LOBE: f64 = 0.02;
-/// Beside a stronger bubble, this share of the threshold must lie between a peak and what could be a side lobe.
-const MARGIN: f64 = 0.7;
 /// Planes that a thread takes at a time. It takes volumes one by one.
 const SHARE: usize = 16;
 
@@ -30,18 +25,20 @@ pub struct Spot {
     pub amplitude: f64,
 }
 
-/// The bubbles in the frames' order. `threshold` is a multiple of the noise's rms.
-pub fn localize(movie: &Movie, threshold: Option<f64>) -> Result<Vec<Spot>> {
-    let mut noise = Noise::of(movie)?;
-    if let Some(multiple) = threshold {
-        for (threshold, level) in noise.thresholds.iter_mut().zip(&noise.levels) {
-            *threshold = (multiple as f32 * level).max(noise.blank);
-        }
+impl Spot {
+    /// From a GPU's fit.
+    pub fn new(found: &Gaussian, frame: usize) -> Self {
+        let widths = std::array::from_fn(|axis| f64::from(WIDTH_SQUARED / found.bend[axis]).sqrt());
+        Self { place: found.place.map(f64::from), widths, frame, amplitude: found.amplitude.into() }
     }
+}
+
+/// The bubbles in the frames' order.
+pub fn localize(movie: &Movie, noise: &Noise) -> Result<Vec<Spot>> {
     if movie.is_volume() {
-        spots(movie, &of_frames(movie, 1, |frame| in_volume(frame, &noise, movie.shape))?)
+        spots(movie, &of_frames(movie, 1, |frame| in_volume(frame, noise, movie.shape))?)
     } else {
-        spots(movie, &of_frames(movie, SHARE, |frame| in_plane(frame, &noise, movie.shape))?)
+        spots(movie, &of_frames(movie, SHARE, |frame| in_plane(frame, noise, movie.shape))?)
     }
 }
 
@@ -123,7 +120,7 @@ fn tops(frame: &[f32], thresholds: &[f32], shape: [usize; 3], is_inner: impl Fn(
         let is_over = |apart: &usize| frame[pixel] > frame[pixel - apart] && frame[pixel] >= frame[pixel + apart];
         if is_inner(pixel) && neighbours.iter().all(is_over) {
             tops.push(pixel);
-            limits::check("peaks in a frame", tops.len(), limits::PEAKS, "Raise '`threshold`', or cut the image.")?;
+            limits::check_peaks(tops.len())?;
         }
     }
     tops.sort_by(|&a, &b| frame[b].total_cmp(&frame[a]));
@@ -132,10 +129,10 @@ fn tops(frame: &[f32], thresholds: &[f32], shape: [usize; 3], is_inner: impl Fn(
 
 /// How much of a peak a side lobe would have to explain.
 fn spare(value: f32, threshold: f32) -> f64 {
-    f64::from(value) - MARGIN * f64::from(threshold)
+    f64::from(value) - f64::from(LOBE_MARGIN * threshold)
 }
 
 /// The most that a bubble could add to a pixel so many widths away.
 fn side_lobe(amplitude: f64, widths: f64) -> f64 {
-    amplitude * (SIDE_LOBE / widths).max(FAR_LOBE)
+    amplitude * (f64::from(SIDE_LOBE) / widths).max(FAR_LOBE.into())
 }

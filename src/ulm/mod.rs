@@ -1,6 +1,8 @@
-//! Localization microscopy: finds microbubbles in filtered frames, links them into tracks, and maps those. It runs on the host.
+//! Localization microscopy: finds microbubbles in filtered frames, links them into tracks, and maps those. It runs on the host,
+//! though a GPU fits the bubbles of the frames that it holds.
 
 mod assign;
+mod block;
 mod body;
 mod crowd;
 mod hidden;
@@ -20,9 +22,10 @@ mod track;
 mod visible;
 mod weibull;
 
+pub use block::Localizer;
 pub use crowd::Point;
 pub use map::{Sample, edges, map};
-pub use movie::Movie;
-pub use placing::{Bubble, Sheet};
+pub use movie::{Movie, parts};
+pub use placing::{Bubble, Sheet, warning};
 pub use smooth::smooth;
 pub use track::{Rules, track};

@@ -1,7 +1,10 @@
 //! The frames in which bubbles are sought, as magnitudes.
 
+use std::ops::Range;
+
 use crate::error::{Index, Result, fail};
 use crate::model::Numbers;
+use crate::numerics::magnitude;
 
 /// A voxel's row, column and slice.
 pub fn place_of(voxel: usize, [rows, columns, _]: [usize; 3]) -> [usize; 3] {
@@ -12,6 +15,18 @@ pub fn place_of(voxel: usize, [rows, columns, _]: [usize; 3]) -> [usize; 3] {
 pub fn later_neighbours([rows, columns, slices]: [usize; 3]) -> Vec<usize> {
     let in_cube = |k: usize| k % 3 + rows * (k / 3 % 3 + columns * (k / 9));
     (14..if slices > 1 { 27 } else { 18 }).map(|k| in_cube(k) - in_cube(13)).collect()
+}
+
+/// Cuts a long recording of such frames into parts, in each of which the noise is read anew.
+pub fn parts(frames: usize, shape: [usize; 3]) -> Vec<Range<usize>> {
+    let pixels = shape.iter().product::<usize>() as f64;
+    let mut shortest = (f64::from(1 << 22) / pixels).max(64.0);
+    if shape[2] > 1 {
+        shortest = shortest.min((f64::from(1 << 24) / pixels).max(4.0));
+    }
+    let count = ((frames as f64 / shortest) as usize).max(1);
+    let bound = |part: usize| (2 * part * frames + count) / (2 * count);
+    (0..count).map(|part| bound(part)..bound(part + 1)).collect()
 }
 
 /// `[frame][slice][column][row]`, borrowed from the host.
@@ -26,7 +41,12 @@ pub struct Movie<'a> {
     pub before: usize,
 }
 
-impl Movie<'_> {
+impl<'a> Movie<'a> {
+    pub fn of_magnitudes(values: &'a [f32], shape: [usize; 3], before: usize) -> Self {
+        let frames = values.len() / shape.iter().product::<usize>();
+        Self { real: Numbers::Single(values), imaginary: None, shape, frames, before }
+    }
+
     pub fn pixels(&self) -> usize {
         self.shape.iter().product()
     }
@@ -44,7 +64,7 @@ impl Movie<'_> {
             for (first, values) in (start..).step_by(RUN).zip(values.chunks_mut(RUN)) {
                 is_finite &= imaginary.copy_as_f32(first, &mut other[..values.len()]);
                 for (value, &other) in values.iter_mut().zip(&other) {
-                    *value = ((f64::from(*value).powi(2) + f64::from(other).powi(2)).sqrt() as f32).min(f32::MAX);
+                    *value = magnitude(*value, other);
                 }
             }
         }

@@ -20,19 +20,22 @@ const LASTS: f32 = 0.5;
 pub struct Noise {
     /// Its rms at each pixel. Where it is hidden, this is the rms of Rayleigh noise that would end where it does.
     pub levels: Vec<f32>,
-    /// The default threshold at each pixel.
+    /// What a bubble must pass at each pixel.
     pub thresholds: Vec<f32>,
-    /// A value at or under `blank` says only that the magnitude was under `floor`.
-    pub blank: f32,
+    /// The frames show no magnitude under this.
     pub floor: f32,
 }
 
 impl Noise {
-    pub fn of(movie: &Movie) -> Result<Self> {
+    /// `threshold_db` takes the place of the default, and counts from the rms.
+    pub fn of(movie: &Movie, threshold_db: Option<f64>) -> Result<Self> {
         let sample = Sample::of(movie)?;
         let relief = Relief::of(&sample)?;
-        let (body, shown) = (Body::of(&sample, &relief)?, hidden::shown(&sample, &relief.levels)?);
-        let [hidden_peaks, visible_peaks] = peaks(&sample, &relief.levels)?;
+        let (body, (shown, peaks)) = rayon::join(
+            || Body::of(&sample, &relief),
+            || rayon::join(|| hidden::shown(&sample, &relief.levels), || peaks(&sample, &relief.levels)),
+        );
+        let (body, shown, [hidden_peaks, visible_peaks]) = (body?, shown?, peaks?);
         let is_mostly_hidden = shown.len() > visible_peaks.pixels;
         let hidden = hidden::factors(&sample, shown, &hidden_peaks, body.as_ref());
         // Where most noise is hidden, the patches that stand clear of the floor are no fair sample of it.
@@ -41,13 +44,15 @@ impl Noise {
             .filter(|visible| !is_mostly_hidden || visible.threshold > hidden.threshold)
             .unwrap_or(hidden);
         let (mut levels, mut thresholds) = (relief.levels, relief.inner);
+        let multiple = threshold_db.map(|decibels| 10f64.powf(decibels / 20.0) as f32);
         for (level, threshold) in levels.iter_mut().zip(&mut thresholds) {
             let factors = if *level > sample.floor { visible } else { hidden };
             // Rounding may have lifted a value by half a step.
             *threshold = *level * factors.threshold as f32 + sample.step / 2.0;
             *level *= factors.rms as f32;
+            *threshold = multiple.map_or(*threshold, |multiple| (multiple * *level).max(sample.blank));
         }
-        Ok(Self { levels, thresholds, blank: sample.blank, floor: sample.floor })
+        Ok(Self { levels, thresholds, floor: sample.floor })
     }
 }
 

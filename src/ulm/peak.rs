@@ -7,22 +7,9 @@ use std::array::from_fn;
 
 use nalgebra::{SMatrix, SVector};
 
-/// In a plane the fit reaches the first pixel under this share of the peak, in each direction.
-const FLANK: f32 = 0.6;
-/// And this many pixels at most.
-const REACH: usize = 24;
-/// A fainter pixel counts as this share of the peak.
-const FAINTEST: f64 = 1e-3;
-/// A pixel that is under the frames' floor counts as this share of the floor, and its weight as this share of the
-/// usual.
-const HIDDEN: f64 = 0.6;
-const HIDDEN_WEIGHT: f64 = 0.3;
-/// In a volume the fit is then improved this many times.
-const PASSES: usize = 4;
-/// Noise lifts a magnitude much as this share of its rms would, if added in quadrature.
-const LIFT: f64 = 0.75;
-/// A Gaussian's squared width at half its height, over its variance.
-const WIDTH_SQUARED: f64 = 8.0 * std::f64::consts::LN_2;
+use crate::backend::bubbles::{
+    BOX_FLANK, BOX_REACH, FAINTEST, FIT_PASSES, HIDDEN_SHARE, HIDDEN_WEIGHT, NOISE_LIFT, WIDTH_SQUARED,
+};
 
 /// Lengths are in pixels, along each of the `D` axes of a frame.
 #[derive(Clone, Copy, Debug)]
@@ -48,7 +35,7 @@ impl Peak<3> {
     /// How many widths away a voxel is. A flat spot that slants reaches much further than its widths along the axes.
     pub fn widths_to(&self, voxel: [usize; 3]) -> f64 {
         let apart = SVector::<f64, 3>::from(from_fn(|axis| voxel[axis] as f64 - self.place[axis]));
-        (apart.dot(&(self.bend * apart)) / WIDTH_SQUARED).sqrt()
+        (apart.dot(&(self.bend * apart)) / f64::from(WIDTH_SQUARED)).sqrt()
     }
 }
 
@@ -70,9 +57,12 @@ impl<const T: usize> Sums<T> {
 
     /// A pixel with this share of the peak, in frames that show nothing under the share `floor`.
     fn add_logarithm(&mut self, terms: SVector<f64, T>, share: f32, floor: f32) {
-        let (share, trust) =
-            if share < floor { (HIDDEN * f64::from(floor), HIDDEN_WEIGHT) } else { (share.into(), 1.0) };
-        let share = share.max(FAINTEST);
+        let (share, trust) = if share < floor {
+            (f64::from(HIDDEN_SHARE * floor), f64::from(HIDDEN_WEIGHT))
+        } else {
+            (share.into(), 1.0)
+        };
+        let share = share.max(FAINTEST.into());
         self.add(terms, trust * share.powi(2), trust * share.ln() * share.powi(2));
     }
 
@@ -93,7 +83,7 @@ fn summit<const D: usize>(
     Some(Peak {
         place: from_fn(|axis| pixel[axis] as f64 + shift[axis]),
         amplitude: f64::from(top) * (level + slope.dot(&shift) / 2.0).exp(),
-        widths: from_fn(|axis| (WIDTH_SQUARED / bend[(axis, axis)]).sqrt()),
+        widths: from_fn(|axis| (f64::from(WIDTH_SQUARED) / bend[(axis, axis)]).sqrt()),
         bend,
     })
 }
@@ -109,9 +99,9 @@ pub fn fit(frame: &[f32], rows: usize, pixel @ [row, column]: [usize; 2], floor:
     let reach = |down: isize, across: isize| {
         let along = |steps: isize| at(down * steps, across * steps);
         let falls_on = |&steps: &isize| {
-            along(steps).is_some_and(|here| here > FLANK * top && along(steps + 1).is_some_and(|next| next < here))
+            along(steps).is_some_and(|here| here > BOX_FLANK * top && along(steps + 1).is_some_and(|next| next < here))
         };
-        1 + (1..REACH as isize).take_while(falls_on).count() as isize
+        1 + (1..BOX_REACH as isize).take_while(falls_on).count() as isize
     };
     let mut sums = Sums::new();
     for across in -reach(0, -1)..=reach(0, 1) {
@@ -144,16 +134,16 @@ pub fn fit_lobe(lobe: impl Iterator<Item = ([usize; 3], f32)> + Clone, noise: f3
     let mut fitted = sums.solve()?;
     // Most of a lobe's voxels are faint, and noise has set their weights. Gauss and Newton's steps take the weights
     // from the Gaussian instead, which makes it the best fit to the magnitudes themselves.
-    let lift = LIFT * f64::from(noise / top);
-    for _ in 0..PASSES {
+    let lift = f64::from(NOISE_LIFT * noise / top);
+    for _ in 0..FIT_PASSES {
         let mut sums = Sums::new();
         for (terms, share) in samples.clone() {
-            let model = fitted.dot(&terms).exp().max(FAINTEST);
+            let model = fitted.dot(&terms).exp().max(FAINTEST.into());
             let lifted = (model * model + lift * lift).sqrt();
             let slope = model * model / lifted;
             // A hidden voxel agrees with any model that is under the floor.
             let seen = if share < floor / top { lifted.min((floor / top).into()) } else { share.into() };
-            sums.add(terms, slope * slope, slope * (seen.max(FAINTEST) - lifted));
+            sums.add(terms, slope * slope, slope * (seen.max(FAINTEST.into()) - lifted));
         }
         fitted += sums.solve()?;
     }

@@ -4,20 +4,38 @@ use std::array::from_fn;
 
 use super::localize::{Spot, localize};
 use super::movie::Movie;
-use crate::error::{Result, fail};
+use super::noise::Noise;
+use crate::error::{Result, Warning, fail};
 use crate::memory;
+use crate::model::Scan;
 use crate::model::shape::Axes;
 use crate::numerics::vector::{along, distance, minus};
+use crate::numerics::{least, median};
 use crate::pixels::{Arrangement, Places, Space, Ticks};
 
+/// A microbubble in one frame.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Bubble {
+    /// Its x, y and z.
     pub place_m: [f64; 3],
-    /// Along the array's columns, its slices and its rows, which on a grid are x, y and z. NaN across a single slice.
+    /// At half its height, along the image's columns, its slices and its rows, which on a grid are x, y and z. It is NaN
+    /// across a single slice.
     pub widths_m: [f64; 3],
     /// The same in pixels, along the axes that are searched.
-    pub widths: [f64; 3],
+    widths: [f64; 3],
+    /// It counts from 0.
     pub frame: usize,
+    /// Its peak, in the units of the frames.
     pub amplitude: f64,
+}
+
+/// The warning for bubbles that the pixels are too coarse to place.
+pub fn warning(found: &[Bubble]) -> Option<Warning> {
+    let narrowest = least((0..3).map(|axis| median(found.iter().map(|bubble| bubble.widths[axis]))));
+    let message = "The bubbles are under a pixel wide, so their places gather at the pixels' centres. Image them on \
+                   pixels of half a wavelength or less.";
+    (found.len() >= 10 && narrowest < 1.0).then(|| Warning::new("TUI:coarsePixels", message))
 }
 
 /// Pixels in an array whose neighbours are neighbours in space.
@@ -30,7 +48,26 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    pub fn new(places: Places, has_y: bool) -> Result<Self> {
+    /// The pixels of a plan.
+    pub fn of_scan(scan: &Scan) -> Result<Self> {
+        let places = match scan.grid() {
+            Some(grid) => {
+                let y_m = if scan.has_y() { scan.y_m() } else { &[0.0] };
+                Places::Grid(Ticks([grid.x_m.clone(), y_m.into(), grid.z_m.clone()]))
+            }
+            None => Places::List(
+                from_fn(|axis| scan.dims().get(axis).copied().unwrap_or(1)),
+                memory::collected("the list of pixels", (0..scan.pixels()).map(|pixel| scan.voxel_m(pixel)))?,
+            ),
+        };
+        Self::new(places, scan.has_y(), ["medium_x", "medium_z"]).map_err(|mut error| {
+            error.message.insert_str(0, "`output_type` 'bubbles' cannot search these pixels. ");
+            error
+        })
+    }
+
+    /// A message calls their x and z by these names.
+    pub fn new(places: Places, has_y: bool, [x, z]: [&str; 2]) -> Result<Self> {
         let (places, order) = match places {
             Places::List(..) if places.is_plane() => {
                 let Space { places, arrangement } = Space::new(places)?;
@@ -42,7 +79,7 @@ impl Sheet {
                     }
                     _ => fail!(
                         Value,
-                        "The pixels of `x` and `z` are scattered; expected a grid, or a mesh such as `sector()` gives."
+                        "The pixels of `{x}` and `{z}` are scattered; expected a grid, or a mesh such as `sector()` gives."
                     ),
                 }
             }
@@ -51,7 +88,7 @@ impl Sheet {
                 None if places.is_unfolded() => (places, None),
                 None => fail!(
                     Value,
-                    "The voxels of `x`, `z` and `medium_y` are scattered; expected a grid, or a mesh whose neighbours in the \
+                    "The voxels of `{x}`, `{z}` and `medium_y` are scattered; expected a grid, or a mesh whose neighbours in the \
                      arrays are neighbours in space."
                 ),
             },
@@ -72,12 +109,14 @@ impl Sheet {
         from_fn(|k| self.spanned.get(k).map_or(1, |&axis| self.places.shape()[axis]))
     }
 
-    pub fn localize(&self, movie: &Movie, threshold: Option<f64>) -> Result<Vec<Bubble>> {
-        memory::collected("bubbles", localize(movie, threshold)?.iter().map(|spot| self.placed(spot)))
+    /// `threshold_db` counts from the noise's rms.
+    pub fn localize(&self, movie: &Movie, threshold_db: Option<f64>) -> Result<Vec<Bubble>> {
+        let spots = localize(movie, &Noise::of(movie, threshold_db)?)?;
+        memory::collected("bubbles", spots.iter().map(|spot| self.placed(spot)))
     }
 
     /// A bubble's indices lie between those of the pixels, and so does its place.
-    fn placed(&self, spot: &Spot) -> Bubble {
+    pub(super) fn placed(&self, spot: &Spot) -> Bubble {
         let (shape, count) = (self.shape(), self.spanned.len());
         let strides = [1, shape[0], shape[0] * shape[1]];
         let first: [usize; 3] = from_fn(|k| (spot.place[k] as usize).min(shape[k].saturating_sub(2)));

@@ -112,17 +112,29 @@ fn sink_islands(levels: &mut [f32], sample: &Sample) -> Result<()> {
 }
 
 /// Changes each line of pixels, along one axis after another. `change` is given a copy of the line, and the line.
-fn each_line(levels: &mut [f32], shape: [usize; 3], change: impl Fn(&[f32], &mut [f32])) -> Result<()> {
-    let mut stride = 1;
+fn each_line(levels: &mut [f32], shape: [usize; 3], change: impl Fn(&[f32], &mut [f32]) + Sync) -> Result<()> {
+    let (mut lines, mut stride) = (memory::filled("the noise", levels.len(), 0.0)?, 1);
     for length in shape.into_iter().filter(|&length| length > 1) {
-        let mut before = memory::filled("the noise", length, 0.0)?;
-        let mut after = memory::filled("the noise", length, 0.0)?;
-        for line in 0..levels.len() / length {
-            let line = &mut levels[line / stride * stride * length + line % stride..];
-            before.iter_mut().enumerate().for_each(|(at, copy)| *copy = line[at * stride]);
-            after.copy_from_slice(&before);
-            change(&before, &mut after);
-            after.iter().enumerate().for_each(|(at, &level)| line[at * stride] = level);
+        let together = (16 * RUN).div_ceil(length);
+        lines.par_chunks_mut(together * length).enumerate().try_for_each(|(run, lines)| {
+            let mut before = memory::filled("the noise", length, 0.0)?;
+            for (line, after) in (run * together..).zip(lines.chunks_mut(length)) {
+                let line = &levels[line / stride * stride * length + line % stride..];
+                before.iter_mut().enumerate().for_each(|(at, copy)| *copy = line[at * stride]);
+                after.copy_from_slice(&before);
+                change(&before, after);
+            }
+            Result::Ok(())
+        })?;
+        if stride == 1 {
+            levels.copy_from_slice(&lines);
+        } else {
+            levels.par_chunks_mut(stride).enumerate().with_min_len((16 * RUN).div_ceil(stride)).for_each(
+                |(k, across)| {
+                    let lines = &lines[k / length * stride * length + k % length..];
+                    across.iter_mut().enumerate().for_each(|(line, level)| *level = lines[line * length]);
+                },
+            );
         }
         stride *= length;
     }
@@ -130,7 +142,7 @@ fn each_line(levels: &mut [f32], shape: [usize; 3], change: impl Fn(&[f32], &mut
 }
 
 /// The same for each stretch of a line that lies inside the beam.
-fn each_stretch(levels: &mut [f32], shape: [usize; 3], change: impl Fn(&[f32], &mut [f32])) -> Result<()> {
+fn each_stretch(levels: &mut [f32], shape: [usize; 3], change: impl Fn(&[f32], &mut [f32]) + Sync) -> Result<()> {
     each_line(levels, shape, |before, after| {
         let mut start = 0;
         for stretch in before.split(|&level| level == 0.0) {

@@ -2,6 +2,8 @@
 
 use std::slice::Chunks;
 
+use rayon::prelude::*;
+
 use super::movie::{Movie, later_neighbours};
 use crate::error::Result;
 use crate::memory;
@@ -24,30 +26,48 @@ pub struct Sample {
     pub step: f32,
 }
 
+/// Those of so many `frames` that the noise is read from. It takes all of as many as it has chosen.
+pub fn chosen(frames: usize, pixels: usize) -> impl ExactSizeIterator<Item = usize> {
+    let count = frames.min(FRAMES).min((VALUES / pixels).max(1));
+    (0..count).map(move |k| k + (frames - count) * (k / 2 * 2 + 1) / (count + 1))
+}
+
 impl Sample {
     pub fn of(movie: &Movie) -> Result<Self> {
-        let pixels = movie.pixels();
-        let count = movie.frames.min(FRAMES).min((VALUES / pixels).max(1));
-        let (mut values, mut kept) = (memory::filled("the noise", count * pixels, 0.0)?, 0);
-        for k in 0..count {
-            let frame = &mut values[kept * pixels..][..pixels];
-            movie.read(k + (movie.frames - count) * (k / 2 * 2 + 1) / (count + 1), frame)?;
-            // A dropped frame is all zeros, and says nothing of the noise.
-            kept += usize::from(frame.iter().any(|&value| value != 0.0));
+        const RUN: usize = 1 << 16;
+        let (pixels, frames) = (movie.pixels(), Vec::from_iter(chosen(movie.frames, movie.pixels())));
+        let (mut values, mut kept) = (memory::filled("the noise", frames.len() * pixels, 0.0)?, 0);
+        let read = values.par_chunks_mut(pixels).zip(&frames).map(|(own, &frame)| movie.read(frame, own));
+        read.collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
+        // A dropped frame is all zeros, and says nothing of the noise.
+        for frame in (0..frames.len()).map(|frame| frame * pixels..(frame + 1) * pixels) {
+            if values[frame.clone()].iter().any(|&value| value != 0.0) {
+                if frame.start > kept * pixels {
+                    values.copy_within(frame, kept * pixels);
+                }
+                kept += 1;
+            }
         }
         values.truncate(kept.max(1) * pixels);
-        let is_signed = values.iter().fold(false, |is_signed, &value| is_signed | (value < 0.0));
-        values.iter_mut().for_each(|value| *value = value.abs());
+        let unsigned = |run: &mut [f32]| {
+            run.iter_mut().fold(false, |is_signed, value| is_signed | (std::mem::replace(value, value.abs()) < 0.0))
+        };
+        let is_signed = values.par_chunks_mut(RUN).map(unsigned).reduce(|| false, |one, other| one | other);
         // Magnitudes are in the order of their bits, whose least the compiler finds with vector instructions.
         let least_over = |values: &[f32], bits: i32| {
-            let over =
-                values.iter().map(|value| value.to_bits() as i32).map(|own| if own > bits { own } else { i32::MAX });
-            f32::from_bits(over.fold(f32::MAX.to_bits() as i32, i32::min) as u32)
+            let of_run = |run: &[f32]| {
+                let over =
+                    run.iter().map(|value| value.to_bits() as i32).map(|own| if own > bits { own } else { i32::MAX });
+                over.fold(f32::MAX.to_bits() as i32, i32::min)
+            };
+            values.par_chunks(RUN).map(of_run).min().map_or(f32::MAX, |bits| f32::from_bits(bits as u32))
         };
         let blank = least_over(&values, -1);
         let floor = least_over(&values, blank.to_bits() as i32);
         let next = least_over(&values, floor.to_bits() as i32);
-        values.iter_mut().for_each(|value| *value = if *value > blank { *value } else { 0.0 });
+        let unblank =
+            |run: &mut [f32]| run.iter_mut().for_each(|value| *value = if *value > blank { *value } else { 0.0 });
+        values.par_chunks_mut(RUN).for_each(unblank);
         // Frames of one value have nothing over it.
         let floor = if floor < f32::MAX { floor } else { blank.max(f32::MIN_POSITIVE) };
         let step = (next - floor).min(floor - blank);

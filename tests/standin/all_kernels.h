@@ -3,6 +3,7 @@
 
 #include "device.h"
 
+#include "../../kernels/bubbles.cu"
 #include "../../kernels/demodulate.cu"
 #include "../../kernels/ensemble.cu"
 #include "../../kernels/export.cu"

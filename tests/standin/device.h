@@ -55,10 +55,12 @@ inline int __float_as_int(float value) { return std::bit_cast<int>(value); }
 inline float __int_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
 inline int __float2int_rn(float value) { return int(std::lrintf(value)); }
 inline int __ffs(unsigned bits) { return __builtin_ffs(bits); }
+inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline float __fdividef(float a, float b) { return a / b; }
 inline void atomicMax(int* word, int value) { *word = max(*word, value); }
 inline void atomicMin(unsigned* word, unsigned value) { *word = min(*word, value); }
 inline void atomicAdd(unsigned long long* word, unsigned long long value) { *word += value; }
+inline unsigned atomicAdd(unsigned* word, unsigned value) { return (*word += value) - value; }
 #define __cosf cosf
 #define __sinf sinf
 // The C library's are calls, across which no float stays in a register.

@@ -27,6 +27,7 @@ pub struct EnsembleSettings {
     length: Option<usize>,
     step: Option<usize>,
     burst: Option<usize>,
+    threshold_db: Option<f64>,
     /// A bad rate is an error only where one is needed.
     rate_hz: Option<Result<f64>>,
     /// Whether it was given as a rate of firings.
@@ -65,6 +66,7 @@ impl EnsembleSettings {
             length: frames(Setting::EnsembleLength, self.length, 2, "the frames in a block")?,
             step: frames(Setting::EnsembleStep, self.step, 1, "the frames from one block's start to the next")?,
             burst: frames(Setting::BurstLength, self.burst, 2, "the frames from one pause to the next")?,
+            threshold_db: read(settings, Setting::BubbleThreshold, self.threshold_db, |input| input.number())?,
             fires_evenly: if has_rate { settings.has(Setting::PulseRepetitionFrequency) } else { self.fires_evenly },
             rate_hz: if has_rate {
                 frame_rate_hz(settings, plan.transmits.count()).transpose()
@@ -115,6 +117,7 @@ impl EnsembleSettings {
             step: self.step,
             burst: self.burst,
             fires_evenly: self.fires_evenly,
+            threshold_db: self.threshold_db,
             ..Ensemble::default()
         }
         .with_filter(filter);

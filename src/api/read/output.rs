@@ -15,6 +15,7 @@ pub fn product(settings: &Settings) -> Result<(Product, EnvelopeClass)> {
         ("velocity", single(Product::Velocity)),
         ("vector", single(Product::Vector)),
         ("filtered", single(Product::Filtered)),
+        ("bubbles", single(Product::Bubbles)),
         ("coherence", single(Product::Coherence)),
         ("times", single(Product::Times)),
     ];

@@ -1,7 +1,10 @@
 //! The commands of localization microscopy.
 
+use std::ops::Range;
+
 use super::given::Pixels;
 use crate::api::arguments::Arguments;
+use crate::api::info;
 use crate::api::input::Input;
 use crate::api::output::{Output, Reply, Shape};
 use crate::api::rows::{Form, Rows};
@@ -13,17 +16,15 @@ use crate::model::shape::Axes;
 use crate::model::{Array, Data, Members, Unit, Value};
 use crate::numerics::series::order_by;
 use crate::numerics::vector::distance;
-use crate::numerics::{greatest, least, median};
+use crate::numerics::{greatest, median};
 use crate::ulm::{self, Bubble, Movie, Point, Rules, Sample, Sheet};
 use crate::{limits, memory};
 
-/// A long recording goes through in parts. The noise is read anew in each.
+/// A long recording goes through in parts.
 struct Search {
     sheet: Sheet,
-    /// A multiple of the noise's rms.
-    threshold: Option<f64>,
-    frames: usize,
-    parts: usize,
+    threshold_db: Option<f64>,
+    parts: Vec<Range<usize>>,
     done: usize,
     found: Vec<Bubble>,
     has_y: bool,
@@ -31,43 +32,25 @@ struct Search {
 }
 
 pub fn localize(sessions: &mut Sessions, arguments: Arguments) -> Result<Reply> {
-    const LEVEL: Unit = Unit::new(0.0, 200.0, "dB over the noise", "Give decibels.");
-    let threshold = arguments.quantity("threshold", &LEVEL)?.map(|decibels| 10f64.powf(decibels / 20.0));
+    let threshold_db = arguments.quantity("threshold", &Unit::OVER_NOISE)?;
     let (Pixels { places, has_y }, frames) = Pixels::of_frames(&arguments)?;
     let (pixels, first_index) = (places.count(), arguments.settings.first_index);
-    let sheet = Sheet::new(places, has_y)?;
-    let mut shortest = (f64::from(1 << 22) / pixels as f64).max(64.0);
-    if sheet.shape()[2] > 1 {
-        shortest = shortest.min((f64::from(1 << 24) / pixels as f64).max(4.0));
-    }
-    let parts = ((frames as f64 / shortest) as usize).max(1);
-    let search = Search { sheet, threshold, frames, parts, done: 0, found: Vec::new(), has_y, first_index };
+    let sheet = Sheet::new(places, has_y, ["x", "z"])?;
+    let parts = ulm::parts(frames, sheet.shape());
+    let search = Search { sheet, threshold_db, parts, done: 0, found: Vec::new(), has_y, first_index };
     let wanted = search.wanted();
     Ok(sessions.tasks.start(search, wanted, pixels, first_index))
 }
 
 impl Search {
     fn wanted(&self) -> Wanted {
-        let bound = |part: usize| (2 * part * self.frames + self.parts) / (2 * self.parts);
-        Wanted { pixels: self.sheet.order.clone(), frames: bound(self.done)..bound(self.done + 1) }
+        Wanted { pixels: self.sheet.order.clone(), frames: self.parts[self.done].clone() }
     }
 
     fn reply(&self) -> Result<Reply> {
-        let found = &self.found;
         // One copy is made here, one is the host's array, and a host may make another.
-        memory::expect_room("the table", 3 * size_of_val(&found[..])).map_err(memory::with_mend)?;
-        let points =
-            |part: fn(&Bubble) -> [f64; 3]| Output::points(&Vec::from_iter(found.iter().map(part)), self.has_y);
-        let table = Output::record([
-            ("position", points(|bubble| bubble.place_m)),
-            ("frame", Output::indices(Shape::Column, found.iter().map(|bubble| bubble.frame), self.first_index)),
-            ("amplitude", Output::column(found.iter().map(|bubble| bubble.amplitude))),
-            ("width", points(|bubble| bubble.widths_m)),
-        ]);
-        let narrowest = least((0..3).map(|axis| median(found.iter().map(|bubble| bubble.widths[axis]))));
-        let message = "The bubbles are under a pixel wide, so their places gather at the pixels' centres. Image them on \
-                       pixels of half a wavelength or less.";
-        Ok(Reply::new(table, (found.len() >= 10 && narrowest < 1.0).then(|| Warning::new("TUI:coarsePixels", message))))
+        memory::expect_room("the table", 3 * size_of_val(&self.found[..])).map_err(memory::with_mend)?;
+        Ok(Reply::new(info::bubbles(&self.found, self.has_y, self.first_index), ulm::warning(&self.found)))
     }
 }
 
@@ -77,12 +60,12 @@ impl Task for Search {
         let (real, imaginary, shape) = (part.real, part.imaginary, self.sheet.shape());
         let movie = Movie { real, imaginary, shape, before: frames.start, frames: frames.len() };
         let mut search = || {
-            let found = shared.lend()?.workers.pool().install(|| self.sheet.localize(&movie, self.threshold))?;
+            let found = shared.lend()?.workers.pool().install(|| self.sheet.localize(&movie, self.threshold_db))?;
             found.into_iter().try_for_each(|bubble| memory::push("bubbles", &mut self.found, bubble))
         };
         search().map_err(memory::with_mend)?;
         self.done += 1;
-        if self.done < self.parts { Ok(Step::Wants(self.wanted())) } else { self.reply().map(Step::Gives) }
+        if self.done < self.parts.len() { Ok(Step::Wants(self.wanted())) } else { self.reply().map(Step::Gives) }
     }
 }
 

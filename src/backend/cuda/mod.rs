@@ -5,6 +5,7 @@
 //! holds its buffers and launches its kernels.
 #![allow(unsafe_code)]
 
+mod bubbles;
 mod buffers;
 mod clock;
 mod context;
@@ -44,10 +45,11 @@ use num_complex::{Complex32, Complex64};
 pub use devices::{Choice, Devices, GpuInfo, choose, devices};
 pub use foreign::{HostCopy, Place};
 
+use crate::backend::bubbles::{Arranged, Gaussian, Haystack};
 use crate::backend::{
     Aberration, Backend, Batch, Block, Carrier, Column, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering,
-    ListedPixel, Loading, Motion, Multiples, Node, Pairs, Projection, Queue, Resident, Resources, Scene, Shifts,
-    Stacks, Stage, StageTimes, Summation, ViewId,
+    ListedPixel, Loading, Localization, Motion, Multiples, Node, Pairs, Projection, Queue, Resident, Resources, Scene,
+    Shifts, Stacks, Stage, StageTimes, Summation, ViewId,
 };
 use crate::error::Result;
 use crate::model::{Frames, Product};
@@ -84,6 +86,7 @@ pub struct Gpu {
     warp: warp::Warp,
     flow: flow::Flow,
     shots: shots::Shots,
+    bubbles: bubbles::Bubbles,
     interop: Option<resident::Interop>,
     images: Buffer<f32>,
     download: Pinned,
@@ -119,6 +122,7 @@ impl Gpu {
             warp: warp::Warp::default(),
             flow: flow::Flow::new(&device),
             shots: shots::Shots::default(),
+            bubbles: bubbles::Bubbles::default(),
             interop: None,
             images: Buffer::default(),
             download: Pinned::default(),
@@ -229,11 +233,7 @@ impl Loading for Gpu {
 
     fn reserve(&mut self, frames: &Frames, batch: Batch, images: usize) -> Result<()> {
         let (device, view) = (&self.device, self.device.scene.view(ViewId::Image));
-        let fetched = if matches!(device.scene.plan.product, Product::Power | Product::Velocity | Product::Vector) {
-            0
-        } else {
-            batch.frames
-        };
+        let fetched = if device.scene.plan.product.is_of_blocks() { 0 } else { batch.frames };
         device.allocator.grow(&mut self.images, "images", images * view.frame_values())?;
         self.loader.reserve(device, frames, batch)?;
         self.demodulator.reserve(device, batch)?;
@@ -386,5 +386,19 @@ impl Flow for Gpu {
 
     fn fetch_estimate(&mut self, estimate: Estimate) -> Result<&[f32]> {
         self.flow.fetch(&self.device, estimate)
+    }
+}
+
+impl Localization for Gpu {
+    fn take_magnitudes(&mut self, images: Range<usize>) -> Result<()> {
+        bubbles::take_magnitudes(&self.device, &self.flow, &self.images, images)
+    }
+
+    fn magnitudes(&mut self, images: &[usize]) -> Result<&[f32]> {
+        self.bubbles.magnitudes(&self.device, self.flow.pixels, &self.images, images)
+    }
+
+    fn find_bubbles(&mut self, array: Arranged, haystacks: &[Haystack]) -> Result<Option<Vec<(usize, Gaussian)>>> {
+        self.bubbles.find(&self.device, (&self.flow, &self.images), array, haystacks).map(Some)
     }
 }

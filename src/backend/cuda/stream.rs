@@ -59,12 +59,17 @@ impl Stream {
 
     /// Queues a copy of ordinary memory to the start of `buffer`.
     pub fn write<T: Pod>(&self, buffer: &Buffer<T>, values: &[T]) -> Result<()> {
-        assert!(values.len() <= buffer.len());
+        self.write_at(buffer, 0, values)
+    }
+
+    /// The same from its `first` value on.
+    pub fn write_at<T: Pod>(&self, buffer: &Buffer<T>, first: usize, values: &[T]) -> Result<()> {
+        assert!(first + values.len() <= buffer.len());
         if values.is_empty() {
             return Ok(());
         }
         // SAFETY: the buffer is long enough, and the driver has taken its copy of pageable memory when this returns.
-        unsafe { self.copy_in(buffer.at(0), values) }
+        unsafe { self.copy_in(buffer.at(first), values) }
     }
 
     /// A new buffer that will hold `values`.
@@ -106,13 +111,24 @@ impl Stream {
         part: Range<usize>,
         download: &'p mut Pinned,
     ) -> Result<&'p [T]> {
-        assert!(part.end <= buffer.len());
+        self.read_parts(buffer, [part].into_iter(), download)
+    }
+
+    /// The same for several parts, which it joins.
+    pub fn read_parts<'p, T: Pod>(
+        &self,
+        buffer: &Buffer<T>,
+        parts: impl Iterator<Item = Range<usize>> + Clone,
+        download: &'p mut Pinned,
+    ) -> Result<&'p [T]> {
         // SAFETY: the context is current, so it was not reset. Only this function uses that memory, and it waits.
-        let values = unsafe {
-            let values = download.values(part.len());
-            self.copy_out(values, buffer.at(part.start))?;
-            values
-        };
+        let (values, mut done) = (unsafe { download.values(parts.clone().map(|part| part.len()).sum()) }, 0);
+        for part in parts {
+            assert!(part.end <= buffer.len());
+            // SAFETY: as above, and the part is in the buffer.
+            unsafe { self.copy_out(&mut values[done..][..part.len()], buffer.at(part.start)) }?;
+            done += part.len();
+        }
         self.synchronize()?;
         Ok(values)
     }

@@ -165,7 +165,7 @@ fn image(call: &ImageCall, wanted: usize, started: Instant) -> Result<Answer> {
         (with_sessions(|sessions| sessions.run(call, job, memory, detailed))?, image.into_array())
     };
     let (mut arrays, warnings) = (vec![image], report.info.warnings.clone());
-    let info = detailed.then(|| outputs::array((report, axes).into())).transpose()?;
+    let info = detailed.then(|| outputs::array((report, axes, call.settings.first_index).into())).transpose()?;
     if wanted >= 2 {
         arrays.push(outputs::array(Output::Array(Shape::Scalar, Data::Single(vec![started.elapsed().as_secs_f32()])))?);
     }
