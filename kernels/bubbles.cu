@@ -1,7 +1,7 @@
 // Finds and fits the bubbles of filtered frames. src/ulm does the same in double precision, and explains it.
 //
-// A frame's bubbles are taken from the strongest, and each depends on those before it. So one warp searches a frame, and
-// a launch has many frames.
+// A frame's bubbles are taken from the strongest, and each depends on those before it. So one warp searches a frame,
+// and a launch has many frames.
 
 #include "gaussian.cuh"
 #include "images.cuh"
@@ -75,7 +75,9 @@ struct Searched {
         return {int(index % p.shape[0]), int(line % p.shape[1]), int(line / p.shape[1])};
     }
 
-    __device__ u32 index_of(Subscripts place) const { return place.at[0] + p.shape[0] * (place.at[1] + p.shape[1] * place.at[2]); }
+    __device__ u32 index_of(Subscripts place) const {
+        return place.at[0] + p.shape[0] * (place.at[1] + p.shape[1] * place.at[2]);
+    }
 
     __device__ bool has(Subscripts place) const {
         return u32(place.at[0]) < p.shape[0] && u32(place.at[1]) < p.shape[1] && u32(place.at[2]) < p.shape[2];
@@ -131,7 +133,8 @@ __device__ inline bool fit_box(const Searched& frame, Marked top, Gaussian& bubb
     auto shifted = [&](int down, int across) { return Subscripts{middle.at[0] + down, middle.at[1] + across, 0}; };
     auto reach = [&](int down, int across) {
         const int steps = 1 + threadIdx.x;
-        const Subscripts here = shifted(down * steps, across * steps), next = shifted(down * (steps + 1), across * (steps + 1));
+        const Subscripts here = shifted(down * steps, across * steps),
+                         next = shifted(down * (steps + 1), across * (steps + 1));
         bool falls_on = steps < BOX_REACH && frame.has(next);
         if (falls_on) {
             const float value = frame.at(frame.index_of(here));
@@ -148,7 +151,8 @@ __device__ inline bool fit_box(const Searched& frame, Marked top, Gaussian& bubb
         return false;
     bubble.bend[3] = 0.0f;
     auto is_near = [&](int axis) {
-        return fabsf(bubble.place[axis] - float(middle.at[axis])) <= fmaxf(0.5f * sqrtf(WIDTH_SQUARED / bubble.bend[axis]), 1.0f);
+        return fabsf(bubble.place[axis] - float(middle.at[axis])) <=
+               fmaxf(0.5f * sqrtf(WIDTH_SQUARED / bubble.bend[axis]), 1.0f);
     };
     return is_near(0) && is_near(1);
 }

@@ -133,7 +133,8 @@ __device__ inline void through_flat_layers(const Layering& layering, Vector from
         const float bottom = layer < N ? voxel.depths[min(layer, N - 1)] : voxel.place.z;
         thickness[layer] = fmaxf(bottom - top, THINNEST), speed[layer] = least / layering.slowness[layer], top = bottom;
     }
-    const float x = voxel.place.x - from.x, y = voxel.place.y - from.y, distance = usual_sqrt(x * x + y * y + SOFTENING);
+    const float x = voxel.place.x - from.x, y = voxel.place.y - from.y,
+                distance = usual_sqrt(x * x + y * y + SOFTENING);
     float tangent = 0.0f, covered = 0.0f;
 #pragma unroll 1
     for (int step = 0; step <= FLAT_STEPS; ++step) {
@@ -141,7 +142,8 @@ __device__ inline void through_flat_layers(const Layering& layering, Vector from
         covered = 0.0f;
 #pragma unroll
         for (int layer = 0; layer <= N; ++layer) {
-            const float scale = usual_inverse(usual_sqrt(1.0f + (1.0f - speed[layer] * speed[layer]) * tangent * tangent));
+            const float scale =
+                usual_inverse(usual_sqrt(1.0f + (1.0f - speed[layer] * speed[layer]) * tangent * tangent));
             const float run = thickness[layer] * speed[layer] * scale;
             runs[layer] = run * tangent;
             covered += runs[layer];

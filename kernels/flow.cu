@@ -71,7 +71,8 @@ struct SampleParams {
 // Every `step`th pixel of each frame. Grid: (frame, run of samples).
 extern "C" __global__ void __launch_bounds__(FLOW_THREADS) sample_block(SampleParams p) {
     const u32 sample = blockIdx.y * FLOW_THREADS + threadIdx.x;
-    if (sample < p.samples) p.values[u64(blockIdx.x) * p.samples + sample] = p.frames.at(blockIdx.x, u64(sample) * p.step);
+    if (sample < p.samples)
+        p.values[u64(blockIdx.x) * p.samples + sample] = p.frames.at(blockIdx.x, u64(sample) * p.step);
 }
 
 constexpr int MIX_ROWS = 8;  // images that a thread makes

@@ -19,7 +19,8 @@ struct Gaussian {
     float place[3], amplitude, bend[6];
 
     __device__ float widths_to(Subscripts pixel) const {
-        const float z = float(pixel.at[0]) - place[0], x = float(pixel.at[1]) - place[1], y = float(pixel.at[2]) - place[2];
+        const float z = float(pixel.at[0]) - place[0], x = float(pixel.at[1]) - place[1],
+                    y = float(pixel.at[2]) - place[2];
         const float square = z * (bend[0] * z + 2.0f * (bend[3] * x + bend[4] * y)) +
                              x * (bend[1] * x + 2.0f * bend[5] * y) + bend[2] * y * y;
         return sqrtf(square * (1.0f / WIDTH_SQUARED));
@@ -105,13 +106,15 @@ __device__ inline void expand(Subscripts apart, float (&terms)[quadratic_terms(D
         const float own = terms[1 + row] = float(apart.at[row]);
         terms[1 + D + row] = 0.5f * own * own;
 #pragma unroll
-        for (int column = 0; column < row; ++column) terms[1 + 2 * D + product_of(row, column)] = own * terms[1 + column];
+        for (int column = 0; column < row; ++column)
+            terms[1 + 2 * D + product_of(row, column)] = own * terms[1 + column];
     }
 }
 
 // The top of the Gaussian whose logarithm is `fitted` about the `middle`, unless it has none.
 template <int D>
-__device__ inline bool summit(const float (&fitted)[quadratic_terms(D)], Subscripts middle, float top, Gaussian& found) {
+__device__ inline bool summit(const float (&fitted)[quadratic_terms(D)], Subscripts middle, float top,
+                              Gaussian& found) {
     Normal<D> bend;
     found = {};
 #pragma unroll

@@ -152,8 +152,8 @@ extern "C" __global__ void __launch_bounds__(RESIDENT_THREADS) pick_samples(Pick
 }
 
 struct DeliverParams {
-    const float* from;     // [image][plane][pixel]
-    void* to;              // [image][pixel][part]
+    const float* from;  // [image][plane][pixel]
+    void* to;           // [image][pixel][part]
     Tally* tally;
     u32 pixels, chunks, planes;
     u32 parts;    // the first planes, which are delivered

@@ -41,8 +41,8 @@ struct SlabParams {
     u32 wave_count;
 };
 
-// The span of one source's delays in a tile, which are GREATEST_INT where they have no weight. Each run of SHARERS lanes
-// shares a source.
+// The span of one source's delays in a tile, which are GREATEST_INT where they have no weight. Each run of SHARERS
+// lanes shares a source.
 template <int SHARERS>
 __device__ inline Span span_of(const uint4* delays) {
     // One more than that is the least integer.
@@ -118,7 +118,8 @@ constexpr int WAVE_RUN = 10;  // delayed transmits that share one reading of the
 constexpr u32 PULSE_RUN = 16;  // elements of which only the earliest pulse is compared with those before
 
 // The first arrival of each of `count` transmits from `all` on, and the start of the run of elements that sends it.
-__device__ inline void find_firsts(const Pulses& all, u32 count, float (*firsts)[TILE_PIXELS], u32 (*runs)[TILE_PIXELS]) {
+__device__ inline void find_firsts(const Pulses& all, u32 count, float (*firsts)[TILE_PIXELS],
+                                   u32 (*runs)[TILE_PIXELS]) {
     __shared__ __align__(16) float delays[WAVE_RUN][TILE_PIXELS];
     const float never = __int_as_float(0x7f800000);
     float first[WAVE_RUN];
@@ -129,7 +130,8 @@ __device__ inline void find_firsts(const Pulses& all, u32 count, float (*firsts)
     for (u32 start = 0; start < all.elements; start += PULSE_RUN) {
         float times[PULSE_RUN];
 #pragma unroll
-        for (u32 own = 0; own < PULSE_RUN; ++own) times[own] = all.times[min(start + own, all.elements - 1) * TILE_PIXELS];
+        for (u32 own = 0; own < PULSE_RUN; ++own)
+            times[own] = all.times[min(start + own, all.elements - 1) * TILE_PIXELS];
         if (start % TILE_PIXELS == 0) {
             __syncthreads();
             const u32 element = start + threadIdx.x;

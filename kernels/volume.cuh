@@ -179,7 +179,8 @@ __device__ inline void cast_all(const Slab& p, const Pixel& pixel, const Patch& 
 
 // Calls `use(k, element, time, weight)` for each element of a patch. A warp whose voxels lie in several layers splits.
 template <typename Use>
-__device__ inline void for_each_member(const Slab& p, const Pixel& pixel, const Voxel& voxel, const Patch& patch, Use use) {
+__device__ inline void for_each_member(const Slab& p, const Pixel& pixel, const Voxel& voxel, const Patch& patch,
+                                       Use use) {
     if (voxel.layer == 0) {
         cast_all(p, pixel, patch, Straight(p, voxel, patch), use);
     } else {
@@ -191,5 +192,6 @@ __device__ inline void for_each_member(const Slab& p, const Pixel& pixel, const 
 struct Share {
     u32 begin, end;
 
-    __device__ explicit Share(u32 count) : begin(blockIdx.y * count / gridDim.y), end((blockIdx.y + 1) * count / gridDim.y) {}
+    __device__ explicit Share(u32 count)
+        : begin(blockIdx.y * count / gridDim.y), end((blockIdx.y + 1) * count / gridDim.y) {}
 };

@@ -44,7 +44,8 @@ extern "C" __global__ void __launch_bounds__(FLOW_THREADS) warp_images(WarpParam
     const int own = pixel / stride % p.pass.length, last = p.pass.length - 1;
     const u32 start = pixel - own * stride;
     const int before = max(own - 1, 0), after = min(own + 1, last);
-    const float apart = p.carriers[start + after * stride].place[axis] - p.carriers[start + before * stride].place[axis];
+    const float apart =
+        p.carriers[start + after * stride].place[axis] - p.carriers[start + before * stride].place[axis];
     const float pitch = last > 0 ? apart / float(after - before) : 1.0f;
     const float turn = last > 0 && axis != 2 ? p.carriers[pixel].wave[axis] * pitch : 0.0f;
     const float2 step = unit_phasor(-turn);
@@ -67,7 +68,8 @@ extern "C" __global__ void __launch_bounds__(FLOW_THREADS) warp_images(WarpParam
             float weights[TAPS], total = 0.0f;
 #pragma unroll
             for (int tap = 0; tap < TAPS; ++tap) {
-                const float off = fraction + float(TAPS / 2 - 1 - tap), window = 1.0f - off * off * (4.0f / (TAPS * TAPS));
+                const float off = fraction + float(TAPS / 2 - 1 - tap),
+                            window = 1.0f - off * off * (4.0f / (TAPS * TAPS));
                 weights[tap] = __fdividef(window * window, tap % 2 == 0 ? off : -off);
                 total += weights[tap];
             }

@@ -133,7 +133,9 @@ def save(result: Path, header: dict[str, Any], image: Any, info: Info, inputs: d
         raise TooLargeError("The image is over the 2 GB that a MAT file holds. Use fewer pixels, or split the frames.")
     inputs, has_y = plain_inputs(inputs), inputs.get("medium_y") is not None
     stored: dict[str, Any] = {name: own for name, own in _camel(info).items() if not isinstance(own, list) or own}
-    stored |= {name: pixels_first(stored[name], has_y) for name in ("Power", "BMode", "Weights", "Angle") if name in stored}
+    stored |= {
+        name: pixels_first(stored[name], has_y) for name in ("Power", "BMode", "Weights", "Angle") if name in stored
+    }
     if "SingularValues" in stored:
         stored["SingularValues"] = stored["SingularValues"].T
     if "ClutterOrder" in stored:

@@ -123,13 +123,7 @@ impl Bubbles {
     }
 
     /// Searches some frames, whose `hauls` then say where their bubbles lie in what it gives.
-    fn search(
-        &mut self,
-        device: &Device,
-        frames: Stack,
-        array: Arranged,
-        hauls: &mut [Haul],
-    ) -> Result<&[Gaussian]> {
+    fn search(&mut self, device: &Device, frames: Stack, array: Arranged, hauls: &mut [Haul]) -> Result<&[Gaussian]> {
         let (allocator, stream, count) = (&device.allocator, &device.stream, hauls.len());
         let (pixels, is_volume) = (array.shape.iter().product::<usize>(), array.shape[2] > 1);
         let most_tops = limits::PEAKS.min(pixels / 4 + 1);

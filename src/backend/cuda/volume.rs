@@ -242,8 +242,10 @@ impl Slabs {
                 steering: self.steering.at(0),
                 wave_count: scene.waves.len() as u32,
             };
-            let launches =
-                [("tabulate_patches", sharers(tiles.len(), self.patches.len())), ("tabulate_fronts", scene.waves.len().div_ceil(WAVE_RUN))];
+            let launches = [
+                ("tabulate_patches", sharers(tiles.len(), self.patches.len())),
+                ("tabulate_fronts", scene.waves.len().div_ceil(WAVE_RUN)),
+            ];
             for (name, blocks) in launches.into_iter().filter(|&(_, blocks)| blocks > 0) {
                 let kernel = device.module.kernel(Ptx::VOLUME, name)?;
                 // SAFETY: the parameters mirror the kernels', and the lengths were just checked.
