@@ -77,13 +77,16 @@ impl Skull {
         let Some(slide_m) = middle.map(|(&[x_m, y_m], &z_m)| pose.shift_m([x_m, y_m, z_m])) else { return skull };
         let (x_m, y_m, width) = (&skull.x_m, &skull.y_m, skull.x_m.len());
         for z_m in &mut skull.z_m {
-            let depth_m = |(k, &[x, y]): (usize, &[f64; 2])| {
-                let (shift_m, [column, row]) = (pose.shift_m([x, y, z_m[k]]), [k % width, k / width]);
-                let along_x = slope(x_m, column, |other| z_m[row * width + other]);
-                let along_y = slope(y_m, row, |other| z_m[other * width + column]);
-                z_m[k] + shift_m[2] - along_x * (shift_m[0] - slide_m[0]) - along_y * (shift_m[1] - slide_m[1])
+            let shift_m = |(&[x, y], &z): (&[f64; 2], &f64)| pose.shift_m([x, y, z]);
+            let shifts_m = Vec::from_iter(places_m.iter().zip(&*z_m).map(shift_m));
+            let moved_m = |k: usize| z_m[k] + shifts_m[k][2];
+            let depth_m = |(k, shift_m): (usize, &[f64; 3])| {
+                let [column, row] = [k % width, k / width];
+                let along_x = slope(x_m, column, |other| moved_m(row * width + other));
+                let along_y = slope(y_m, row, |other| moved_m(other * width + column));
+                moved_m(k) - along_x * (shift_m[0] - slide_m[0]) - along_y * (shift_m[1] - slide_m[1])
             };
-            *z_m = places_m.iter().enumerate().map(depth_m).collect();
+            *z_m = shifts_m.iter().enumerate().map(depth_m).collect();
         }
         skull.x_m.iter_mut().for_each(|x_m| *x_m += slide_m[0]);
         skull.y_m.iter_mut().for_each(|y_m| *y_m += slide_m[1]);
