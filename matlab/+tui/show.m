@@ -12,8 +12,8 @@ function varargout = show(image, varargin)
     %   draws that one slice. A list of voxels is three arrays of the volume's size: a grid in any order, or a mesh
     %   such as a pyramid of beams.
     %
-    %   TUI.SHOW(s) draws the result of TUI.SPECTRUM with its envelope, and with flow towards the probe upwards. It takes
-    %   'DynamicRange', whose default is then 30, 'Peak', 'Colormap', 'Title', 'Parent', 'File' and 'Resolution'.
+    %   TUI.SHOW(s) draws the result of TUI.SPECTRUM with its envelope, and with flow towards the probe upwards. It
+    %   takes 'DynamicRange', whose default is then 30, 'Peak', 'Colormap', 'Title', 'Parent', 'File' and 'Resolution'.
     %
     %   TUI.SHOW(image, x, z, Name, Value, ...) takes
     %
@@ -72,8 +72,9 @@ function varargout = show(image, varargin)
         error('TUI:nrhs', 'tui.show was given %d inputs; expected an image, x, z and name-value pairs.', nargin);
     else
         [command, inputs] = deal('show', {'image', image, 'x', varargin{1}, 'z', varargin{2}});
-        names = [names, {'Surfaces', 'Power', 'PowerRange', 'Velocity', 'VelocityLimit', 'Vector', 'Map', 'Threshold', ...
-                         'MapLimit', 'OverlayX', 'OverlayY', 'OverlayZ', 'TGC', 'Apex', 'View', 'Through'}];
+        names = [names, {'Surfaces', 'Power', 'PowerRange', 'Velocity', 'VelocityLimit', 'Vector', 'Map', ...
+                         'Threshold', 'MapLimit', 'OverlayX', 'OverlayY', 'OverlayZ', 'TGC', 'Apex', 'View', ...
+                         'Through'}];
         options = tui.internal.optionsWithY('tui.show', names, varargin(3:end));
     end
     options = checked(options);

@@ -30,8 +30,8 @@ function [rf, Setup, Surfaces, bubbles] = simulate(probe, points, varargin)
     %     'Noise'                     The rms of white noise, as a fraction of the largest sample. Default 0.
     %     'Vessels'                   Structs of flowing blood or bubbles, as below. They need 'FrameRate', and with
     %                                 them points may be []. Points that have one page stand still.
-    %     'Motion'                    Moves the whole head. It has a row for each frame, as Info.Motion has: [x z angle],
-    %                                 or [x y z] and three angles.
+    %     'Motion'                    Moves the whole head. It has a row for each frame, as Info.Motion has:
+    %                                 [x z angle], or [x y z] and three angles.
     %     'BrainMotion'               The same for what lies under the skull, on top of any 'Motion'.
     %     'NumberOfFrames'            Default: as many as the points, a motion, a Speed or a Strength have.
     %

@@ -19,7 +19,8 @@ scene = {'SkullDepth', 5e-3, 'BoneAttenuation', 1000, 'TransmitDelays', tui.plan
 imager = tui.Imager(probe, x, z, Setup);
 [anatomy, info] = imager.reconstruct(iq);
 [iq, Setup] = tui.simulate(probe, tissue, scene{:}, 'Vessels', artery, 'PulseRepetitionFrequency', 2 * frameRate, ...
-                           'BrainMotion', sin(2 * pi * time' / 0.7) * [0, 0.05e-3, 0], 'PulseBandwidth', 0.3, 'Fs', 1.6e6);
+                           'BrainMotion', sin(2 * pi * time' / 0.7) * [0, 0.05e-3, 0], 'PulseBandwidth', 0.3, ...
+                           'Fs', 1.6e6);
 imager.set(Setup, 'Surfaces', info.Surfaces, 'OutputType', 'power', 'ClutterFilter', 'highpass', 'ClutterCutoff', 50);
 power = imager.reconstruct(iq(:, :, :, 1:400));
 

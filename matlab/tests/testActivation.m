@@ -67,8 +67,10 @@ function [active, silent] = passing(testCase, stimulus, motion)
     seconds = (0:1000) / 50;
     answer = filter(seconds.^5 .* exp(-seconds) / 120 / 50, 1, repelem(stimulus, 50));
     vessels = struct('Path', {[-3, 10; -3.5, 18] * 1e-3, [0, 10; 0.5, 18] * 1e-3, [3, 10; 3.5, 18] * 1e-3}, ...
-                     'Radius', 0.15e-3, 'Speed', {0.03, 0.035, -0.03}, 'Strength', {0.03, 0.03 * sqrt(1 + 0.3 * answer), 0.03});
-    [iq, imager] = support.movingHead('Vessels', vessels, 'FrameRate', 50, 'Motion', motion, 'TransmitDelays', zeros(1, 32));
+                     'Radius', 0.15e-3, 'Speed', {0.03, 0.035, -0.03}, ...
+                     'Strength', {0.03, 0.03 * sqrt(1 + 0.3 * answer), 0.03});
+    [iq, imager] = support.movingHead('Vessels', vessels, 'FrameRate', 50, 'Motion', motion, ...
+                                      'TransmitDelays', zeros(1, 32));
     [x, z] = deal((-25:25) * 0.2e-3, (55:85)' * 0.2e-3);
     imager.set('MediumX', x, 'MediumZ', z, 'OutputType', 'power', 'EnsembleLength', 50);
     [id, message, power, info] = support.warned(@() imager.reconstruct(iq));
@@ -81,7 +83,8 @@ end
 function testASlideInStepWithTheTask(testCase)
     support.fullSize(testCase);
     stimulus = mod(0:59, 20) >= 10;
-    [active, silent] = arrayfun(@(slide) passing(testCase, stimulus, repelem(stimulus', 50) * [slide, 0, 0]), [0, 0.2e-3]);
+    [active, silent] = arrayfun(@(slide) passing(testCase, stimulus, repelem(stimulus', 50) * [slide, 0, 0]), ...
+                                [0, 0.2e-3]);
     support.record('still and with a slide: active pixels, and the share of silent ones', [active, silent]);
     verifyLessThan(testCase, [silent, 0.85 * active(1), 100], [0.01, 0.01, active([2, 1])]);
 end

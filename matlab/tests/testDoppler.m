@@ -25,7 +25,8 @@ function testEveryFilterAgainstPlainAlgebra(testCase)
         % Noise can pass for a velocity past the Nyquist limit, which is scaled by the echo's own frequency.
         angles = -4 * pi * 2.5e6 / 900 * velocity ./ speeds;
         isPlain = abs(angles) < pi + 1e-5;
-        verifyLessThan(testCase, [max(abs(exp(1i * angles(isPlain)) - turns(isPlain))), mean(~isPlain(:))], [1e-3, 0.01]);
+        verifyLessThan(testCase, [max(abs(exp(1i * angles(isPlain)) - turns(isPlain))), mean(~isPlain(:))], ...
+                       [1e-3, 0.01]);
         verifyEqual(testCase, support.call(support.with(t, 'OutputType', 'power')), info.Power);
     end
 end

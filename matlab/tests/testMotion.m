@@ -50,9 +50,9 @@ function testASubApertureIsAProbeThatSlides(testCase)
         delays = delays - min(delays, [], 2);
         frame = @(step) {support.compound(data.rf(:, 12 + step + (1:64), 12 + step + (1:64)), data.fs, delays)};
         frames = arrayfun(frame, steps);
-        s = support.with(support.without(s, 'TransmitElement'), 'TransmitDelays', delays, 'RfData', cat(4, frames{:}), ...
-                         'ElementX', s.ElementX(17:80), 'ElementZ', s.ElementZ(17:80), 'MotionCorrection', 'rigid', ...
-                         'MediumX', (-12:12) * 0.5e-3, 'MediumZ', (80:160) * 0.25e-3);
+        s = support.with(support.without(s, 'TransmitElement'), 'TransmitDelays', delays, ...
+                         'RfData', cat(4, frames{:}), 'ElementX', s.ElementX(17:80), 'ElementZ', s.ElementZ(17:80), ...
+                         'MotionCorrection', 'rigid', 'MediumX', (-12:12) * 0.5e-3, 'MediumZ', (80:160) * 0.25e-3);
         [~, ~, ~, info] = support.warned(@() support.call(s));
         verifyTrue(testCase, ~any(strcmp({info.Warnings.Identifier}, 'TUI:motion')));
         verifyMotion(testCase, name{1}, info.Motion, steps' * [-diff(s.ElementX(1:2)), 0, 0], ...
@@ -114,8 +114,8 @@ function testTheSkullsCorrectionGoesWithTheHead(testCase)
     imager.set('OutputType', 'filtered', 'ClutterFilter', 'none', 'EnsembleLength', 2, 'Surfaces', truth);
     [~, info] = silently(testCase, imager, iq);
     [last, x] = deal(info.Surfaces(end - 1), (-3:3)' * 1e-3);
-    verifyEqual(testCase, interp1(last.X, last.Z, x + 1.5e-3 * 18 / 19), interp1(truth.X, truth.Z, x) + 0.5e-3 * 18 / 19, ...
-                'AbsTol', 0.02e-3);
+    verifyEqual(testCase, interp1(last.X, last.Z, x + 1.5e-3 * 18 / 19), ...
+                interp1(truth.X, truth.Z, x) + 0.5e-3 * 18 / 19, 'AbsTol', 0.02e-3);
 end
 
 function testAReferenceKeepsARunInOnePlace(testCase)
@@ -137,7 +137,8 @@ function testAReferenceKeepsARunInOnePlace(testCase)
     verifyLessThan(testCase, 0.95, likeness(first(:, :, 1), later(:, :, 3)));
     verifyEqual(testCase, {info.Uploaded, info.MotionReference}, {false, reference});
 
-    refuse = @(value, varargin) support.refuses(testCase, @() imaged(imager, iq, 'MotionReference', value), varargin{:});
+    refuse = @(value, varargin) support.refuses(testCase, @() imaged(imager, iq, 'MotionReference', value), ...
+                                                varargin{:});
     refuse(3, 'TUI:class', 'MotionReference', 'Info.MotionReference');
     refuse(setfield(reference, 'Echoes', reference.Echoes(1:9)), 'TUI:value', 'MotionReference', 'another kind');
     refuse(setfield(reference, 'Echoes', NaN * reference.Echoes), 'TUI:value', 'MotionReference.Echoes');
@@ -220,9 +221,11 @@ function testTheOrderIsSteadyThroughARun(testCase)
 end
 
 function testBloodGetsNoMirrorImage(testCase)
-    % Blood shakes the measured motion at its own Doppler frequency, and tissue that was moved by that would show it reversed.
+    % Blood shakes the measured motion at its own Doppler frequency, and tissue that was moved by that would show it
+    % reversed.
     support.fullSize(testCase);
-    artery = struct('Path', [-2, 10; 2, 18] * 1e-3, 'Radius', 0.6e-3, 'Speed', 0.3, 'Strength', 0.05, 'Profile', 'plug');
+    artery = struct('Path', [-2, 10; 2, 18] * 1e-3, 'Radius', 0.6e-3, 'Speed', 0.3, 'Strength', 0.05, ...
+                    'Profile', 'plug');
     [iq, imager] = support.movingHead('Vessels', artery, 'FrameRate', 4000, 'PulseBandwidth', 0.4, ...
                                       'BrainMotion', (0:199)' / 199 * [0, 0.03e-3, 0]);
     imager.set('OutputType', 'filtered', 'ClutterFilter', 'highpass', 'ClutterCutoff', 100);
@@ -237,13 +240,15 @@ end
 function testAVolume(testCase)
     support.fullSize(testCase);
     probe = tui.probe(0.3e-3, [16, 16], 2.5e6);
-    tissue = [[-5, -5, 7] * 1e-3 + support.uniform([1500, 3], 7) .* [10, 10, 9] * 1e-3, support.noise([1500, 1], 8) / 1000];
+    tissue = [[-5, -5, 7] * 1e-3 + support.uniform([1500, 3], 7) .* [10, 10, 9] * 1e-3, ...
+              support.noise([1500, 1], 8) / 1000];
     motion = (0:5)' / 5 * [0.3e-3, -0.2e-3, 0.2e-3, 0.01, -0.005, 0];
     [iq, Setup, truth] = tui.simulate(probe, tissue, 'SkullDepth', 2.5e-3, 'SkullThickness', 3e-3, 'Motion', motion, ...
                                       'TransmitDelays', tui.planeWaves(probe, [0, 0]), 'Fs', 4e6, ...
                                       'DemodulationFrequency', 2.5e6);
-    imager = tui.Imager(probe, (-6:6) * 0.3e-3, (32:56) * 0.25e-3, Setup, 'MediumY', (-6:6) * 0.3e-3, 'Surfaces', truth, ...
-                        'OutputType', 'filtered', 'ClutterFilter', 'none', 'Backend', support.backend());
+    imager = tui.Imager(probe, (-6:6) * 0.3e-3, (32:56) * 0.25e-3, Setup, 'MediumY', (-6:6) * 0.3e-3, ...
+                        'Surfaces', truth, 'OutputType', 'filtered', 'ClutterFilter', 'none', ...
+                        'Backend', support.backend());
     [frames, info] = silently(testCase, imager, iq);
     % The shift of the volume's middle. So small a probe hardly sees a twist about its axis, which leaves that alone.
     middle = @(m) m(:, 1:3) - 11e-3 * [m(:, 4:5), 0 * m(:, 6)];

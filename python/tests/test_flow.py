@@ -19,7 +19,7 @@ def head():
     motion = np.outer(np.arange(48) / 47, [0.2e-3, 0.1e-3, 0])
     vessel = tui.Vessel([[-2e-3, 11e-3], [2e-3, 17e-3]], 0.8e-3, 0.1, 0.1, profile="plug")
     scene = {"skull_depth": 3e-3, "skull_echo": [3, -1.8], "fs": 4e6, "demodulation_frequency": 2.5e6, "seed": 1}
-    delays = tui.plane_waves(PROBE, [-0.1, 0.1])
+    delays = tui.plane_waves(PROBE, [-0.25, 0.25])
     return tui.simulate(
         PROBE, tissue, **scene, transmit_delays=delays, vessels=vessel, frame_rate=1000, motion=motion
     ), motion
@@ -29,7 +29,7 @@ def test_a_pickled_reference_keeps_a_run_in_place(head):
     made, motion = head
     imager = tui.Imager(PROBE, X, Z, **made.setup, output_type="power")
     _, first = imager.reconstruct(made.rf[:24])
-    imager.set(motion_reference=pickle.loads(pickle.dumps(first.motion_reference)))  # noqa: S301
+    imager.set(motion_reference=pickle.loads(pickle.dumps(first.motion_reference)))
     _, later = imager.reconstruct(made.rf[24:])
     found = np.r_[first.motion, later.motion]
     np.testing.assert_allclose(found[:, :2] - np.outer(found[:, 2], [14e-3, 0]), motion[:, :2], atol=20e-6)
@@ -43,6 +43,17 @@ def test_a_vectors_axes(head):
     assert (vector.shape, info.angle.shape) == ((2, 2, 31, 25), (2, 31, 25))
     blood = info.power[1] > info.power[1].max() / 4
     np.testing.assert_allclose(np.median(vector[1][:, blood], 1), [0.055, 0.083], atol=0.015)
+
+
+def test_bubbles_are_those_of_the_filtered_frames(head):
+    made, _ = head
+    imager = tui.Imager(PROBE, X, Z, **made.setup, output_type="bubbles", bubble_threshold=12)
+    power, info = imager.reconstruct(made.rf)
+    imager.set(output_type="filtered", bubble_threshold=None)
+    expected = tui.localize(imager(made.rf), X, Z, threshold=12)
+    assert (power.shape, info.bubbles.frame.min()) == ((1, 31, 25), 0)
+    np.testing.assert_array_equal(info.bubbles.frame, expected.frame)
+    np.testing.assert_allclose(info.bubbles.position, expected.position, atol=1e-7)
 
 
 def test_activation_has_octaves_bits(octave):

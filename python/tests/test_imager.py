@@ -149,7 +149,7 @@ def test_a_pickled_imager_knows_which_speeds_were_measured():
     d = tui.sample("skull_curved")
     imager = tui.Imager("P4-1", [0], [0.03], fs=d.fs, start_time=d.t0)
     imager.calibrate(d.rf)
-    both = [imager, pickle.loads(pickle.dumps(imager))]  # noqa: S301
+    both = [imager, pickle.loads(pickle.dumps(imager))]
     for own in both:
         # The same echoes then come from a faster head.
         own.set(fs=1.02 * d.fs, start_time=d.t0 / 1.02)

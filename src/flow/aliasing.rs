@@ -139,7 +139,8 @@ impl Doppler {
                     way * (shifted[side][pixel] * Complex32::cis(-way * turn)).arg() * shifted[side][pixel].norm()
                 };
                 let weight = shifted[reach - 1][pixel].norm() + shifted[reach + 1][pixel].norm();
-                rough.pitch = (1.0 + (off(reach - 1, -1.0) + off(reach + 1, 1.0)) / weight / turn).max(0.7).min(1.1);
+                let pitch = 1.0 + (off(reach - 1, -1.0) + off(reach + 1, 1.0)) / weight / turn;
+                rough.pitch = if pitch > 0.7 { pitch.min(1.1) } else { 0.7 };
             }
         };
         threads.install(|| rough.par_iter_mut().enumerate().with_min_len(4096).for_each(improve));

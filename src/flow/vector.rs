@@ -163,7 +163,7 @@ pub fn estimate(
 
     let (layer_of, speeds_m_s, per_radian) =
         (layers.pixel_layers()?, layers.speeds_m_s(), -frame_rate_hz / (TAU * plan.sampling.center_hz));
-    let solve = |(legs, own_trips): &mut (Vec<[f64; 3]>, Vec<(Vector3<f64>, f64)>), pixel: usize| {
+    let solve = |(legs, own_trips): &mut (Vec<[f64; 3]>, Vec<_>), pixel: usize| {
         let layer = layer_of(pixel);
         directions.at(plan.scan.voxel_m(pixel), (layer, speeds_m_s[layer]), legs);
         let (all, weights): (Complex32, _) =

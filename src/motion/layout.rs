@@ -59,7 +59,7 @@ pub fn arrange(plan: &Plan, layout: &PatchLayout, skull: Option<&Skull>) -> (Vec
     let lateral_m = arrays_m.map(|[low, high]| {
         let half_m = (high - low) / 2.0;
         let sine = half_m / half_m.hypot(along_z[0] - plan.probe.face_m());
-        wavelength_m * (0.3 / sine).max(LATERAL_STEPS[0]).min(LATERAL_STEPS[1])
+        wavelength_m * (0.3 / sine.max(0.3 / LATERAL_STEPS[1])).max(LATERAL_STEPS[0])
     });
     let across = |counts: [usize; 3], wanted_m: [[f64; 2]; 2]| {
         [0, 1].map(|axis| {

@@ -29,7 +29,7 @@ pub fn blend(
     postures: &[Posture],
     (frames, per_frame): (Range<usize>, usize),
     (corners_m, wavelength_m): (&[[f64; 3]], f64),
-    add: &mut dyn FnMut(Range<usize>, &[Key]) -> Result<()>,
+    add: &mut impl FnMut(Range<usize>, &[Key]) -> Result<()>,
 ) -> Result<()> {
     interrupt::check()?;
     let own = &postures[frames.start * per_frame..frames.end * per_frame];

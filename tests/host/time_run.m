@@ -5,7 +5,8 @@ function time_run()
     time = (0:3999)' / 500;
     vessel = struct('Path', [-1.5, 11; 1.5, 17] * 1e-3, 'Radius', 0.3e-3, 'Speed', 0.06, 'Strength', 0.03);
     [iq, imager] = support.movingHead('Vessels', vessel, 'Motion', [40e-6 * time, 0.15e-3 * sin(7.5 * time), 0 * time]);
-    imager.set('MediumX', (-32:31) * 0.15e-3, 'MediumZ', (8:135) * 0.15e-3, 'OutputType', 'power', 'EnsembleLength', 100);
+    imager.set('MediumX', (-32:31) * 0.15e-3, 'MediumZ', (8:135) * 0.15e-3, ...
+               'OutputType', 'power', 'EnsembleLength', 100);
     for correction = {'auto', 'none'}
         imager.set('MotionCorrection', correction{1});
         for part = {iq(:, :, :, 1:400), iq}
@@ -17,7 +18,7 @@ function time_run()
             [before, started] = deal(peak(), tic());
             [~] = imager.reconstruct(part{1});
             [seconds, status] = deal(toc(started), TUI_Main('status'));
-            fprintf('%s, %4d frames: %6.0f ms. The session holds %.1f MB, and the call adds %.1f to the host''s peak.\n', ...
+            fprintf('%s, %4d frames: %6.0f ms. The session holds %.1f MB, and the host''s peak rises by %.1f.\n', ...
                     correction{1}, size(part{1}, 4), 1e3 * seconds, (status.HostBytes + status.DeviceBytes) / 1e6, ...
                     (peak() - before) / 1e6);
         end

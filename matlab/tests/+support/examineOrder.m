@@ -1,7 +1,7 @@
 function [loss, contrast, order, id, what] = examineOrder(seed)
     % EXAMINEORDER  Power Doppler with every default, of three vessels in a head whose motion is drawn from a seed.
-    %   contrast is the dB of the vessels over the tissue or the bone, whichever is brighter. loss is how much higher the
-    %   best fixed order of 'svd' makes that. id is the call's warning, and what describes the scene.
+    %   contrast is the dB of the vessels over the tissue or the bone, whichever is brighter. loss is how much higher
+    %   the best fixed order of 'svd' makes that. id is the call's warning, and what describes the scene.
 
     draws = support.uniform([1, 12], 100 + seed);
     among = @(k, values) values(ceil(draws(k) * numel(values)));
@@ -10,8 +10,8 @@ function [loss, contrast, order, id, what] = examineOrder(seed)
     beat = sin(2 * pi * (1.2 * (0:frames - 1)' / rate + draws(6)));
     motion = swing * (beat - beat(1)) * [draws(7) - 0.5, 1, 20 * (draws(8) - 0.5)];
     part = among(9, {'Motion', 'Motion', 'BrainMotion'});
-    what = sprintf('%3d frames at %4d Hz, blood of %4.2f at %4.2f m/s, %11s of %4.2f mm', frames, rate, strength, speed, ...
-                   part{1}, 1e3 * swing);
+    what = sprintf('%3d frames at %4d Hz, blood of %4.2f at %4.2f m/s, %11s of %4.2f mm', frames, rate, strength, ...
+                   speed, part{1}, 1e3 * swing);
     middles = [-2.5, 12; 0, 16; 2.5, 13] * 1e-3;
     slants = (draws(10:12)' - 0.5) * 1.6;
     paths = arrayfun(@(k) {middles(k, :) + [-2e-3; 2e-3] * [sin(slants(k)), cos(slants(k))]}, 1:3);

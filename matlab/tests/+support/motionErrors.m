@@ -1,5 +1,6 @@
 function errors = motionErrors(found, truth, places)
-    % MOTIONERRORS  The rms distances along x and z between where two motions in a plane take some places, rows of [x z].
+    % MOTIONERRORS  The rms distances along x and z between where two motions in a plane take some places.
+    %   Those are rows of [x z].
 
     [x, z] = deal(places(:, 1)', places(:, 2)');
     across = @(m) m(:, 1) + cos(m(:, 3)) * x - sin(m(:, 3)) * z;
