@@ -135,12 +135,14 @@ impl TableInputs {
 /// The values of the B-spline that goes through depths at the knots. That is exact for a cubic.
 pub fn spline_values(knots: &Knots, depths: &[Node]) -> Vec<f32> {
     let (mut values, width) = (Vec::from_iter(depths.iter().map(|node| node.z)), knots.counts[0] as usize);
-    for (stride, count) in [(1, width), (width, knots.counts[1] as usize)] {
-        let given = values.clone();
-        for (k, value) in values.iter_mut().enumerate().filter(|(k, _)| (1..count - 1).contains(&(k / stride % count)))
-        {
-            *value -= ((given[k - stride] - given[k]) + (given[k + stride] - given[k])) / 6.0;
+    let sharpen = |values: &mut [f32], stride: usize| {
+        let given = values.to_vec();
+        let sides = given.iter().zip(given.iter().skip(2 * stride));
+        for (value, (before, after)) in values.iter_mut().skip(stride).zip(sides) {
+            *value -= ((before - *value) + (after - *value)) / 6.0;
         }
-    }
+    };
+    values.chunks_mut(width.max(1)).for_each(|row| sharpen(row, 1));
+    sharpen(&mut values, width);
     values
 }

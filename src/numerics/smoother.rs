@@ -27,6 +27,7 @@ const DIFFERENCES: [&[f64]; 4] = [&[1.0], &[-1.0, 1.0], &[1.0, -2.0, 1.0], &[-1.
 type Term = (usize, f64);
 
 /// Halves a ripple of some period, and keeps a paraboloid nearly as it is.
+#[derive(Clone)]
 pub struct GridSmoother {
     /// The spline at each point.
     basis: Vec<[Term; 9]>,

@@ -9,6 +9,7 @@ use crate::flow::channels::FilteredChannels;
 use crate::model::{RefineFrom, Skull};
 use crate::skull::aberration::{FlowFrames, Guide, Part, Refiner};
 use crate::skull::quality::result;
+use crate::skull::search::Loaded;
 
 /// Refinement filters this many frames of a block at most, and each of its rounds looks at so many of them: under a row
 /// of elements, and under a matrix, whose many rays tell more of each star.
@@ -63,7 +64,8 @@ impl Run<'_> {
             (Some(skull), _) => Ok(Some((skull.clone(), Vec::new()))),
             (None, Some(search)) => {
                 self.backend.mark(Stage::Surfaces)?;
-                search.find(layers, slot, self.backend).map(|found| Some((found.skull, found.rivals_m)))
+                let frame = Loaded { slot, pool: self.prepared.resources.workers.pool() };
+                search.find(layers, frame, self.backend).map(|found| Some((found.skull, found.rivals_m)))
             }
             (None, None) => Ok(None),
         }

@@ -1,6 +1,7 @@
 //! The depths that a search covers, and the grid that it images them on.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::fit::{Face, fit};
 use super::patchwork;
@@ -8,7 +9,7 @@ use super::picture::{Picture, brightest};
 use super::ridge::{RidgePoint, Shares, peaks, trace};
 use crate::error::Result;
 use crate::limits;
-use crate::numerics::quantile;
+use crate::numerics::{GridSmoother, quantile};
 use crate::skull::grid::{SearchGrid, check_size};
 
 /// Rows to a wavelength in the layer that is imaged. An echo's envelope is about five rows thick.
@@ -29,6 +30,7 @@ pub struct Band {
     pub first: usize,
     /// The row at which the margin under it ends.
     end: usize,
+    smoother: OnceLock<GridSmoother>,
 }
 
 impl Band {
@@ -50,7 +52,12 @@ impl Band {
         let end = first + ((most - least) / step).ceil() as usize + 1 + MARGIN_ROWS;
         let rows = end.max(first + (((bottom_m - least) / step) as usize).min(ROWS_BELOW));
         grid.slice.z_m = (0..rows).map(|row| least + (row as f64 - first as f64) * step).collect();
-        Ok(Self { grid, range_m, speed_m_s, first, end })
+        Ok(Self { grid, range_m, speed_m_s, first, end, smoother: OnceLock::new() })
+    }
+
+    /// That of a face over an area.
+    pub fn smoother(&self) -> &GridSmoother {
+        self.smoother.get_or_init(|| GridSmoother::new(self.grid.counts(), patchwork::CUTOFF_COLUMNS))
     }
 
     /// The same rows, `shift_m` deeper.
@@ -82,7 +89,7 @@ impl Band {
             .map(|k| brightest(&picture.column(k)[self.first - MARGIN_ROWS..self.end]))
             .fold(0.0, f64::max);
         if self.grid.is_area() {
-            patchwork::fit(ridge, picture, brightest)
+            patchwork::fit(ridge, picture, self.smoother(), brightest)
         } else {
             fit(ridge, picture, brightest, is_thickness)
         }
@@ -90,13 +97,17 @@ impl Band {
 
     /// Whether a quarter of the columns have a peak that counts for this much. Most frames have no second ridge to trace.
     pub fn has_peaks(&self, picture: &Picture, least: f64, shares: impl Shares) -> bool {
-        let (rows, mut counted) = (self.rows(picture, f64::INFINITY), vec![0.0; picture.rows()]);
-        let has_one = |&index: &usize| {
-            peaks(picture, index, rows.clone(), &shares, &mut counted);
-            counted.iter_mut().zip(picture.column(index)).for_each(|(share, value)| *share *= value);
-            brightest(&counted) >= least
+        let (rows, [width, slices]) = (self.rows(picture, f64::INFINITY), self.grid.counts());
+        let in_slice = |(slice, ()): (usize, ())| {
+            let mut counted = vec![0.0; picture.rows()];
+            let has_one = |&index: &usize| {
+                peaks(picture, index, rows.clone(), &shares, &mut counted);
+                counted.iter_mut().zip(picture.column(index)).for_each(|(share, value)| *share *= value);
+                brightest(&counted) >= least
+            };
+            (slice * width..(slice + 1) * width).filter(has_one).count()
         };
-        4 * (0..picture.columns()).filter(has_one).count() >= picture.columns()
+        4 * picture.each(vec![(); slices], in_slice).iter().sum::<usize>() >= picture.columns()
     }
 
     /// A deeper pixel has more elements in its aperture, so an image's gain grows with the sum of thickness times speed above it. That

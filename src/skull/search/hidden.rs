@@ -4,12 +4,12 @@
 use super::band::ROWS_PER_WAVELENGTH;
 use super::fit::Face;
 use super::inner::Inner;
-use super::patchwork::{CUTOFF_COLUMNS, patches};
+use super::patchwork::patches;
 use super::picture::Picture;
 use super::ridge::{RidgePoint, trace};
 use super::smooth::smoothed;
 use super::wedge::{self, UNDER, Wedge};
-use crate::numerics::{GridSmoother, quantile};
+use crate::numerics::quantile;
 
 /// A bone that is silent under its outer face is taken to be this many of its own wavelengths thick: 3 mm at 2.5 MHz.
 const USUAL_THICKNESS: f64 = 2.4;
@@ -77,7 +77,7 @@ fn follow(inner: &Inner, wedge: &Wedge) -> (Face, Vec<f64>) {
     };
     let trust = Vec::from_iter(ridge.iter().zip(&weights).map(trust));
     let smooth = match grid.is_area() {
-        true => GridSmoother::new(grid.counts(), CUTOFF_COLUMNS).smooth(&offs, &trust),
+        true => inner.band.smoother().smooth(&offs, &trust),
         false => smoothed(&offs, &trust),
     };
     let z_m = line_m.iter().zip(smooth.unwrap_or(offs)).map(|(z_m, off)| z_m + off * picture.step_m()).collect();

@@ -23,6 +23,7 @@ use fit::Face;
 use inner::Inner;
 use outer::Outer;
 use picture::Picture;
+use rayon::ThreadPool;
 use reading::Reading;
 use scalp::Scalp;
 
@@ -46,6 +47,19 @@ pub struct Search {
     inner: Option<Band>,
     scalp: Scalp,
     checks: Checks,
+}
+
+/// The back end's slot that a frame lies in, and the threads that may look at it.
+#[derive(Clone, Copy)]
+pub struct Loaded<'a> {
+    pub slot: usize,
+    pub pool: &'a ThreadPool,
+}
+
+impl<'a> Loaded<'a> {
+    fn picture(self, band: &'a Band, view: ViewId, backend: &mut dyn Summation) -> Result<Picture<'a>> {
+        Picture::new(&band.grid, backend.own_images(view, self.slot..self.slot + 1)?, self.pool)
+    }
 }
 
 /// What a search found.
@@ -120,14 +134,14 @@ impl Search {
         backend.make_table(ViewId::Outer, &layers.columns(&self.outer.grid.slice, Origin::Fixed)?, layering)
     }
 
-    /// Searches the frame in `slot`. It puts an outer surface into `layers` to search for the inner one.
-    pub fn find(&self, layers: &mut Layers, slot: usize, backend: &mut dyn Summation) -> Result<Found> {
-        let found = self.find_in(&self.outer, layers, slot, backend)?;
+    /// Searches a frame. It puts an outer surface into `layers` to search for the inner one.
+    pub fn find(&self, layers: &mut Layers, frame: Loaded, backend: &mut dyn Summation) -> Result<Found> {
+        let found = self.find_in(&self.outer, layers, frame, backend)?;
         let Some(shift_m) = self.standoff_m.filter(|_| found.may_be_standoff) else { return Ok(found) };
         layers.clear_bone();
         let layering = layers.send(backend)?;
         backend.make_table(ViewId::Outer, &layers.lowered_columns(&self.outer.grid.slice, shift_m)?, &layering)?;
-        let deeper = self.find_in(&self.outer.lowered(shift_m), layers, slot, backend);
+        let deeper = self.find_in(&self.outer.lowered(shift_m), layers, frame, backend);
         // The next frame needs the usual table, whatever has become of this one.
         layers.clear_bone();
         self.prepare(layers, &layering, backend)?;
@@ -135,8 +149,8 @@ impl Search {
     }
 
     /// The same in one band of depths, whose table is made.
-    fn find_in(&self, band: &Band, layers: &mut Layers, slot: usize, backend: &mut dyn Summation) -> Result<Found> {
-        let picture = Picture::new(&band.grid, backend.own_images(ViewId::Outer, slot..slot + 1)?)?;
+    fn find_in(&self, band: &Band, layers: &mut Layers, frame: Loaded, backend: &mut dyn Summation) -> Result<Found> {
+        let picture = frame.picture(band, ViewId::Outer, backend)?;
         let above = Outer { band, scalp: &self.scalp, picture };
         let (mut skull, mut best, mut taken) = (self.nothing(), above.ridge(&[]), Vec::new());
         let rings = ringing::doubt(&above, &best);
@@ -154,7 +168,7 @@ impl Search {
             return Ok(no_bone(skull, above.loudness(brightest)));
         }
 
-        let (reading, passed_over_m) = self.choose(&above, brightest, others, layers, slot, backend)?;
+        let (reading, passed_over_m) = self.choose(&above, brightest, others, layers, frame, backend)?;
         let loudness = above.loudness(reading.outer);
         if let Some(soft) = shadow::soft_tissue(&above, &reading) {
             skull.doubts.extend(rings.into_iter().chain(self.checks.lobes(&reading.outer_m)).chain([soft]));
@@ -177,14 +191,14 @@ impl Search {
         brightest: &'f Face,
         rivals: &'f [Face],
         layers: &mut Layers,
-        slot: usize,
+        frame: Loaded,
         backend: &mut dyn Summation,
     ) -> Result<(Reading<'f>, Option<f64>)> {
-        let (mut reading, mut rival_m) = (self.read(above, brightest, layers, slot, backend)?, None);
+        let (mut reading, mut rival_m) = (self.read(above, brightest, layers, frame, backend)?, None);
         for rival in rivals {
             let is_deeper = rival.depth_m() > reading.outer.depth_m();
             if is_deeper || !reading.has_second_face() {
-                let other = self.read(above, rival, layers, slot, backend)?;
+                let other = self.read(above, rival, layers, frame, backend)?;
                 // Close under the probe, an inner face shows brighter than the outer one only because it is deeper.
                 let is_loudest = above.loudness(rival) > above.loudness(brightest);
                 if is_deeper && reading.rings_as(&other) {
@@ -211,7 +225,7 @@ impl Search {
         above: &Outer,
         outer: &'f Face,
         layers: &mut Layers,
-        slot: usize,
+        frame: Loaded,
         backend: &mut dyn Summation,
     ) -> Result<Reading<'f>> {
         let outer_m = outer.modelled(self.bone.model, &above.picture, None);
@@ -223,7 +237,7 @@ impl Search {
         layers.set_half_space(&self.bone, Sheet::through(x_m, y_m, outer_m).expect("a found surface has depths"));
         let layering = layers.send(backend)?;
         backend.make_table(ViewId::Inner, &layers.columns(&band.grid.slice, Origin::LastSurface)?, &layering)?;
-        let picture = Picture::new(&band.grid, backend.own_images(ViewId::Inner, slot..slot + 1)?)?;
+        let picture = frame.picture(band, ViewId::Inner, backend)?;
         let inner = Inner { band, picture, above, outer, outer_m, bone: &self.bone };
         let mut face = inner.find();
         reading.doubt = inner_echo::judge(&inner, &mut face);

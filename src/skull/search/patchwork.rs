@@ -15,10 +15,12 @@ const ISLAND_COLUMNS: usize = 6;
 const PATCH_COLUMNS: usize = 36;
 /// The waves from the array's edges ripple a ridge by up to this many rows rms.
 const CLUTTER_ROWS: f64 = 0.09;
+/// It is fitted again so many times at most, until no weight changes by this much.
 const ROUNDS: usize = 4;
+const SETTLED: f64 = 0.01;
 
 /// `brightest` is the most that the picture has.
-pub fn fit(ridge: Vec<RidgePoint>, picture: &Picture, brightest: f64) -> Face {
+pub fn fit(ridge: Vec<RidgePoint>, picture: &Picture, smoother: &GridSmoother, brightest: f64) -> Face {
     let ([rows, trust], width) = (trusted(&ridge), picture.grid.counts()[0]);
     // Where the transmits do not light a face, the ridge strays onto other echoes. So the fit starts from the strong
     // patches alone, and takes in the others as it comes near them.
@@ -26,15 +28,19 @@ pub fn fit(ridge: Vec<RidgePoint>, picture: &Picture, brightest: f64) -> Face {
     let worth = |patch: &Vec<usize>| patch.iter().map(|&k| trust[k]).sum::<f64>();
     let strong = all.iter().map(worth).fold(0.0, f64::max) / 2.0;
     let mut weights = only(&trust, all.iter().filter(|patch| worth(patch) >= strong));
-    let (smoother, mut largest) = (GridSmoother::new(picture.grid.counts(), CUTOFF_COLUMNS), 0);
+    let (mut smooth, mut largest) = (smoother.smooth(&rows, &weights), 0);
     for _ in 0..ROUNDS {
-        let Some(smooth) = smoother.smooth(&rows, &weights) else { break };
-        let near: Vec<f64> = (0..rows.len()).map(|k| trust[k] * inlier_share(rows[k] - smooth[k])).collect();
+        let Some(fitted) = &smooth else { break };
+        let near: Vec<f64> = (0..rows.len()).map(|k| trust[k] * inlier_share(rows[k] - fitted[k])).collect();
         let kept = patches(&rows, &near, width, JUMP_ROWS);
-        weights = only(&near, kept.iter().filter(|patch| patch.len() >= ISLAND_COLUMNS));
+        let islands = kept.iter().filter(|patch| patch.len() >= ISLAND_COLUMNS);
+        let before = std::mem::replace(&mut weights, only(&near, islands));
         largest = kept.iter().map(Vec::len).max().unwrap_or(0);
+        if weights.iter().zip(before).all(|(now, before)| (now - before).abs() < SETTLED) {
+            break;
+        }
+        smooth = smoother.smooth(&rows, &weights);
     }
-    let smooth = smoother.smooth(&rows, &weights);
     let continuity = largest as f64 / PATCH_COLUMNS.min(rows.len() / 3) as f64;
     let fitted = smooth
         .map_or_else(|| [rows.clone(), vec![0.0; rows.len()]], |smooth| [calmed(&smooth, &weights, width), weights]);

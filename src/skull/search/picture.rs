@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use rayon::ThreadPool;
+use rayon::prelude::*;
+
 use crate::error::Result;
 use crate::memory;
 use crate::skull::grid::SearchGrid;
@@ -10,13 +13,23 @@ pub struct Picture<'a> {
     pub grid: &'a SearchGrid,
     /// `[column][row]`.
     values: Vec<f32>,
+    pool: &'a ThreadPool,
 }
 
 impl<'a> Picture<'a> {
     /// It makes sure of room for a ridge's totals too.
-    pub fn new(grid: &'a SearchGrid, values: &[f32]) -> Result<Self> {
+    pub fn new(grid: &'a SearchGrid, values: &[f32], pool: &'a ThreadPool) -> Result<Self> {
         memory::expect_room("the search's image", 6 * size_of_val(values))?;
-        Ok(Self { grid, values: values.to_vec() })
+        Ok(Self { grid, values: values.to_vec(), pool })
+    }
+
+    /// Works on each of some parts, with its number. The threads share an area's. A line's are done before they would wake.
+    pub fn each<T: Send, R: Send>(&self, parts: Vec<T>, work: impl Fn((usize, T)) -> R + Send + Sync) -> Vec<R> {
+        if self.grid.is_area() {
+            self.pool.install(|| parts.into_par_iter().enumerate().map(work).collect())
+        } else {
+            parts.into_iter().enumerate().map(work).collect()
+        }
     }
 
     pub fn columns(&self) -> usize {

@@ -26,8 +26,8 @@ pub struct RidgePoint {
 }
 
 /// What the peak at each row of a column counts for, from 0 to 1. It lowers values that start at 1.
-pub trait Shares: Fn(usize, &mut [f32]) {}
-impl<F: Fn(usize, &mut [f32])> Shares for F {}
+pub trait Shares: Fn(usize, &mut [f32]) + Sync {}
+impl<F: Fn(usize, &mut [f32]) + Sync> Shares for F {}
 
 /// Fills in the share of each row of a column that is a peak within `rows`, and 0 elsewhere.
 pub fn peaks(picture: &Picture, index: usize, rows: Range<usize>, shares: &impl Shares, peaks: &mut [f32]) {
@@ -51,7 +51,8 @@ pub fn trace(picture: &Picture, rows: &[Range<usize>], shares: &impl Shares) -> 
     // Only a peak and its two neighbours have any merit, so the flank of a brighter echo has none. The root keeps a
     // wire, which is bright in a few columns, from outweighing a surface.
     let (mut totals, mut counted) = (vec![0.0f32; count * height], vec![0.0; count * picture.rows()]);
-    for (index, (merits, counted)) in totals.chunks_mut(height).zip(counted.chunks_mut(picture.rows())).enumerate() {
+    let columns = totals.chunks_mut(height).zip(counted.chunks_mut(picture.rows())).collect();
+    let bests = picture.each(columns, |(index, (merits, counted))| {
         peaks(picture, index, rows[index].clone(), shares, counted);
         let near = counted.iter().zip(&counted[1..]).zip(&counted[2..]);
         for ((merit, value), ((&above, &here), &below)) in
@@ -59,8 +60,9 @@ pub fn trace(picture: &Picture, rows: &[Range<usize>], shares: &impl Shares) -> 
         {
             *merit = (value * greater(greater(above, here), below)).sqrt();
         }
-    }
-    let best = brightest(&totals) as f32;
+        brightest(merits) as f32
+    });
+    let best = brightest(&bests) as f32;
     let rows = if picture.grid.is_area() {
         across_area(&mut totals, picture, best)
     } else {
@@ -71,7 +73,7 @@ pub fn trace(picture: &Picture, rows: &[Range<usize>], shares: &impl Shares) -> 
             .find(|&near| counted[index * picture.rows() + near] > 0.0);
         measure(picture.column(index), row, peak)
     };
-    rows.into_iter().enumerate().map(point).collect()
+    picture.each(rows, point)
 }
 
 /// Adds to each row of `here` the best that a ridge can bring to it from the column `before`. Both have `STEP` more rows
@@ -115,38 +117,42 @@ fn across_area(totals: &mut [f32], picture: &Picture, best: f32) -> Vec<usize> {
     let ([width, slices], height) = (picture.grid.counts(), picture.rows() + 2 * STEP);
     // Columns are twice as far apart as a line's, and a ridge takes two steps from one to the next.
     let tolls = tolls(best * STIFFNESS / 2.0);
-    for (count, stride, lines, line_stride) in [(width, 1, slices, width), (slices, width, width, 1)] {
-        for line in 0..lines {
-            let column =
-                |k: usize| (line * line_stride + k * stride) * height..(line * line_stride + k * stride + 1) * height;
-            // What comes to each column from before it, and from after it.
-            let mut brought = vec![0.0; count * height];
-            for backwards in [false, true] {
-                let (mut carried, mut halfway) = (vec![0.0; height], vec![0.0; height]);
-                for k in (0..count).map(|k| if backwards { count - 1 - k } else { k }) {
-                    for ((all, carried), own) in
-                        brought[k * height..].iter_mut().zip(&mut carried).zip(&totals[column(k)])
-                    {
-                        *all += *carried;
-                        *carried += own;
-                    }
-                    halfway.fill(0.0);
-                    advance(&carried, &mut halfway, tolls);
-                    carried.fill(0.0);
-                    advance(&halfway, &mut carried, tolls);
-                }
-            }
-            for (k, brought) in brought.chunks(height).enumerate() {
-                totals[column(k)].iter_mut().zip(brought).for_each(|(own, all)| *own = (*own + all) / count as f32);
-            }
+    for is_along_x in [true, false] {
+        let mut lines = Vec::from_iter((0..if is_along_x { slices } else { width }).map(|_| Vec::new()));
+        for (index, column) in totals.chunks_mut(height).enumerate() {
+            lines[if is_along_x { index / width } else { index % width }].push(column);
         }
+        picture.each(lines, |(_, mut line)| through_each(&mut line, tolls));
     }
-    let best_row = |totals: &[f32]| {
+    let best_row = |(_, totals): (usize, &[f32])| {
         let totals = &totals[STEP..][..picture.rows()];
         let most = brightest(totals) as f32;
         totals.iter().position(|&total| total == most).unwrap_or(0)
     };
-    totals.chunks(height).map(best_row).collect()
+    picture.each(totals.chunks(height).collect(), best_row)
+}
+
+/// Gives each voxel of a line of columns the mean merit of the best ridge through it.
+fn through_each(line: &mut [&mut [f32]], tolls: [f32; MOVES]) {
+    let (count, height) = (line.len(), line[0].len());
+    // What comes to each column from before it, and from after it.
+    let mut brought = vec![0.0; count * height];
+    for backwards in [false, true] {
+        let (mut carried, mut halfway) = (vec![0.0; height], vec![0.0; height]);
+        for k in (0..count).map(|k| if backwards { count - 1 - k } else { k }) {
+            for ((all, carried), own) in brought[k * height..].iter_mut().zip(&mut carried).zip(&*line[k]) {
+                *all += *carried;
+                *carried += own;
+            }
+            halfway.fill(0.0);
+            advance(&carried, &mut halfway, tolls);
+            carried.fill(0.0);
+            advance(&halfway, &mut carried, tolls);
+        }
+    }
+    for (column, brought) in line.iter_mut().zip(brought.chunks(height)) {
+        column.iter_mut().zip(brought).for_each(|(own, all)| *own = (*own + all) / count as f32);
+    }
 }
 
 fn measure(column: &[f32], row: usize, peak: Option<usize>) -> RidgePoint {

@@ -117,8 +117,7 @@ fn lines(inner: &Inner) -> Vec<(f64, Wedge)> {
         let steps = steepest[axis].ceil().min(MOST_TILTS);
         (-steps as i32..=steps as i32).map(move |step| f64::from(step) / steps.max(1.0))
     };
-    let (mut lines, mut best) = (Vec::new(), f64::NEG_INFINITY);
-    for shares in shares_along(1).flat_map(|in_y| shares_along(0).map(move |in_x| [in_x, in_y])) {
+    let of_tilt = |shares: [f64; 2], lines: &mut Vec<(f64, Wedge)>, best: &mut f64| {
         let tilts = [0, 1].map(|axis| shares[axis] * steepest[axis]);
         let [all, own, enclosed] =
             [&all, &own, &enclosed].map(|values| Wedge { row: 0.0, tilts }.means(picture, values));
@@ -137,13 +136,18 @@ fn lines(inner: &Inner) -> Vec<(f64, Wedge)> {
                 + DEPTH * picture.depth_m(row as f64).ln()
                 - EXCESS_TOLL * (under / (ENDED * brightest)).max(1.0).ln()
                 - TILT_TOLL * (shares[0].powi(2) + shares[1].powi(2));
-            if merit.is_finite() && merit > best - NEAR_MERIT - 10.0 * TEMPERATURE {
-                best = merit.max(best);
+            if merit.is_finite() && merit > *best - NEAR_MERIT - 10.0 * TEMPERATURE {
+                *best = merit.max(*best);
                 lines.push((merit, Wedge { row: row as f64, tilts }));
             }
         }
-    }
-    lines
+    };
+    let of_tilts = |(_, in_y): (usize, f64)| {
+        let (mut lines, mut best) = (Vec::new(), f64::NEG_INFINITY);
+        shares_along(0).for_each(|in_x| of_tilt([in_x, in_y], &mut lines, &mut best));
+        lines
+    };
+    picture.each(shares_along(1).collect(), of_tilts).concat()
 }
 
 /// At each pixel of a picture's `values`, the rows down to it that scatter, less those that are dark. The two are told apart
