@@ -23,6 +23,18 @@ const APART: f32 = 0.18;
 /// The model is not trusted with a change of more than 3 dB.
 const MOST: f64 = std::f64::consts::LN_2;
 
+type Phasors = [Complex32; SPECTRUM.len()];
+
+/// Those of a pulse that is so many `periods` late.
+fn phasors(gain: f32, periods: f64) -> Phasors {
+    let angle = TAU * periods as f32;
+    let (mut phasor, step) = (Complex32::from_polar(gain, angle * (1.0 - 2.0 * APART)), Complex32::cis(angle * APART));
+    SPECTRUM.map(|_| {
+        let next = phasor * step;
+        std::mem::replace(&mut phasor, next)
+    })
+}
+
 /// For each pixel, the logarithm of its power with the head in a `pose`, over that in the reference, whose `skull` is given. It
 /// replaces the back end's surfaces.
 pub fn change(bench: Bench, skull: Option<&Skull>, pose: &Pose, backend: &mut dyn Delays) -> Result<Option<Vec<f32>>> {
@@ -31,6 +43,9 @@ pub fn change(bench: Bench, skull: Option<&Skull>, pose: &Pose, backend: &mut dy
     if waves_s.is_empty() {
         return Ok(None);
     }
+    let (is_matrix, wavelength_m, center_hz) = (plan.is_matrix(), plan.wavelength_m(), plan.sampling.center_hz);
+    let fired = |delay_s: &f64| if delay_s.is_nan() { Phasors::default() } else { phasors(1.0, delay_s * center_hz) };
+    let waves = Vec::from_iter(waves_s.iter().map(|delays_s| Vec::from_iter(delays_s.iter().map(fired))));
     let mut lit = |pose: Pose| -> Result<Vec<f64>> {
         let mut layers = Layers::of_new_frame(bench.scene, bench.units);
         plan.medium
@@ -46,22 +61,21 @@ pub fn change(bench: Bench, skull: Option<&Skull>, pose: &Pose, backend: &mut dy
         let of_site = |(site, &place_m): (usize, &[f64; 3])| {
             // Huygens' sum. An element sends less to the side, and its wave spreads.
             let ray = |(element, own): (usize, &[f32])| {
-                let (from_m, spreading) = (plan.element_m(element), if plan.is_matrix() { 1.0 } else { 0.5 });
-                let apart_m = distance(place_m, from_m).max(plan.wavelength_m());
-                (f64::from(own[site]), (((place_m[2] - from_m[2]) / apart_m).powi(2) / apart_m.powf(spreading)) as f32)
+                let from_m = plan.element_m(element);
+                let apart_m = distance(place_m, from_m).max(wavelength_m);
+                let gain =
+                    ((place_m[2] - from_m[2]) / apart_m).powi(2) / if is_matrix { apart_m } else { apart_m.sqrt() };
+                phasors(gain as f32, f64::from(own[site]) * center_hz)
             };
             let rays = Vec::from_iter(times.chunks(2 * STARS).enumerate().map(ray));
-            let pressure = |delays_s: &&[f64]| {
-                let mut sums = [Complex32::ZERO; SPECTRUM.len()];
-                for (&(time_s, gain), delay_s) in rays.iter().zip(*delays_s).filter(|own| !own.1.is_nan()) {
-                    let angle = TAU * ((time_s + delay_s) * plan.sampling.center_hz) as f32;
-                    let (mut phasor, step) =
-                        (Complex32::from_polar(gain, angle * (1.0 - 2.0 * APART)), Complex32::cis(angle * APART));
-                    sums.iter_mut().for_each(|sum| (*sum, phasor) = (*sum + phasor, phasor * step));
+            let pressure = |wave: &Vec<Phasors>| {
+                let mut sums = Phasors::default();
+                for (ray, fired) in rays.iter().zip(wave) {
+                    sums.iter_mut().zip(ray).zip(fired).for_each(|((sum, ray), fired)| *sum += ray * fired);
                 }
                 f64::from(sums.iter().zip(SPECTRUM).map(|(sum, share)| share * sum.norm_sqr()).sum::<f32>()).sqrt()
             };
-            2.0 * waves_s.iter().map(pressure).sum::<f64>().max(f64::MIN_POSITIVE).ln()
+            2.0 * waves.iter().map(pressure).sum::<f64>().max(f64::MIN_POSITIVE).ln()
         };
         Ok(pool.install(|| places_m.par_iter().enumerate().map(of_site).collect()))
     };
