@@ -3,7 +3,8 @@
 // A block is one tile, one group of transmits and up to 64 frames. It brings each trace's samples into shared memory,
 // and its warps add them as windows.cuh says.
 //
-// Every frame has the same weights and its own sums, so no frame's bits depend on the others or on their number.
+// Every frame has the same weights and its own sums, and the receivers pair up from the tile's first on. So no frame's
+// bits depend on the others or on their number.
 
 #include "entries.cuh"
 #include "envelope.cuh"
@@ -11,8 +12,8 @@
 #include "windows.cuh"
 
 constexpr int MOST_SLOTS_SHIFT = 4;  // a stage has up to 2 to this power slots
-// The plain traces that are added at a time. With a table they are no quicker than the others.
-constexpr int TABLED_RUN = 1;
+// The plain traces that are added at a time. With a table they are no quicker than any other pair.
+constexpr int TABLED_RUN = 2;
 constexpr int STRAIGHT_RUN = 4;
 
 struct EnsembleParams {
@@ -47,7 +48,7 @@ class Ensemble {
     const u32 tile, chunk, pixel;
     const Rays rays;
     const Span* const spans;
-    Sums<OCTETS, LANES, RUN> sums;
+    Sums<OCTETS, LANES, RUN / 2> sums;
     // The warp's, for runs of plain traces.
     float radius;
     bool are_all_plain;
@@ -58,20 +59,31 @@ class Ensemble {
 
     __device__ void from_global(const Shot& shot, const Outward& out, int begin, int end) {
 #pragma unroll 1
-        for (int receiver = begin; receiver < end; ++receiver) {
-            const u32* words = trace(shot.first_trace + receiver) + threadIdx.x % 8;
-            Tap tap = out.and_back(rays.of_element(receiver), p.last_delay);
+        for (int receiver = begin; receiver < end; receiver += 2) {
+            const int both[2] = {receiver, min(receiver + 1, end - 1)};
+            auto tap_of = [&](int k) {
+                return out.and_back(rays.of_element(both[k]), p.last_delay, receiver + k < end);
+            };
+            const Both<Rows> rows = {{{0, p.stride - 1, 0}, {0, p.stride - 1, 0}}};
+            Both<Tap> taps = {tap_of(0), tap_of(1)};
 #pragma unroll 1
-            for (int floor = 0; any_lane(tap.is_heard());) {
-                const int start = sums.offer_next(tap, floor, {0, p.stride - 1, 0, 1});
-                sums.add(0, OF_HALF, [&](u32(&samples)[OCTETS][2], u32 first) {
+            for (Both<int> floors = {}; any_is_heard(taps);) {
+                const Both<int> starts = sums.offer_next(taps, floors, rows);
+                sums.add(0, OF_HALF, [&](u32(&samples)[OCTETS][4], u32 lane) {
+                    const u32 firsts[2] = {from_lane(starts.of[0], lane), from_lane(starts.of[1], lane)};
 #pragma unroll
-                    for (int k = 0; k < 2 * OCTETS; ++k) {
-                        const u32 row = min(first + k % 2 * 4 + threadIdx.x % 32 / 8, p.stride - 1);
-                        samples[k / 2][k % 2] = transposed(__ldg(words + row * FRAMES + k / 2 * 8));
+                    for (int four = 0; four < 4; ++four) {
+                        const u32 row = firsts[four / 2] + sample_at(four % 2 * 4 + threadIdx.x % 32 / 8);
+                        const u32* words = trace(shot.first_trace + both[four / 2]) + min(row, p.stride - 1) * FRAMES +
+                                           threadIdx.x % 8;
+#pragma unroll
+                        for (int octet = 0; octet < OCTETS; ++octet)
+                            samples[octet][four] = transposed(__ldg(words + octet * 8));
                     }
                 });
-                tap = tap.after(start), floor = start + WINDOW_ROWS;
+#pragma unroll
+                for (int k = 0; k < 2; ++k)
+                    taps.of[k] = taps.of[k].after(starts.of[k]), floors.of[k] = starts.of[k] + WINDOW_ROWS;
             }
         }
     }
@@ -83,9 +95,10 @@ class Ensemble {
 #pragma unroll 1
         for (int piece = part; piece < Rays::RECORD_BYTES / 16; piece += parts)
             start_copy(slot + 16 * piece, record + 4 * piece, true);
-        if (back.low > back.high) return;
-        const int first = max(out.low + back.low, 0) >> FRACTION_BITS,
-                  last = min(((out.high + back.high) >> FRACTION_BITS) + 1, int(p.stride) - 1);
+        // A trace that no pixel hears needs its head too, since its partner's product reads its rows.
+        const bool is_heard = back.low <= back.high;
+        const int first = is_heard ? max(out.low + back.low, 0) >> FRACTION_BITS : 0,
+                  last = is_heard ? min(((out.high + back.high) >> FRACTION_BITS) + 1, int(p.stride) - 1) : -1;
         if (part == 0) *static_cast<uint2*>(shared_pointer(slot + FIRST_AT)) = {u32(first), rows - first * ROW_BYTES};
         // A row that is padded has a power of two of pieces, so `parts` is a whole number of rows.
         auto place = [](u32 piece) { return 16 * piece + (OCTETS % 2 ? 0 : piece / (2 * OCTETS) * 32); };
@@ -103,42 +116,54 @@ class Ensemble {
         return static_cast<const typename Rays::Record*>(shared_pointer(slot))[Rays::record_of(pixel)];
     }
 
-    // `known` is the place of the warp's only window, if it has one, so that its samples need not wait for the offers.
-    __device__ void add_offered(int trace, float scale, const u32* known = nullptr) {
-        const u32 own_row = threadIdx.x % 16 / 2 * ROW_BYTES + threadIdx.x % 2 * 16;
-        sums.add(trace, scale, [&](u32(&samples)[OCTETS][2], u32 place) {
-            load_matrices(samples, (known ? *known : place) + own_row);
+    // Where the lane's window of one trace begins. The lanes of a run take the two traces in turn. With one run, each
+    // lane takes the trace that it loads.
+    __device__ static u32 place_of(Both<int> starts, u32 first_origin, u32 second_origin) {
+        return threadIdx.x & (LANES == 32 ? 16 : 1) ? second_origin + starts.of[1] * ROW_BYTES
+                                                    : first_origin + starts.of[0] * ROW_BYTES;
+    }
+
+    __device__ void add_offered(int pair, float scale, u32 place) {
+        const u32 own_row = sample_at(threadIdx.x % 16 / 2) * ROW_BYTES + threadIdx.x % 2 * 16;
+        sums.add(pair, scale, [&](u32(&samples)[OCTETS][4], u32 lane) {
+            load_matrices(samples, (LANES == 32 ? place : from_lane(place, lane + threadIdx.x % 32 / 16)) + own_row);
         });
     }
 
-    // Adds the traces of the slots from `slot` to `last`. The inner loop is one window and has no branch, so that the
-    // next trace's delays are found while the tensor cores work.
+    // Adds the traces of the slots from `slot` to `last`. The inner loop is one product and has no branch, so that the
+    // next pair's delays are found while the tensor cores work.
     template <bool WINDOW>
     __device__ void add_slots(const Outward& out, u32 slot, u32 last, int rows) {
         auto tap_of = [&](u32 own) {
-            return out.and_back(rays.template of_record<WINDOW>(record_in(own)), p.last_delay);
+            return out.and_back(rays.template of_record<WINDOW>(record_in(min(own, last))), p.last_delay, own <= last);
         };
         auto rows_of = [&](u32 own) {
-            const uint2 found = *static_cast<const uint2*>(shared_pointer(own + FIRST_AT));
-            return Rows{int(found.x), u32(rows - 1), found.y, ROW_BYTES};
+            const uint2 found = *static_cast<const uint2*>(shared_pointer(min(own, last) + FIRST_AT));
+            return Rows{int(found.x), u32(rows - 1), found.y};
         };
 #pragma unroll 1
-        for (; slot <= last; slot += HEAD_BYTES) {
-            Tap tap = tap_of(slot);
-            if (!any_lane(tap.is_heard())) continue;
-            int start = sums.offer_next(tap, 0, rows_of(slot));
+        for (; slot <= last; slot += 2 * HEAD_BYTES) {
+            Both<Tap> taps = {tap_of(slot), tap_of(slot + HEAD_BYTES)};
+            if (!any_is_heard(taps)) continue;
+            Both<Rows> held = {rows_of(slot), rows_of(slot + HEAD_BYTES)};
+            Both<int> starts = sums.offer_next(taps, {}, held);
 #pragma unroll 1
             for (bool goes_on = true; goes_on;) {
-                const u32 next_slot = min(slot + HEAD_BYTES, last);
-                const Tap rest = tap.after(start), next = tap_of(next_slot);
-                const bool stays = any_lane(rest.is_heard());
-                const bool moves = !stays & (slot < last) & any_lane(next.is_heard());
-                tap = {stays ? rest.delay : next.delay, stays ? rest.real : next.real,
-                       stays ? rest.imaginary : next.imaginary};
-                slot = moves ? next_slot : slot, goes_on = stays | moves;
-                const Rows next_rows = rows_of(slot);
-                add_offered(0, OF_HALF);
-                start = sums.offer_next(tap, stays ? start + WINDOW_ROWS : 0, next_rows);
+                const Both<Tap> rest = {taps.of[0].after(starts.of[0]), taps.of[1].after(starts.of[1])},
+                                next = {tap_of(slot + 2 * HEAD_BYTES), tap_of(slot + 3 * HEAD_BYTES)};
+                const bool stays = any_is_heard(rest), moves = !stays & any_is_heard(next);
+                Both<int> floors;
+#pragma unroll
+                for (int k = 0; k < 2; ++k) {
+                    taps.of[k] = {stays ? rest.of[k].delay : next.of[k].delay,
+                                  stays ? rest.of[k].turn : next.of[k].turn};
+                    floors.of[k] = stays ? starts.of[k] + WINDOW_ROWS : 0;
+                }
+                slot += moves ? 2 * HEAD_BYTES : 0, goes_on = stays | moves;
+                const u32 place = place_of(starts, held.of[0].origin, held.of[1].origin);
+                held = {rows_of(slot), rows_of(slot + HEAD_BYTES)};
+                add_offered(0, OF_HALF, place);
+                starts = sums.offer_next(taps, floors, held);
             }
         }
     }
@@ -149,13 +174,15 @@ class Ensemble {
     }
 
     // Whether the RUN of traces from `slot` on, which every lane hears, each lie within one window.
-    __device__ bool plan_run(const Outward& out, u32 slot, Offer (&offers)[RUN]) const {
+    __device__ bool plan_run(const Outward& out, u32 slot, Offer (&offers)[RUN / 2], u32 (&places)[RUN / 2]) const {
+        auto tap_of = [&](u32 own) { return out.and_back(rays.of_plain(record_in(own))); };
+        auto origin_of = [&](u32 own) { return load_shared(own + FIRST_AT + 4); };
         u32 furthest = 0;
 #pragma unroll
-        for (int k = 0; k < RUN; ++k, slot += HEAD_BYTES) {
-            const Entry back = rays.of_plain(record_in(slot));
-            offers[k] = sums.first_offer(out.and_back(back), load_shared(slot + FIRST_AT + 4), ROW_BYTES);
-            furthest = max(furthest, offers[k].within);
+        for (int k = 0; k < RUN / 2; ++k, slot += 2 * HEAD_BYTES) {
+            Both<int> starts;
+            offers[k] = sums.first_offer({tap_of(slot), tap_of(slot + HEAD_BYTES)}, starts, furthest);
+            places[k] = place_of(starts, origin_of(slot), origin_of(slot + HEAD_BYTES));
         }
         return !any_lane(furthest > LAST_ROW);
     }
@@ -168,23 +195,25 @@ class Ensemble {
             const u32 own = slot + min(int(threadIdx.x % 32), count - 1) * HEAD_BYTES;
             plain &= lanes_that(rays.is_plain(record_in(own), radius));
         }
-        // A bit now stands for a run from its slot on.
+        // A bit now stands for a run from its slot on, which must be the first of a pair.
 #pragma unroll
         for (int step = 1; step < RUN; step *= 2) plain &= plain >> step;
+        plain &= 0x55555555;
 #pragma unroll 1
         while (count > 0) {
-            Offer offers[RUN];
+            Offer offers[RUN / 2];
+            u32 places[RUN / 2];
 #pragma unroll 1
             for (; plain % 2; plain >>= RUN, slot += RUN * HEAD_BYTES, count -= RUN) {
                 // The offers go out before the branch, or the compiler would put the loads that they need after it.
-                const bool fits = plan_run(out, slot, offers);
+                const bool fits = plan_run(out, slot, offers, places);
                 sums.offer(offers);
                 if (!fits) {
                     plain = 0;
                     break;
                 }
 #pragma unroll
-                for (int k = 0; k < RUN; ++k) add_offered(k, OF_INTEGER, LANES == 32 ? &offers[k].place : nullptr);
+                for (int k = 0; k < RUN / 2; ++k) add_offered(k, OF_INTEGER, places[k]);
             }
             if (count == 0) return;
             const int others = plain ? __ffs(plain) - 1 : count;
@@ -217,7 +246,7 @@ class Ensemble {
         u32 reading = shared_address(launch_shared), filling = reading + stage_bytes(slots, rows);
         auto add = [&](int from, int to) {
             const u32 slot = reading + from * HEAD_BYTES;
-            if constexpr (RUN > 1) {
+            if constexpr (RUN > 2) {
                 add_runs(out, may_be_plain, slot, to - from, rows);
             } else {
                 add_others(out, slot, to - from, rows);
@@ -321,7 +350,7 @@ class Ensemble {
           pixel(ensemble_pixel(params.finish.scan, threadIdx.x)),
           rays(params.lookup, tile, pixel),
           spans(params.lookup.spans + u64(tile) * params.lookup.sources) {
-        if constexpr (RUN > 1) radius = rays.warp_radius(), are_all_plain = rays.are_all_plain(radius);
+        if constexpr (RUN > 2) radius = rays.warp_radius(), are_all_plain = rays.are_all_plain(radius);
     }
 
     __device__ void run() {
@@ -350,11 +379,12 @@ class Ensemble {
         // One for the carry of the two fractions, one for the sample after, and one because samples count from 0.
         const int rows = min(reach + max(back.reach, 0) + 3, int(p.stride));
         const int room = (int(p.shared_bytes / 2) - stage_bytes(0, rows)) / (HEAD_BYTES + rows * ROW_BYTES);
+        const bool has_room = room >= 2;
         int shift = 0;
         while (shift < MOST_SLOTS_SHIFT && 2 << shift <= room) ++shift;
         // The rows that no copy reaches are multiplied too, by 0.
 #pragma unroll 1
-        for (int word = threadIdx.x; room > 0 && word < 2 * stage_bytes(1 << shift, rows) / 16; word += TILE_PIXELS)
+        for (int word = threadIdx.x; has_room && word < 2 * stage_bytes(1 << shift, rows) / 16; word += TILE_PIXELS)
             reinterpret_cast<uint4*>(launch_shared)[word] = make_uint4(0, 0, 0, 0);
         __syncthreads();
 
@@ -368,7 +398,7 @@ class Ensemble {
             const bool is_recorded = span.low - back.minus_low >= 0 && span.high + back.high <= int(p.last_delay) &&
                                      max(back.minus_low, back.high) < int(DELAY_LIMIT);
             const bool may_be_plain = !any_lane(out.delay == UNHEARD) && is_recorded;
-            room > 0 ? from_shared(shot, out, may_be_plain, begin, end, rows, shift)
+            has_room ? from_shared(shot, out, may_be_plain, begin, end, rows, shift)
                      : from_global(shot, out, begin, end);
         }
         store();

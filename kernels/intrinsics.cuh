@@ -6,6 +6,8 @@
 
 #ifndef TUI_INTRINSICS
 
+__device__ constexpr bool has_sparse_products() { return __CUDA_ARCH__ >= 800; }
+
 // The shared memory that the launch asked for.
 extern __shared__ __align__(16) u32 launch_shared[];
 
@@ -44,6 +46,12 @@ __device__ inline u32 multiply_halves(u32 a, u32 b) {
 // 1 - 2 |a|, and 0 where that is less: the weight of linear interpolation, at a distance in pairs of samples.
 __device__ inline u32 tent_halves(u32 a) {
     asm("{abs.f16x2 %0, %0; fma.rn.sat.f16x2 %0, %0, %1, %2;}" : "+r"(a) : "r"(0xc000c000), "r"(0x3c003c00));
+    return a;
+}
+
+// |a| - 1/2.
+__device__ inline u32 beyond_half(u32 a) {
+    asm("{abs.f16x2 %0, %0; sub.rn.f16x2 %0, %0, %1;}" : "+r"(a) : "r"(0x38003800));
     return a;
 }
 
@@ -155,8 +163,10 @@ __device__ inline float usual_inverse(float value) {
     return fmaf(inverse, fmaf(-value, inverse, 1.0f), inverse);
 }
 
-// From here to `add_matrix_products`, every lane of the warp must take part.
+// From here to `add_sparse_products`, every lane of the warp must take part.
 __device__ inline u32 from_lane_apart(u32 value, u32 distance) { return __shfl_xor_sync(~0u, value, distance); }
+
+__device__ inline u32 from_lane(u32 value, u32 lane) { return __shfl_sync(~0u, value, lane); }
 
 __device__ inline bool any_lane(bool vote) { return __any_sync(~0u, vote); }
 
@@ -185,51 +195,48 @@ __device__ inline u32 transposed(u32 pair) {
     return pair;
 }
 
-// Loads each `b` of `add_matrix_products`. Lane r and lane 16 + r name row r of b[0], and the next `b` lies 32 bytes
-// on.
+// Loads each `b` of a product: 32 x 8 halves, of which the lane 4 g + t has the pairs of rows t, t + 4, t + 8 and t +
+// 12 of column g. Lane r names row r of b[0], and the next `b` lies 32 bytes on.
 template <int COUNT>
-__device__ inline void load_matrices(u32 (&b)[COUNT][2], u32 address) {
-    address += threadIdx.x & 16 ? 32 : 0;
+__device__ inline void load_matrices(u32 (&b)[COUNT][4], u32 address) {
 #pragma unroll
-    for (int k = 0; k + 1 < COUNT; k += 2) {
+    for (int k = 0; k < COUNT; ++k) {
         asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
-                     : "=r"(b[k][0]), "=r"(b[k][1]), "=r"(b[k + 1][0]), "=r"(b[k + 1][1])
+                     : "=r"(b[k][0]), "=r"(b[k][1]), "=r"(b[k][2]), "=r"(b[k][3])
                      : "r"(address + 32 * k));
-    }
-    if constexpr (COUNT % 2) {
-        asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0,%1}, [%2];"
-                     : "=r"(b[COUNT - 1][0]), "=r"(b[COUNT - 1][1])
-                     : "r"(address + 32 * (COUNT - 1)));
     }
 }
 
-// sums[k] += a * b[k], for 16 x 16 halves in `a` and 16 x 8 in each `b`. With g = lane / 4 and t = lane % 4, a lane
-// has:
+// sums[k] += a * (8 rows of b[k], from 8 `part` on), for 16 x 8 halves in `a`. That lane has:
 //
-//   a      the pairs of columns t, t, t + 4 and t + 4, of the rows g, g + 8, g and g + 8
-//   b      the pairs of rows t and t + 4, of column g
-//   sums   the columns 2 t and 2 t + 1, of row g and then of row g + 8
+//   upper, lower   the pair of columns t of `a`, in the rows g and g + 8
+//   sums           the columns 2 t and 2 t + 1, of row g and then of row g + 8
 template <int COUNT>
-__device__ inline void add_matrix_products(float (&sums)[COUNT][4], const u32 (&a)[4], const u32 (&b)[COUNT][2]) {
-#if __CUDA_ARCH__ >= 800
+__device__ inline void add_dense_products(float (&sums)[COUNT][4], u32 upper, u32 lower, const u32 (&b)[COUNT][4],
+                                          int part) {
+#pragma unroll
+    for (int k = 0; k < COUNT; ++k) {
+        asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+                     : "+f"(sums[k][0]), "+f"(sums[k][1]), "+f"(sums[k][2]), "+f"(sums[k][3])
+                     : "r"(upper), "r"(lower), "r"(b[k][part]));
+    }
+}
+
+// The same with all of b[k], for 16 x 16 halves in `a`: the lane's upper and lower pair t, and then its pairs t + 4.
+// Pair j takes the first or the second pair of the four rows of `b` from 4 j on, as its digit of `picks` is 4 or 14.
+// The lanes with t = 0 and 1 have the digits of the first and of the last four pairs, with row g's in the low half.
+template <int COUNT>
+__device__ inline void add_sparse_products(float (&sums)[COUNT][4], const u32 (&a)[4], u32 picks,
+                                           const u32 (&b)[COUNT][4]) {
 #pragma unroll
     for (int k = 0; k < COUNT; ++k) {
         asm volatile(
-            "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+            "mma.sp.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9,%10,%11}, "
+            "{%0,%1,%2,%3}, %12, 0;"
             : "+f"(sums[k][0]), "+f"(sums[k][1]), "+f"(sums[k][2]), "+f"(sums[k][3])
-            : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[k][0]), "r"(b[k][1]));
+            : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[k][0]), "r"(b[k][1]), "r"(b[k][2]), "r"(b[k][3]),
+              "r"(picks));
     }
-#else
-#pragma unroll
-    for (int half = 0; half < 2; ++half) {
-#pragma unroll
-        for (int k = 0; k < COUNT; ++k) {
-            asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-                         : "+f"(sums[k][0]), "+f"(sums[k][1]), "+f"(sums[k][2]), "+f"(sums[k][3])
-                         : "r"(a[2 * half]), "r"(a[2 * half + 1]), "r"(b[k][half]));
-        }
-    }
-#endif
 }
 
 // Raises a shared or global word to the greatest value of the threads that call this. They all name the same word.

@@ -95,6 +95,8 @@ inline u32 subtract_halves(u32 a, u32 b) { return narrowed(widened(a) - widened(
 inline u32 multiply_halves(u32 a, u32 b) { return narrowed(widened(a) * widened(b)); }
 inline u32 add_product_halves(u32 sum, u32 a, u32 b) { return narrowed(widened(sum) + widened(a) * widened(b)); }
 
+inline u32 beyond_half(u32 a) { return subtract_halves(a & 0x7fff7fff, 0x38003800); }
+
 inline u32 tent_halves(u32 a) {
     auto tent = [](float distance) { return max(1.0f - 2.0f * abs(distance), 0.0f); };
     return pack_halves(tent(unpack_halves(a).x), tent(unpack_halves(a).y));
@@ -150,6 +152,8 @@ inline const u32* of_all_lanes(u32 value) {
     return all;
 }
 
+inline u32 from_lane(u32 value, u32 lane) { return of_all_lanes(value)[lane]; }
+
 inline u32 from_lane_apart(u32 value, u32 distance) { return of_all_lanes(value)[threadIdx.x % 32 ^ distance]; }
 
 template <int LANES>
@@ -171,34 +175,41 @@ inline u32 transposed(u32 pair) {
 }
 
 template <int COUNT>
-void load_matrices(u32 (&b)[COUNT][2], u32 address) {
+void load_matrices(u32 (&b)[COUNT][4], u32 address) {
     const u32* rows = of_all_lanes(address) + threadIdx.x % 4 * 2;
-    for (int k = 0; k < 2 * COUNT; ++k) {
+    for (int k = 0; k < 4 * COUNT; ++k) {
         auto half = [&](int row) {
             return static_cast<const uint16_t*>(
-                shared_pointer(rows[k % 4 * 8 + row] + k / 2 * 32))[threadIdx.x % 32 / 4];
+                shared_pointer(rows[k % 4 * 8 + row] + k / 4 * 32))[threadIdx.x % 32 / 4];
         };
-        b[k / 2][k % 2] = half(0) | u32(half(1)) << 16;
+        b[k / 4][k % 4] = half(0) | u32(half(1)) << 16;
     }
 }
 
+constexpr bool has_sparse_products() { return true; }
+
 template <int COUNT>
-void add_matrix_products(float (&sums)[COUNT][4], const u32 (&a)[4], const u32 (&b)[COUNT][2]) {
-    static float left[16][16], right[16][8 * COUNT], product[16][8 * COUNT];
+void add_sparse_products(float (&sums)[COUNT][4], const u32 (&a)[4], u32 picks, const u32 (&b)[COUNT][4]) {
+    static float left[16][16], right[32][8 * COUNT], product[16][8 * COUNT];
+    static u32 all_picks[8][4];
     const u32 g = threadIdx.x % 32 / 4, t = threadIdx.x % 4;
+    all_picks[g][t] = picks;
     for (int k = 0; k < 4; ++k) {
         const float2 pair = unpack_halves(a[k]);
         std::memcpy(&left[g + k % 2 * 8][2 * t + k / 2 * 8], &pair, sizeof pair);
     }
-    for (int k = 0; k < 2 * COUNT; ++k) {
-        const float2 pair = unpack_halves(b[k / 2][k % 2]);
-        right[2 * t + k % 2 * 8][k / 2 * 8 + g] = pair.x, right[2 * t + k % 2 * 8 + 1][k / 2 * 8 + g] = pair.y;
+    for (int k = 0; k < 4 * COUNT; ++k) {
+        const float2 pair = unpack_halves(b[k / 4][k % 4]);
+        const u32 row = 2 * t + k % 4 * 8, column = k / 4 * 8 + g;
+        right[row][column] = pair.x, right[row + 1][column] = pair.y;
     }
     meet_warp([] {
         for (int row = 0; row < 16; ++row) {
             float own[8 * COUNT] = {};
             for (int k = 0; k < 16; ++k) {
-                for (int column = 0; column < 8 * COUNT; ++column) own[column] += left[row][k] * right[k][column];
+                const u32 pick = all_picks[row % 8][k / 8] >> (row / 8 * 16 + k % 8 * 2) & 3;
+                const float* taken = right[k / 2 * 4 + pick];
+                for (int column = 0; column < 8 * COUNT; ++column) own[column] += left[row][k] * taken[column];
             }
             std::memcpy(product[row], own, sizeof own);
         }

@@ -19,8 +19,8 @@ const LEAST_BLOCKS: usize = 256;
 const PASSING_BYTES: usize = 32 << 10;
 /// What a block takes besides its launch's: this much, and the offers of each trace in a run.
 const OWN_BYTES: usize = 1536;
-const OFFER_BYTES: usize = 16 * TILE_PIXELS;
-const TABLED_RUN: usize = 1;
+const OFFER_BYTES: usize = 8 * TILE_PIXELS;
+const TABLED_RUN: usize = 2;
 const STRAIGHT_RUN: usize = 4;
 /// The samples in a window.
 const WINDOW_ROWS: usize = 8;

@@ -49,6 +49,14 @@ impl Ptx {
     }
 }
 
+/// Tells the driver that a kernel's sparse products have their picks in order, which PTX can say from version 8.5 on. Without
+/// that, a GPU of compute capability 10.0 or later sorts them before each product.
+fn with_ordered_picks(code: CString) -> CString {
+    let Some(text) = code.to_str().ok().filter(|text| text.contains("mma.sp.")) else { return code };
+    let text = text.replacen(".version 7.8", ".version 8.5", 1).replace("mma.sp.", "mma.sp::ordered_metadata.");
+    CString::new(text).expect("it had no zero")
+}
+
 /// By ordinal and `oldest_ptx`. Sessions share them, since loading a kernel takes longer than the rest of an upload.
 static LOADED: Mutex<BTreeMap<(usize, bool), Weak<Module>>> = Mutex::new(BTreeMap::new());
 
@@ -95,6 +103,8 @@ impl Module {
             return Ok(kernel);
         }
         let code = ptx.unpack(name, self.is_oldest)?;
+        // Every driver of such a GPU knows that version.
+        let code = if self.context.properties.capability >= 100 { with_ordered_picks(code) } else { code };
         // SAFETY: the text ends in a zero.
         let (kernel, module) = unsafe { self.load(code.as_ptr().cast(), name) }?;
         if shared_bytes > 0 {
@@ -203,6 +213,14 @@ mod tests {
                 assert!(!text.contains(".func"), "{name}");
             }
         }
+    }
+
+    #[test]
+    fn every_sparse_product_can_be_marked_as_ordered() {
+        let code = with_ordered_picks(Ptx::ENSEMBLE.unpack("ensemble_tabled_2", false).unwrap());
+        let text = code.to_str().unwrap();
+        assert!(text.contains(".version 8.5") && text.contains("mma.sp::ordered_metadata.sync"));
+        assert!(!text.contains("mma.sp."));
     }
 
     #[test]
