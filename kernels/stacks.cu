@@ -104,7 +104,11 @@ struct TransformParams {
     u32 samples, size, bins;
     Portion portion;
     u32 first;  // the value that becomes sample 0, on the way back
+    u32 side;   // the rows of a matrix that is its own transpose, or else 0
 };
+
+// Where a value lies in shared memory, so that the threads of any stage use different banks. It is linear in the bits.
+__device__ inline u32 spread(u32 k) { return k ^ (((k >> 4 & 3) * 5 ^ k >> 6 ^ k >> 10) & 15); }
 
 // One stage of radix 4, on groups of 4 * `quarter` values. Its outputs are in the order of two stages of radix 2.
 template <bool BACK>
@@ -112,22 +116,22 @@ __device__ inline void butterflies(float2* values, const TransformParams& p, u32
     constexpr float SIGN = BACK ? -1.0f : 1.0f;
     for (u32 k = threadIdx.x; k < p.size / 4; k += TRACE_THREADS) {
         const u32 offset = k & (quarter - 1);
-        float2* own = values + 4 * (k - offset) + offset;
+        const u32 first_place = spread(4 * (k - offset) + offset);
+        const auto own = [&](u32 part) -> float2& { return values[first_place ^ spread(part * quarter)]; };
         const auto turned = [&](float2 value, u32 times) {
             const float2 turn = __ldg(p.turns + times * offset * stride);
             return add_product({}, value, {turn.x, SIGN * turn.y});
         };
-        const float2 a = own[0], b = BACK ? turned(own[2 * quarter], 1) : own[quarter],
-                     c = BACK ? turned(own[quarter], 2) : own[2 * quarter],
-                     d = BACK ? turned(own[3 * quarter], 3) : own[3 * quarter];
+        const float2 a = own(0), b = BACK ? turned(own(2), 1) : own(1), c = BACK ? turned(own(1), 2) : own(2),
+                     d = BACK ? turned(own(3), 3) : own(3);
         const float2 even = add_scaled(a, c, 1.0f), odd = add_scaled(b, d, 1.0f), first = add_scaled(a, c, -1.0f),
                      second = {SIGN * (b.y - d.y), SIGN * (d.x - b.x)};
         const float2 once = add_scaled(first, second, 1.0f), twice = add_scaled(even, odd, -1.0f),
                      thrice = add_scaled(first, second, -1.0f);
-        own[0] = add_scaled(even, odd, 1.0f);
-        own[quarter] = BACK ? once : turned(twice, 2);
-        own[2 * quarter] = BACK ? twice : turned(once, 1);
-        own[3 * quarter] = BACK ? thrice : turned(thrice, 3);
+        own(0) = add_scaled(even, odd, 1.0f);
+        own(1) = BACK ? once : turned(twice, 2);
+        own(2) = BACK ? twice : turned(once, 1);
+        own(3) = BACK ? thrice : turned(thrice, 3);
     }
     __syncthreads();
 }
@@ -136,8 +140,8 @@ __device__ inline void butterflies(float2* values, const TransformParams& p, u32
 __device__ inline void pair_butterflies(float2* values, u32 size) {
     if (size & 0x55555555) return;
     for (u32 k = 2 * threadIdx.x; k < size; k += 2 * TRACE_THREADS) {
-        const float2 a = values[k], b = values[k + 1];
-        values[k] = add_scaled(a, b, 1.0f), values[k + 1] = add_scaled(a, b, -1.0f);
+        const float2 a = values[spread(k)], b = values[spread(k + 1)];
+        values[spread(k)] = add_scaled(a, b, 1.0f), values[spread(k + 1)] = add_scaled(a, b, -1.0f);
     }
     __syncthreads();
 }
@@ -145,10 +149,16 @@ __device__ inline void pair_butterflies(float2* values, u32 size) {
 // Grid: (trace).
 extern "C" __global__ void __launch_bounds__(TRACE_THREADS) transform_traces(TransformParams p) {
     float2* values = reinterpret_cast<float2*>(launch_shared);
+    const u32 mirror = p.side ? blockIdx.x % p.side * p.side + blockIdx.x / p.side : blockIdx.x;
+    if (mirror < blockIdx.x) return;
+    const auto store = [&](u32 bin, float2 value) {
+        p.spectra[u64(blockIdx.x) * p.bins + bin] = value;
+        if (mirror != blockIdx.x) p.spectra[u64(mirror) * p.bins + bin] = value;
+    };
     const Blend blend = p.blends[blockIdx.x];
     // Under a matrix, most of the response lies beyond the widest offset.
     if (blend.weights[0] == 0.0f && blend.weights[1] == 0.0f) {
-        for (u32 bin = threadIdx.x; bin < p.bins; bin += TRACE_THREADS) p.spectra[u64(blockIdx.x) * p.bins + bin] = {};
+        for (u32 bin = threadIdx.x; bin < p.bins; bin += TRACE_THREADS) store(bin, {});
         return;
     }
     const float2 *first = p.traces + u64(blend.traces[0]) * p.samples,
@@ -163,7 +173,7 @@ extern "C" __global__ void __launch_bounds__(TRACE_THREADS) transform_traces(Tra
             value =
                 add_scaled(add_scaled({}, first[k], window * blend.weights[0]), second[k], window * blend.weights[1]);
         }
-        values[k] = value;
+        values[spread(k)] = value;
     }
     __syncthreads();
     for (u32 quarter = p.size / 4, stride = 1; quarter > 0; quarter /= 4, stride *= 4) {
@@ -171,7 +181,7 @@ extern "C" __global__ void __launch_bounds__(TRACE_THREADS) transform_traces(Tra
     }
     pair_butterflies(values, p.size);
     for (u32 bin = threadIdx.x; bin < p.bins; bin += TRACE_THREADS) {
-        p.spectra[u64(blockIdx.x) * p.bins + bin] = values[__ldg(p.places + bin)];
+        store(bin, values[spread(__ldg(p.places + bin))]);
     }
 }
 
@@ -180,7 +190,7 @@ extern "C" __global__ void __launch_bounds__(TRACE_THREADS) transform_back(Trans
     for (u32 k = threadIdx.x; k < p.size; k += TRACE_THREADS) values[k] = {};
     __syncthreads();
     for (u32 bin = threadIdx.x; bin < p.bins; bin += TRACE_THREADS) {
-        values[__ldg(p.places + bin)] = p.spectra[u64(blockIdx.x) * p.bins + bin];
+        values[spread(__ldg(p.places + bin))] = p.spectra[u64(blockIdx.x) * p.bins + bin];
     }
     __syncthreads();
     pair_butterflies(values, p.size);
@@ -189,7 +199,7 @@ extern "C" __global__ void __launch_bounds__(TRACE_THREADS) transform_back(Trans
     }
     const float share = (p.is_live ? p.is_live[blockIdx.x] : 1.0f) / float(p.size);
     for (u32 k = threadIdx.x; k < p.samples; k += TRACE_THREADS) {
-        p.traces[u64(blockIdx.x) * p.samples + k] = add_scaled({}, values[(p.first + k) & (p.size - 1)], share);
+        p.traces[u64(blockIdx.x) * p.samples + k] = add_scaled({}, values[spread((p.first + k) & (p.size - 1))], share);
     }
 }
 

@@ -114,7 +114,7 @@ impl Blend {
 pub struct Arrangement {
     /// `[shot][element]`, from a stack of that shape.
     pub shots: Vec<Blend>,
-    /// `[element][element]`, from the decoded stack if there is one, and otherwise from the shots.
+    /// `[element][element]`, from the decoded stack if there is one, and otherwise from the shots. It is its own transpose.
     pub response: Vec<Blend>,
     /// `[shot][element]`: 1 where something was recorded, and 0 where nothing is to be subtracted.
     pub is_live: Vec<f32>,

@@ -125,7 +125,7 @@ pub struct Run<'a> {
     pub shots_apart: Option<usize>,
     /// Whether the only frame was searched, and its table made, as it was loaded.
     is_searched: bool,
-    /// Or else its skull and that one's rivals, if they were found then and their frame waits to be cleaned or refined.
+    /// Or else its skull and that one's rivals, if they were found then and their frame waits to be refined.
     pub unrefined: Option<(Skull, Vec<Vec<f64>>)>,
     /// What the back end has room for, and the frames that it holds.
     reserved: Batch,
@@ -229,8 +229,8 @@ impl Run<'_> {
         self.load(self.loaded.clone())
     }
 
-    /// Loads the only frame. A GPU searches the start of its traces while the rest is on its way. Cleaning and
-    /// refinement need all of them, so they leave the table for later.
+    /// Loads the only frame. A GPU searches the start of its traces while the rest is on its way. Refinement
+    /// needs all of them, so it leaves the table for later.
     fn load_and_search(&mut self) -> Result<()> {
         let (prepared, request, mut early) = (self.prepared, self.request, None);
         let counts = self.backend.load_and_search(request.frames, &mut |backend| {
@@ -239,7 +239,7 @@ impl Run<'_> {
             let mut run = Run::new(prepared, backend, request, &mut pixels);
             let mut found = run.skull(&mut layers, 0, 0)?;
             let wants = |(skull, _): &(Skull, _)| prepared.refiner.is_some_and(|refiner| refiner.wants(skull, true));
-            let unrefined = found.take_if(|found| prepared.remover.is_some() || wants(found));
+            let unrefined = found.take_if(|found| wants(found));
             if unrefined.is_none() {
                 run.tabulate(&mut layers, found.map(|(skull, _)| skull), 0, 0, None)?;
             }
@@ -318,8 +318,9 @@ impl Run<'_> {
                 {
                     self.move_table(frame, slots.start)?;
                 }
-                if let Some((remover, skull)) = self.prepared.remover.zip(self.findings.skulls.last()) {
-                    remover.remove(self.prepared.scene, skull, slots.start, self.backend)?;
+                if let Some((remover, skull)) = self.prepared.remover.zip(self.findings.skulls.last_mut()) {
+                    let removed_db = remover.remove(self.prepared.scene, skull, slots.start, self.backend)?;
+                    skull.removed_db.get_or_insert(removed_db);
                 }
             }
             self.take_reference(loaded.clone(), slots.start)?;

@@ -52,6 +52,7 @@ struct TransformParams {
     bins: u32,
     portion: Portion,
     first: u32,
+    side: u32,
 }
 
 #[repr(C)]
@@ -233,6 +234,7 @@ impl AtWork<'_> {
             bins: plan.bins as u32,
             portion: Portion::WHOLE,
             first: 0,
+            side: if spectra == Spectra::Response { plan.elements as u32 } else { 0 },
         }
     }
 
