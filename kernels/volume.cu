@@ -57,8 +57,8 @@ __device__ inline Span span_of(const uint4* delays) {
     return {least_of_lanes<SHARERS>(low), -least_of_lanes<SHARERS>(-past) - 1};
 }
 
-// The elements' entries. Grid: (tile, run of patches).
-extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 4) tabulate_patches(SlabParams p) {
+template <bool PLAIN>
+__device__ inline void pack_patches(const SlabParams& p) {
     constexpr int SHARERS = TILE_PIXELS / PATCH_ELEMENTS;
     __shared__ __align__(16) int delays[PATCH_ELEMENTS][TILE_PIXELS];
     const Pixel pixel = pixel_of(p.slab);
@@ -70,9 +70,9 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 4) tabulate_patches(Sl
 #pragma unroll 1
     for (u32 index = own.begin; index < own.end; ++index) {
         const Patch patch = p.slab.patches[index];
-        for_each_member(p.slab, pixel, voxel, patch, [&](u32 k, u32 element, float time, float weight) {
+        for_each_member<PLAIN>(p.slab, pixel, voxel, patch, [&](u32 k, u32 element, float time, float weight) {
             const Entry entry = packed(p.packing.delay_scale, time, pixel.inside ? weight : 0.0f);
-            if (p.packing.element_times) times[element * TILE_PIXELS] = time;
+            if (PLAIN || p.packing.element_times) times[element * TILE_PIXELS] = time;
             entries[element * TILE_PIXELS] = entry;
             delays[k][threadIdx.x] = entry.phasor ? entry.delay : GREATEST_INT;
         });
@@ -83,6 +83,11 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 4) tabulate_patches(Sl
         __syncthreads();
     }
 }
+
+// The elements' entries. Grid: (tile, run of patches). The plain kernel is for delayed transmits, and has two thirds
+// of the instructions.
+extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 3) tabulate_patches(SlabParams p) { pack_patches<false>(p); }
+extern "C" __global__ void __launch_bounds__(TILE_PIXELS, 3) tabulate_plainly(SlabParams p) { pack_patches<true>(p); }
 
 // The weight of a wave from an area, whose `sender` arrives first: see src/backend/cpu/volume/front.rs.
 __device__ inline float area_weight(const SlabParams& p, const Pulses& pulses, u32 wave, u32 sender) {
@@ -240,10 +245,11 @@ extern "C" __global__ void __launch_bounds__(TILE_PIXELS) export_patches(SlabExp
     const Pixel pixel = pixel_of(p.slab);
     const u64 pixels = p.slab.scan.shape.pixels();
     const Voxel voxel = voxel_of(p.slab, pixel);
-    for_each_member(p.slab, pixel, voxel, p.slab.patches[blockIdx.y], [&](u32, u32 element, float time, float weight) {
-        if (!pixel.inside) return;
-        float* out = p.images + 2 * element * pixels + pixel.row;
-        out[0] = time / p.slab.center_hz;
-        out[pixels] = weight;
-    });
+    for_each_member<false>(p.slab, pixel, voxel, p.slab.patches[blockIdx.y],
+                           [&](u32, u32 element, float time, float weight) {
+                               if (!pixel.inside) return;
+                               float* out = p.images + 2 * element * pixels + pixel.row;
+                               out[0] = time / p.slab.center_hz;
+                               out[pixels] = weight;
+                           });
 }

@@ -76,6 +76,12 @@ struct Cast {
     Pair lean;
     float grazing;
 
+    // For a rectangular window that follows no face, with no branch.
+    __device__ float plain_weight(const Aperture& aperture) const {
+        const bool is_within = lean.x * lean.x + lean.y * lean.y <= aperture.sine_limit * aperture.sine_limit;
+        return is_within ? grazing_share(grazing) : 0.0f;
+    }
+
     __device__ float weight(const Aperture& aperture) const {
         const float squared = aperture.follows ? grazing : lean.x * lean.x + lean.y * lean.y;
         if (!(squared <= aperture.sine_limit * aperture.sine_limit)) return 0.0f;
@@ -141,9 +147,8 @@ class Cell {
         t[8] = left.y, t[9] = right.y - left.y, t[10] = left.z, t[11] = right.z - left.z;
     }
 
-    __device__ Cast at(const Member& member) const {
-        const float u = member.shares[0], v = member.shares[1];
-        auto between = [&](const float* corner) { return mixed(corner[0], corner[1], corner[2], corner[3], u, v); };
+    // With no screens.
+    __device__ Cast at(float u, float v) const {
         const float constant = t[0] + v * (t[4] + v * (t[8] + v * t[10])),
                     linear = t[1] + v * (t[5] + v * (t[9] + v * t[11]));
         const float square = t[2] + v * t[6], cube = t[3] + v * t[7];
@@ -152,7 +157,15 @@ class Cell {
         const float along = (t[4] + u * (t[5] + u * (t[6] + u * t[7]))) +
                             v * (2.0f * (t[8] + u * t[9]) + 3.0f * v * (t[10] + u * t[11]));
         const float time = usual_sqrt(fmaxf(value, SHORTEST_LEG)), inverse = usual_inverse(time);
-        Cast cast = {time, {across * scale.x * inverse, along * scale.y * inverse}, between(grazing)};
+        return {time,
+                {across * scale.x * inverse, along * scale.y * inverse},
+                mixed(grazing[0], grazing[1], grazing[2], grazing[3], u, v)};
+    }
+
+    __device__ Cast at(const Member& member) const {
+        const float u = member.shares[0], v = member.shares[1];
+        auto between = [&](const float* corner) { return mixed(corner[0], corner[1], corner[2], corner[3], u, v); };
+        Cast cast = at(u, v);
         if (is_delayed) {
             cast.time += screen_delay(p.faces.knots, p.face_delays, p.faces.layering.screens,
                                       {member.place[0], member.place[1]}, {between(crossing[0]), between(crossing[1])});
@@ -178,11 +191,20 @@ __device__ inline void cast_all(const Slab& p, const Pixel& pixel, const Patch& 
 }
 
 // Calls `use(k, element, time, weight)` for each element of a patch. A warp whose voxels lie in several layers splits.
-template <typename Use>
+// If PLAIN, nothing is given, there are no screens, and the window is a rectangular one that follows no face.
+template <bool PLAIN, typename Use>
 __device__ inline void for_each_member(const Slab& p, const Pixel& pixel, const Voxel& voxel, const Patch& patch,
                                        Use use) {
     if (voxel.layer == 0) {
         cast_all(p, pixel, patch, Straight(p, voxel, patch), use);
+    } else if constexpr (PLAIN) {
+        const Cell cell(p, voxel, patch);
+        const Member* member = p.members + patch.first;
+#pragma unroll 2
+        for (u32 k = 0; k < patch.count; ++k, ++member) {
+            const Cast cast = cell.at(__ldg(member->shares), __ldg(member->shares + 1));
+            use(k, __ldg(&member->element), cast.time, cast.plain_weight(p.aperture));
+        }
     } else {
         cast_all(p, pixel, patch, Cell(p, voxel, patch), use);
     }

@@ -15,7 +15,7 @@ use crate::error::Result;
 
 /// The transmits in a block that kernels are compiled for: those that sum the receivers, those that do so along straight
 /// rays, and those that keep them.
-const SUMMING_GROUPS: &[usize] = &[2, 5, 8, 11, 16];
+const SUMMING_GROUPS: &[usize] = &[2, 5, 8, 9, 11, 16];
 const STRAIGHT_GROUPS: &[usize] = &[2, 5, 9];
 const KEEPING_GROUPS: &[usize] = &[2, 11, 16];
 /// What a receiver costs a block apart from its samples, in samples.

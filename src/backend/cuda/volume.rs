@@ -15,6 +15,7 @@ use crate::backend::{
     ViewId, Volume, spline_values,
 };
 use crate::error::Result;
+use crate::model::Window;
 
 /// A slab takes this much at most: with 1,024 elements, enough tiles to fill a large GPU. No voxel's value depends on it.
 const SLAB_BYTES: usize = 1400 << 20;
@@ -61,6 +62,15 @@ struct SlabParams {
     outlines: Address,
     steering: Address,
     wave_count: u32,
+}
+
+impl SlabParams {
+    /// Whether it has waves, and none of what `tabulate_plainly` leaves out.
+    fn is_plain(&self) -> bool {
+        let Slab { faces, aperture, given_weights, given_seconds, .. } = &self.slab;
+        let is_open = aperture.window == Window::Rectangular as u32 && aperture.follows == 0;
+        self.wave_count > 0 && is_open && faces.layering.screens == 0 && [given_weights, given_seconds] == [&0; 2]
+    }
 }
 
 #[repr(C)]
@@ -242,8 +252,9 @@ impl Slabs {
                 steering: self.steering.at(0),
                 wave_count: scene.waves.len() as u32,
             };
+            let elements = if params.is_plain() { "tabulate_plainly" } else { "tabulate_patches" };
             let launches = [
-                ("tabulate_patches", sharers(tiles.len(), self.patches.len())),
+                (elements, sharers(tiles.len(), self.patches.len())),
                 ("tabulate_fronts", scene.waves.len().div_ceil(WAVE_RUN)),
             ];
             for (name, blocks) in launches.into_iter().filter(|&(_, blocks)| blocks > 0) {

@@ -14,7 +14,7 @@ const THINNEST: f32 = 0.004;
 const FLAT_STEPS: usize = 4;
 const MOST_TRIALS: usize = 24;
 /// The search ends with a step that gains less than half this many periods.
-const CONVERGED: f32 = 1e-4;
+const CONVERGED: f32 = 2e-3;
 /// A trial may be later than the best by this share, which is rounding.
 const ROUNDING: f32 = 4e-7;
 /// The least curvature of the time that a step counts on, and its greatest length.
