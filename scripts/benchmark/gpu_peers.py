@@ -1,4 +1,4 @@
-"""Times ffdas and mach at their best settings, and the bus."""
+"""Times ffdas and mach at their best settings, TUI's package on the same arrays, and the bus."""
 
 import itertools
 from collections.abc import Callable
@@ -85,8 +85,38 @@ class Geometry:
         return run.misfit(image, lit if where_lit else None)
 
 
-def time_ffdas(run: Run, plain: Geometry) -> tuple[Timing, Timing]:
-    """ffdas's device time from IQ on the GPU, and its whole call with CuPy's upload, Hilbert transform and download."""
+def resident_s(run: Run, image_of: Callable[[Any], Any]) -> float:
+    """The median wall time from RF in a CuPy array to its finished image in another."""
+    frames = [cp.asarray(rf) for rf in run.inputs()]
+
+    def call(k: int) -> None:
+        image_of(frames[k % len(frames)])
+        cp.cuda.Device().synchronize()
+
+    call(0)
+    return median_wall_s(call, 100)
+
+
+def time_python(run: Run) -> float:
+    """That of TUI's package, whose image must be the one that the toolbox made."""
+    import tui
+
+    settings: dict[str, Any] = {"fs": run.sampling_hz, "fc": run.center_hz, "acceptance_angle": np.pi / 2}
+    probe = {"element_x": run.element_x_m, "element_z": 0 * run.element_x_m}
+    if run.delays_s.size:
+        settings |= {"transmit_delays": run.delays_s}
+    if run.image.ndim == 3:
+        probe["element_y"], settings["medium_y"] = run.element_y_m, run.y_m
+    if run.shape[3] > 1:
+        settings |= {"output_type": "power", "clutter_order": 1, "motion_correction": "none"}
+    with tui.Imager(probe, run.x_m, run.z_m, processing_type=1, water_sound_speed=SPEED_M_S, **settings) as imager:
+        image = imager(cp.asarray(run.rf)).get()[0]
+        np.testing.assert_array_equal(np.moveaxis(image, 1, -1).astype(np.float32), run.image)
+        return resident_s(run, imager)
+
+
+def time_ffdas(run: Run, plain: Geometry) -> tuple[Timing, ...]:
+    """ffdas's device time from IQ, and its calls with CuPy's Hilbert transform: from the host, and within the GPU."""
     import ffdas
 
     hosts, per_metre = run.inputs(), run.sampling_hz / SPEED_M_S
@@ -120,13 +150,15 @@ def time_ffdas(run: Run, plain: Geometry) -> tuple[Timing, Timing]:
     seconds, geometry, settings = min(finalists, key=lambda trial: trial[0])
     sum_up = beamformer(geometry, settings)
 
+    def image_of(rf: Any) -> Any:
+        return to_image(cp, sum_up(arrange(to_baseband(cp, run, rf), settings["channels_trailing"])))
+
     def whole(k: int) -> Any:
-        frames = arrange(to_baseband(cp, run, cp.asarray(hosts[k % len(hosts)])), settings["channels_trailing"])
-        return cp.asnumpy(to_image(cp, sum_up(frames)))
+        return cp.asnumpy(image_of(cp.asarray(hosts[k % len(hosts)])))
 
     misfit = geometry.misfit(run, whole(0), run.image.ndim == 3)
     label = f"{settings['algorithm'].name}, fp{16 if settings['use_fp16'] else 32}, {geometry.label}"
-    return Timing(seconds, misfit, label), Timing(median_wall_s(whole, 24), misfit, label)
+    return tuple(Timing(own, misfit, label) for own in (seconds, median_wall_s(whole, 24), resident_s(run, image_of)))
 
 
 def time_mach(run: Run, plain: Geometry) -> Timing:

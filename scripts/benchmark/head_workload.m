@@ -1,6 +1,7 @@
 function w = head_workload(w, name, option)
     % HEAD_WORKLOAD  Put a skull into the workload W, which has its pixels and elements, and give it its Frames.
-    %   NAME is 'skull', 'cortex', 'moving' or 'guide'. All but the first read a head from the folder that TUI_DATA names.
+    %   NAME is 'skull', 'cortex', 'moving' or 'guide'. All but the first read a head from the folder that TUI_DATA
+    %   names.
     %   OPTION has the changes, as numbers: along, refine, arrays, and plain for 'moving' with no default at work.
 
     if strcmp(name, 'skull')

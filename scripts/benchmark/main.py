@@ -45,6 +45,7 @@ FLOW = tuple(
 )
 """In pairs, of which the second is measured against the first."""
 VOLUMES = ("volume", "volumes", "skull volume", "skull volume refine=1")
+STAGES = ("guide stars", "moving plain=1", "moving", "bubble volumes", "bubble volumes block=50")
 CLIFFS = (
     *(f"{name} arrays=1 frames={frames}" for name in ("ensemble", "volumes") for frames in (17, 33, 200)),
     "ensemble arrays=1 sector=1",
@@ -118,9 +119,11 @@ def compare_on_gpu(runs: dict[str, Run]) -> bool:
         run = runs[name]
         plain = gpu_peers.Geometry.of(run)
         if installed("ffdas"):
-            device, whole = gpu_peers.time_ffdas(run, plain)
+            device, whole, resident = gpu_peers.time_ffdas(run, plain)
             rows += [(name, "device", run.device_s, "ffdas", device)]
             rows += [(name, "whole call", run.call_s, "ffdas + CuPy", whole)]
+            if installed("tui"):
+                rows += [(name, "CuPy to CuPy", gpu_peers.time_python(run), "ffdas + CuPy", resident)]
         if installed("mach"):
             rows += [(name, "device", run.device_s, "mach", gpu_peers.time_mach(run, plain))]
     copies = {name: gpu_peers.pinned_copy_s(runs[name].rf.nbytes) for name in WORKLOADS}
@@ -178,21 +181,19 @@ def print_flow(runs: dict[str, Run]) -> None:
     table("Bubbles, on two threads", ("frames", "localized a second", "localize, ms", "track, ms", "map, ms"), cells)
 
 
+def print_stages(title: str, runs: dict[str, Run]) -> None:
+    """Print the stages' times and the memory of some runs."""
+
+    def row(name: str, run: Run) -> tuple[str, ...]:
+        return (name, *map(ms, (run.call_s, run.device_s, *run.stages_s.values())), f"{run.device_bytes / 1e6:.0f}")
+
+    header = ("workload", "whole call, ms", "device, ms", *next(iter(runs.values())).stages_s, "device MB")
+    table(title, header, map(row, runs, runs.values()))
+
+
 def print_volumes(runs: dict[str, Run]) -> None:
     """Print the volumes' times and memory."""
-
-    def row(name: str) -> tuple[str, ...]:
-        run = runs[name]
-        return (
-            name,
-            ms(run.call_s),
-            ms(run.device_s),
-            *map(ms, run.stages_s.values()),
-            f"{run.device_bytes / 1e6:.0f}",
-        )
-
-    header = ("workload", "whole call, ms", "device, ms", *runs[VOLUMES[0]].stages_s, "device MB")
-    table("Volumes", header, map(row, VOLUMES))
+    print_stages("Volumes", {name: runs[name] for name in VOLUMES})
 
     def cliff(name: str) -> tuple[str, ...]:
         run, plain = runs[name], runs[name.split()[0]]
@@ -223,16 +224,17 @@ def main() -> None:
     parser.add_argument("--flow", action="store_true", help="add the SVD filter, a long run, and bubbles")
     parser.add_argument("--volumes", action="store_true", help="add the volumes and other ensembles, which need a GPU")
     parser.add_argument("--cortex", action="store_true", help="add RemoveReverberation, on a head from TUI_DATA")
+    parser.add_argument("--stages", action="store_true", help="add guide stars, a moving head and bubble volumes")
     parser.add_argument("--seconds", type=float, default=1.0, help="time spent calling TUI on each workload")
     options = parser.parse_args()
 
     names = WORKLOADS + (VARIANTS + STEADY if options.variants else ()) + (OPTIONS if options.options else ())
     names += (FLOW if options.flow else ()) + (VOLUMES + CLIFFS if options.volumes else ())
-    names += ("cortex",) if options.cortex else ()
-    runs = run_tui(options.backend, names, options.seconds)
+    stages = (("cortex",) if options.cortex else ()) + (STAGES if options.stages else ())
+    runs = run_tui(options.backend, names + stages, options.seconds)
     device = runs[WORKLOADS[0]].device
     print(f"Device: {device}. Host: {processor()}.")
-    print_runs({name: run for name, run in runs.items() if name not in OPTIONS + FLOW + VOLUMES + CLIFFS})
+    print_runs({name: run for name, run in runs.items() if name not in OPTIONS + FLOW + VOLUMES + CLIFFS + stages})
     table("The first call", ("on a new machine, ms", "in a new process, ms"), [map(ms, first_calls_s(options.backend))])
     if options.options:
         print_options(runs)
@@ -240,6 +242,8 @@ def main() -> None:
         print_flow(runs)
     if options.volumes:
         print_volumes(runs)
+    if stages:
+        print_stages("Stages", {name: runs[name] for name in stages})
     agree = True
     if options.no_peers:
         pass

@@ -13,7 +13,10 @@ function time_tui(folder, backend, names, seconds)
             [image, ~, info] = TUI_Main(1, w.Setup, w.X, w.Z, [], w.Frames{1}, w.Dir, [], w.ElementX, z);
             uploads(i) = toc(started);
         end
-        assert(~isfield(info, 'Surfaces') || all(info.Surfaces.Found), 'The skull was not found.');
+        % Pores hide the inner surface of the head that has guide stars.
+        assert(~isfield(info, 'Surfaces') || all(info.Surfaces(1).Found(1:end - isfield(w.Setup, 'RefineFrom'))), ...
+               'The skull was not found.');
+        outputs = cell(1, 1 + 2 * isfield(info, 'Bubbles'));
         status = TUI_Main('status');
 
         wanted = str2double(regexp(names{k}, '(?<=calls=)\d+', 'match'));
@@ -21,7 +24,7 @@ function time_tui(folder, backend, names, seconds)
         for i = 1:numel(calls)
             RfData = w.Frames{mod(i, numel(w.Frames)) + 1};
             started = tic;
-            Image = TUI_Main(i + 1, w.Setup, w.X, w.Z, [], RfData, w.Dir, [], w.ElementX, z); %#ok<NASGU>
+            [outputs{:}] = TUI_Main(i + 1, w.Setup, w.X, w.Z, [], RfData, w.Dir, [], w.ElementX, z);
             calls(i) = toc(started);
             if isempty(wanted) && i >= 5 && toc(begun) > seconds
                 break
@@ -45,7 +48,7 @@ function time_tui(folder, backend, names, seconds)
         result.device = info.DeviceName;
         result.device_bytes = status.DeviceBytes;
         result.shape = [size(w.Frames{1}, 1), size(w.Frames{1}, 2), size(w.Frames{1}, 3), size(w.Frames{1}, 4)];
-        [result.image, result.x, result.z, result.element_x] = deal(single(image), w.X, w.Z, w.ElementX);
+        [result.image, result.x, result.z, result.element_x] = deal(single(image(:, :, :, 1)), w.X, w.Z, w.ElementX);
         [result.y, result.element_y] = deal(0, 0 * w.ElementX);
         if isfield(w.Setup, 'MediumY')
             [result.y, result.element_y] = deal(w.Setup.MediumY, w.Setup.ElementY);

@@ -1,6 +1,7 @@
 function w = workload(name)
     % WORKLOAD  One benchmark's inputs: Setup, X, Z, Dir, ElementX, and Frames to rotate through.
-    %   NAME is 'aperture', 'planes', 'ensemble' or one of HEAD_WORKLOAD's, and then any changes: 'aperture elements=64'.
+    %   NAME is 'aperture', 'planes', 'ensemble' or one of HEAD_WORKLOAD's, and then any changes:
+    %   'aperture elements=64'.
     %   'sector=1' makes as many pixels a sector of 90 degrees. See VOLUME_WORKLOAD for the volumes.
 
     words = strsplit(name);
