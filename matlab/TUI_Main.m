@@ -31,14 +31,15 @@ function varargout = TUI_Main(varargin)
     %     ElementY, MediumY      m    A matrix array's y, and a third axis: Image is [Nz, Nx, Ny, frames].
     %     AcceptanceAngle        rad  The half-angle of each element. Default 40 degrees.
     %     OutputType                  'single', 'int32', 'complex', 'power', 'velocity', 'vector', 'filtered',
-    %                                 'coherence' or 'times'.
+    %                                 'bubbles', 'coherence' or 'times'.
     %     OutputDevice                'gpu' returns Image as a gpuArray. Default 'cpu'. It changes with no upload.
-    %     ClutterFilter               With flow: 'auto', the default, 'polynomial' or 'svd' of a ClutterOrder, 'highpass'
-    %                                 over a ClutterCutoff in Hz, or 'none'. It changes with no upload.
+    %     ClutterFilter               With flow: 'auto', the default, 'polynomial' or 'svd' of a ClutterOrder,
+    %                                 'highpass' over a ClutterCutoff in Hz, or 'none'. It changes with no upload.
     %     ClutterOrder                Default 'auto', which chooses it from each block.
     %     MotionCorrection            'rigid' moves the frames to where the head lay in the first one, or in an earlier
     %                                 call's MotionReference. 'auto', the default, does so for flow, and 'none' never.
     %     EnsembleLength              With flow: the frames in a block, which is filtered alone. Default: all.
+    %     BubbleThreshold        dB   With 'bubbles': how far over the noise one must be. The default follows the noise.
     %     FrameRate              1/s  For 'velocity', 'vector' and 'highpass'.
     %     PulseRepetitionFrequency    In its place, in 1/s. Compounding then allows for the blood's motion.
     %     Beamformer                  'das', 'cf', 'dmas' or 'mv'. Default 'das'.
@@ -59,6 +60,7 @@ function varargout = TUI_Main(varargin)
     %   Info.Quality has the bone's Thickness and Tilt, and the brain's Coherence and Penetration, for placing a probe.
     %   Info.Reverberation has the Depth down to which the image is mostly reverberation, and the dB that were Removed.
     %   Info.Motion has the head's [x z angle] in each frame, and Info.ClutterOrder the filter's order in each block.
+    %   With 'bubbles', Image is the power, and Info.Bubbles is what TUI.LOCALIZE finds in the 'filtered' frames.
     %   docs/reference/call.md lists every field and output, and messages.md beside it every error and warning.
     %
     %   TUI_MAIN('status') returns the sessions and their memory. TUI_MAIN('release') frees every session, and

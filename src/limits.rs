@@ -57,7 +57,8 @@ pub const REGRESSORS: usize = 128;
 pub const PEAKS: usize = 1 << 14;
 
 pub(crate) fn check_peaks(count: usize) -> Result<()> {
-    check("peaks in a frame", count, PEAKS, "Raise the threshold, or cut the image.")
+    let mend = "Raise `threshold`, which is `bubble_threshold` for the output 'bubbles', or cut the image.";
+    check("peaks in a frame", count, PEAKS, mend)
 }
 /// Bubbles of a frame that could swap their tracks with each other. The assignment's work grows with their cube.
 /// A larger group takes its links from the best, one at a time.

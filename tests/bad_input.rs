@@ -164,6 +164,7 @@ fn good_calls() -> Vec<Inputs<'static>> {
             .with("ClutterFilter", text("auto"))
             .with("ClutterOrder", text("auto")),
         waves.clone().with("MotionCorrection", text("rigid")),
+        waves.clone().with("OutputType", text("bubbles")).with("BubbleThreshold", number(3.0)),
         waves
             .layered()
             .with("OutputType", text("velocity"))

@@ -24,8 +24,8 @@ fn keep_context() -> Gateway {
 
 /// All that a user could see of a call, but for its times.
 fn seen(outcome: Result<(Vec<f32>, Info)>) -> Result<(Vec<u32>, String)> {
-    let (image, Info { surfaces, power, warnings, .. }) = outcome?;
-    Ok((image.into_iter().map(f32::to_bits).collect(), format!("{warnings:?} {surfaces:?} {power:?}")))
+    let (image, Info { surfaces, power, warnings, bubbles, .. }) = outcome?;
+    Ok((image.into_iter().map(f32::to_bits).collect(), format!("{warnings:?} {surfaces:?} {power:?} {bubbles:?}")))
 }
 
 /// Compares an upload from the host with one in each of the `ways`, and returns what they said.
@@ -81,9 +81,9 @@ fn every_product_in_several_batches() {
     }
     let _kept = keep_context();
     let run = small().with("RfData", noise(&[72, 3, 3, 37], 2)).with("FrameRate", number(1e3));
-    for product in ["single", "int32", "complex", "coherence", "times", "power", "velocity", "filtered"] {
+    for product in ["single", "int32", "complex", "coherence", "times", "power", "velocity", "filtered", "bubbles"] {
         let mut inputs = run.clone().with("OutputType", text(product));
-        if matches!(product, "power" | "velocity" | "filtered") {
+        if matches!(product, "power" | "velocity" | "filtered" | "bubbles") {
             inputs = inputs.with("EnsembleLength", number(18.0)).with("EnsembleStep", number(7.0));
         }
         assert!(compare(&inputs, &[BOTH], 0).starts_with('['));

@@ -90,6 +90,13 @@ def test_bubbles_lie_in_their_vessels():
     assert np.mean(np.abs(aside - found["wavelength"] / 6) < 50e-6) > 0.8
 
 
+def test_a_file_goes_to_a_map_in_blocks(capsys):
+    found = run("long_recording")
+    assert re.findall(r"(\d+) of 1200", capsys.readouterr().out) == ["300", "600", "900", "1200"]
+    aside = np.abs(found["map_x"] - (found["map_z"][:, None] - 14e-3)) / np.sqrt(2)
+    assert found["density"][np.abs(aside - 0.2e-3) < 60e-6].sum() > 0.8 * found["density"].sum() > 0
+
+
 @pytest.mark.parametrize(
     "name", [module.name for module in pkgutil.iter_modules(tui.__path__) if module.name != "_core"]
 )

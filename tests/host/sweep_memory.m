@@ -21,6 +21,7 @@ function sweep_memory(steps)
              support.with(many, 'OutputType', 'complex', 'RfData', 0 * many.RfData), 'the image'
              support.with(many, 'OutputType', 'coherence'), 'the image'
              support.with(many, 'OutputType', 'power'), 'the Doppler ensemble'
+             support.with(many, 'OutputType', 'bubbles'), ''
              support.with(many, 'OutputType', 'velocity', 'FrameRate', 1e3), 'the Doppler ensemble'
              waves(500 + 650 * (steps > 2), 'OutputType', 'power', 'ClutterFilter', 'svd', 'MediumX', 0), 'the SVD'
              support.with(layered, 'OutputType', 'times'), 'the image'
