@@ -97,7 +97,7 @@ impl Geometry for InPlane {
 
     fn sample_delay(&self, stack: &Stack, [x_m, _]: [&[f64]; 2], delays_s: &[f64]) -> Vec<f32> {
         let line = Polyline { x: x_m.into(), z: delays_s.into() };
-        stack.periods(|[x_m, _]| line.at(x_m))
+        stack.periods(stack.axes_m[0].iter().map(|&x_m| line.at(x_m)))
     }
 
     fn weighting_layer(&self, plan: &Plan) -> u32 {

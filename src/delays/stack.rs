@@ -2,7 +2,7 @@
 
 use super::units::Units;
 use crate::backend::{NODE_SPACING, Node, Scene};
-use crate::numerics::{Polyline, Sheet, pairs};
+use crate::numerics::{Polyline, Sheet};
 
 /// A wild spline through supplied points is held to these, in wavelengths, so that every time stays finite.
 const DEEPEST: f64 = 1e6;
@@ -54,9 +54,8 @@ impl Stack<'_> {
         Vec::from_iter(x_m.iter().map(|&x_m| self.node(depth(x_m)))).repeat(y_m.len().max(1))
     }
 
-    /// The periods at each node, from the seconds at its `[x, y]`.
-    pub fn periods(&self, seconds: impl Fn([f64; 2]) -> f64) -> Vec<f32> {
-        let (center_hz, [x_m, y_m]) = (self.scene.plan.sampling.center_hz, &self.axes_m);
-        pairs(x_m, y_m).map(|place_m| (seconds(place_m) * center_hz) as f32).collect()
+    /// The periods at each node, from its seconds.
+    pub fn periods(&self, delays_s: impl IntoIterator<Item = f64>) -> Vec<f32> {
+        delays_s.into_iter().map(|delay_s| (delay_s * self.scene.plan.sampling.center_hz) as f32).collect()
     }
 }

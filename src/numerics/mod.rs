@@ -26,7 +26,7 @@ pub use matrix::{LeastSquares, Matrix};
 pub use orthonormal::{inner, orthonormal, polynomials};
 pub use polynomial::{Polynomial, common_line};
 pub use profile::smooth_sheet;
-pub use sheet::{Sheet, between, bilinear, pairs};
+pub use sheet::{Sheet, between, bilinear, pairs, resampled};
 pub use smoother::GridSmoother;
 pub use statistics::{evenly, greatest, greatest_at, least, least_at, mean, median, quantile, ranked, sorted, span};
 

@@ -49,9 +49,22 @@ pub fn between(axis: &[f64], at: f64) -> [(usize, f64); 2] {
 
 /// Interpolates linearly in `value`, which takes an index into `[y][x]`. It is flat past the ends, and with no `y`.
 pub fn bilinear([x, y]: [&[f64]; 2], value: impl Fn(usize) -> f64, at: [f64; 2]) -> f64 {
-    let columns = between(x, at[0]);
-    let along = |row: usize| columns.iter().map(|&(column, share)| share * value(row * x.len() + column)).sum::<f64>();
-    between(y, at[1]).iter().map(|&(row, share)| share * along(row)).sum()
+    blend([between(x, at[0]), between(y, at[1])], x.len(), value)
+}
+
+/// The same at every pair of some other x and y, with x fastest.
+pub fn resampled([x, y]: [&[f64]; 2], values: &[f64], [to_x, to_y]: [&[f64]; 2]) -> Vec<f64> {
+    let (columns, mut all) = (Vec::from_iter(to_x.iter().map(|&at| between(x, at))), Vec::new());
+    for rows in to_y.iter().map(|&at| between(y, at)) {
+        all.extend(columns.iter().map(|&columns| blend([columns, rows], x.len(), |k| values[k])));
+    }
+    all
+}
+
+#[inline]
+fn blend([columns, rows]: [[(usize, f64); 2]; 2], width: usize, value: impl Fn(usize) -> f64) -> f64 {
+    let along = |row: usize| columns.iter().map(|&(column, share)| share * value(row * width + column)).sum::<f64>();
+    rows.iter().map(|&(row, share)| share * along(row)).sum()
 }
 
 /// Every pair of an `x` and a `y`, with x fastest. No `y` stands for 0.

@@ -11,7 +11,7 @@ use super::units::{LEAST_REACH, ON_SURFACE_M, Units};
 use crate::backend::{Column, KNOT_SPACING, Knots, Lattice, ListedPixel, Node, Scene, Tiles, Volume, Wave};
 use crate::error::Result;
 use crate::model::{Grid, Plan};
-use crate::numerics::{bilinear, pairs, span};
+use crate::numerics::{bilinear, pairs, resampled, span};
 use crate::{limits, memory};
 
 pub struct InVolume;
@@ -66,7 +66,7 @@ impl Geometry for InVolume {
     }
 
     fn sample_delay(&self, stack: &Stack, axes_m: [&[f64]; 2], delays_s: &[f64]) -> Vec<f32> {
-        stack.periods(|place_m| bilinear(axes_m, |k| delays_s[k], place_m))
+        stack.periods(resampled(axes_m, delays_s, stack.axes_m.each_ref().map(Vec::as_slice)))
     }
 
     /// Snell's law carries the angle through a flat lens, even where the skin under it has no thickness.
