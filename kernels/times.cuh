@@ -32,7 +32,8 @@ __device__ inline Place place_of(const TimesParams& p, const Pixel& pixel) {
     }
     const ListedPixel at = p.scan.listed[pixel.slot];
     const float nodes_along = (at.x - p.lattice.first_node_x) * (1.0f / NODE_SPACING);
-    const int cell = min(int(nodes_along), int(p.lattice.nodes) - 2);
+    // A head that moves can take a point past either end.
+    const int cell = int(fminf(fmaxf(nodes_along, 0.0f), float(p.lattice.nodes - 2)));
     const float u = (at.x - node_x(p.lattice, cell)) * (1.0f / NODE_SPACING);
     u32 layer = 0;
 #pragma unroll

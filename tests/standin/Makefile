@@ -5,5 +5,5 @@ CXXFLAGS := -std=c++20 -O3 -march=native -ffp-contract=off -fno-strict-aliasing 
 
 $(TARGET): $(wildcard *.cpp *.h ../../kernels/*.cu ../../kernels/*.cuh) Makefile
 	mkdir -p $(@D)
-	$(CXX) $(CXXFLAGS) -shared -Wl,-z,nodelete -o $@ driver.cpp kernels.cpp
+	$(CXX) $(CXXFLAGS) $(CHECKS) -shared -Wl,-z,nodelete -o $@ driver.cpp kernels.cpp
 	ln -sf libcuda.so $@.1
