@@ -1,27 +1,15 @@
-//! What is asked about the head's motion, and what it is measured against.
+//! The head's posture, and what that is measured against.
 
 use num_complex::Complex32;
 
 use super::plan::Plan;
 use super::pose::Pose;
-use super::product::Product;
+use super::product::{MotionCorrection, Product};
 use super::skull::Skull;
 use super::unit::Unit;
 use crate::error::{Result, fail};
 use crate::numerics::mean;
 use crate::numerics::vector::distance;
-
-/// Whether frames are moved to where the head lay in the reference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum MotionCorrection {
-    /// Those of flow are, unless it is the tissue's own velocity that is asked for.
-    Auto,
-    /// They are, by one shift and turn of the brain, and one of the skull.
-    Rigid,
-    /// They stay in the probe's axes.
-    None,
-}
 
 /// Where the skull lies, and where the brain does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -122,3 +122,15 @@ impl Keep {
         fail!(Value, "`keep` is '{kept}', but {rival}; expected one of the two. Remove `keep`, or {mend}.")
     }
 }
+
+/// Whether frames are moved to where the head lay in the reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MotionCorrection {
+    /// Those of flow are, unless it is the tissue's own velocity that is asked for.
+    Auto,
+    /// They are, by one shift and turn of the brain, and one of the skull.
+    Rigid,
+    /// They stay in the probe's axes.
+    None,
+}

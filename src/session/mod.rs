@@ -1,6 +1,7 @@
 //! A plan that images frames, and the one loop over the stages.
 
 mod blocks;
+mod following;
 mod motion;
 mod needs;
 mod pipeline;

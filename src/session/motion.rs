@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::following::Following;
 use super::run::Run;
 use crate::backend::{Block, Carrier, Layering, Stage, ViewId};
 use crate::delays::directions::Directions;
@@ -10,7 +11,7 @@ use crate::delays::layers::Layers;
 use crate::delays::placing;
 use crate::error::Result;
 use crate::memory;
-use crate::model::{Filter, MotionCorrection, Pose, Posture, Skull};
+use crate::model::{Filter, MotionCorrection, Pose, Posture};
 use crate::motion::{self, Bench, Residual, Sighting, Tracker};
 use crate::numerics::vector::centroid;
 
@@ -18,30 +19,6 @@ use crate::numerics::vector::centroid;
 const TABLE_REACH: [f64; 2] = [1.0 / 40.0, 1.0 / 4.0];
 /// Where a velocity is asked for, tissue that is faster than this is what the user measures, and no head.
 const FASTEST_M_S: f64 = 0.05;
-
-#[derive(Default)]
-pub struct Following<'a> {
-    tracker: Option<Tracker<'a>>,
-    /// For each frame so far.
-    sightings: Vec<Sighting>,
-    /// Those of the last block whose motion was undone, without their jitter.
-    pub block: Vec<Posture>,
-    /// For each of the frames from `first_summed` on, the posture that its table was made for.
-    tables: Vec<Posture>,
-    first_summed: usize,
-    /// That of the table which is in place, or is about to be.
-    pub table: Posture,
-    /// If the next frame that is summed decides that, whether blocks share their sums.
-    pub is_due: Option<bool>,
-    /// No frame before this one was recorded.
-    pub first_recorded: usize,
-    /// The skull that was found or supplied last, and the pose that it had.
-    pub anchor: Option<(Skull, Pose)>,
-    /// Of the round trips. They change too little with the motion to be traced again.
-    directions: Option<Directions>,
-    /// The most that no resampling could undo.
-    left_m: f64,
-}
 
 impl<'a> Run<'a> {
     pub fn corrects_motion(&self) -> bool {

@@ -13,7 +13,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::motion::Following;
+use super::following::Following;
 use crate::backend::{Backend, Batch, Block, Layering, Resources, Scene, Source, Stage, StageTimes, ViewId};
 use crate::beamform::batch::{self, batches};
 use crate::beamform::output::Target;
