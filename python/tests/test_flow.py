@@ -19,7 +19,7 @@ def head():
     motion = np.outer(np.arange(48) / 47, [0.2e-3, 0.1e-3, 0])
     vessel = tui.Vessel([[-2e-3, 11e-3], [2e-3, 17e-3]], 0.8e-3, 0.1, 0.1, profile="plug")
     scene = {"skull_depth": 3e-3, "skull_echo": [3, -1.8], "fs": 4e6, "demodulation_frequency": 2.5e6, "seed": 1}
-    delays = tui.plane_waves(PROBE, [-0.25, 0.25])
+    delays = tui.plane_waves(PROBE, [-0.2, 0, 0.2])
     return tui.simulate(
         PROBE, tissue, **scene, transmit_delays=delays, vessels=vessel, frame_rate=1000, motion=motion
     ), motion
