@@ -10,7 +10,8 @@ use std::fs::read_to_string;
 use tui::call::{NAMES, field_names};
 
 /// The members of results, and the options that a front end keeps to itself.
-const MEMBERS: [&str; 8] = ["ny", "position", "frame", "strength", "envelope", "rf_data", "loader", "overwrite"];
+const MEMBERS: [&str; 9] =
+    ["ny", "position", "frame", "time", "strength", "envelope", "rf_data", "loader", "overwrite"];
 
 /// Each file of the core, less its tests.
 fn core() -> Vec<(String, String)> {
