@@ -6,7 +6,7 @@ use statrs::distribution::{ContinuousCDF, Gamma};
 
 use crate::error::{Index, Result, Warning, fail};
 use crate::limits;
-use crate::numerics::inner;
+use crate::numerics::{inner, orthonormalize_beside};
 
 /// The response is over after this many seconds.
 const RESPONSE_S: f64 = 32.0;
@@ -33,17 +33,6 @@ pub struct Design {
     pub columns: Vec<Vec<f64>>,
     pub stimuli: usize,
     pub warning: Option<Warning>,
-}
-
-/// Takes a vector's parts along some orthonormal ones out of it, scales the rest to 1, and gives the length that had.
-pub fn orthonormalize(vector: &mut [f64], basis: &[Vec<f64>]) -> f64 {
-    for other in basis.iter().chain(basis) {
-        let part = inner(vector, other);
-        vector.iter_mut().zip(other).for_each(|(own, other)| *own -= part * other);
-    }
-    let length = inner(vector, vector).sqrt();
-    vector.iter_mut().for_each(|own| *own /= length.max(f64::MIN_POSITIVE));
-    length
 }
 
 /// SPM's canonical haemodynamic response, which peaks after 5 s and undershoots after 15, for stimuli that last an image.
@@ -80,7 +69,7 @@ impl Design {
         let (mut nuisances, mut basis) = (Vec::new(), Vec::new());
         for column in (0..=drifts).map(drift).chain(experiment.motions.iter().cloned()) {
             let mut own = column.clone();
-            if orthonormalize(&mut own, &basis).powi(2) > REDUNDANT * inner(&column, &column) {
+            if orthonormalize_beside(&mut own, &basis).powi(2) > REDUNDANT * inner(&column, &column) {
                 nuisances.push(column);
                 basis.push(own);
             }
@@ -91,8 +80,8 @@ impl Design {
                 column.clone(),
                 if stimuli.len() > 1 { format!("Column {} of `stimulus`", Index(index)) } else { "`stimulus`".into() },
             );
-            let varies = orthonormalize(&mut own, &basis[..1]).powi(2) > REDUNDANT * inner(column, column);
-            let share = orthonormalize(&mut own, &basis).powi(2);
+            let varies = orthonormalize_beside(&mut own, &basis[..1]).powi(2) > REDUNDANT * inner(column, column);
+            let share = orthonormalize_beside(&mut own, &basis).powi(2);
             if !varies || share < REDUNDANT || given.iter().all(|&own| own == given[0]) {
                 fail!(
                     Value,

@@ -1,7 +1,7 @@
 //! The fit of a design under one model of the noise: a first-order autoregression, with white noise beside it.
 
-use super::design::{Design, orthonormalize};
-use crate::numerics::inner;
+use super::design::Design;
+use crate::numerics::{inner, orthonormalize_beside};
 
 /// The autoregression's correlation from one image to the next, and the white noise's share of the variance.
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ impl Model {
         for column in &design.columns {
             let mut own = model.whitened(column);
             let parts = Vec::from_iter(model.basis.iter().map(|other| inner(&own, other)));
-            let length = orthonormalize(&mut own, &model.basis);
+            let length = orthonormalize_beside(&mut own, &model.basis);
             factor.push([parts, vec![length]].concat());
             model.offset -= length.ln();
             model.basis.push(own);

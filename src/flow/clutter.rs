@@ -11,7 +11,7 @@ use crate::beamform::output::overflow;
 use crate::error::Result;
 use crate::memory;
 use crate::model::{Ensemble, Filter};
-use crate::numerics::{largest_eigenpairs, orthonormal, polynomials};
+use crate::numerics::{largest_eigenpairs, orthonormalize_beside, polynomials};
 
 /// The high-pass filter takes out polynomials up to this degree besides its cosines, which alone would leave a slow
 /// drift's kinks at the block's ends.
@@ -124,9 +124,9 @@ fn smooth_basis(frames: &[usize], length: usize, count: usize, cosines: usize) -
     let slowest: Vec<f64> = times.iter().map(|time| (PI / 2.0 * time).sin()).collect();
     // The cosines are polynomials too: Chebyshev's, of the slowest that is not constant.
     let mut basis = polynomials(&slowest, cosines.min(count));
-    for drift in polynomials(&times, count + 1 - basis.len().max(1)).into_iter().skip(1) {
-        // Little of a polynomial is left beside many cosines, so once is not enough.
-        basis.push(orthonormal(drift, basis.iter().chain(&basis)));
+    for mut drift in polynomials(&times, count + 1 - basis.len().max(1)).into_iter().skip(1) {
+        orthonormalize_beside(&mut drift, &basis);
+        basis.push(drift);
     }
     basis
 }

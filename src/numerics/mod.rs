@@ -23,7 +23,7 @@ pub use curve::{Curve, Polyline};
 pub use eigen::largest_eigenpairs;
 pub use eikonal::{Arrivals, Cell, Mesh};
 pub use matrix::{LeastSquares, Matrix};
-pub use orthonormal::{inner, orthonormal, polynomials};
+pub use orthonormal::{inner, orthonormalize_beside, polynomials};
 pub use polynomial::{Polynomial, common_line};
 pub use profile::smooth_sheet;
 pub use sheet::{Sheet, between, bilinear, pairs, resampled};

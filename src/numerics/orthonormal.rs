@@ -8,22 +8,29 @@ pub fn inner(one: &[f64], other: &[f64]) -> f64 {
 pub fn polynomials(points: &[f64], count: usize) -> Vec<Vec<f64>> {
     let mut basis: Vec<Vec<f64>> = Vec::new();
     for _ in 0..count {
-        let next = match basis.last() {
+        let mut next = match basis.last() {
             Some(last) => last.iter().zip(points).map(|(value, point)| value * point).collect(),
             None => vec![1.0; points.len()],
         };
         // The three-term recurrence alone loses orthogonality at high degrees.
-        basis.push(orthonormal(next, basis.iter().rev().take(2).chain(&basis)));
+        orthonormalize(&mut next, basis.iter().rev().take(2).chain(&basis));
+        basis.push(next);
     }
     basis
 }
 
-/// What is left of a vector beside each of some others in turn, at unit length.
-pub fn orthonormal<'a>(mut vector: Vec<f64>, others: impl Iterator<Item = &'a Vec<f64>>) -> Vec<f64> {
+/// Takes a vector's part along each of some unit ones out of it in turn, scales the rest to 1, and gives the length that had.
+fn orthonormalize<'a>(vector: &mut [f64], others: impl Iterator<Item = &'a Vec<f64>>) -> f64 {
     for other in others {
-        let part = inner(&vector, other);
+        let part = inner(vector, other);
         vector.iter_mut().zip(other).for_each(|(value, other)| *value -= part * other);
     }
-    let norm = inner(&vector, &vector).sqrt().max(f64::MIN_POSITIVE);
-    vector.iter().map(|value| value / norm).collect()
+    let length = inner(vector, vector).sqrt();
+    vector.iter_mut().for_each(|value| *value /= length.max(f64::MIN_POSITIVE));
+    length
+}
+
+/// The same beside a whole basis. It goes through that twice, since once is not enough where little is left.
+pub fn orthonormalize_beside(vector: &mut [f64], basis: &[Vec<f64>]) -> f64 {
+    orthonormalize(vector, basis.iter().chain(basis))
 }
