@@ -39,10 +39,10 @@ fn trips(legs: &[[f64; 3]]) -> impl Iterator<Item = Vector3<f64>> + Clone {
 }
 
 /// The inverse of the weighted products of some round trips, if those tell every direction.
-fn inverse(plan: &Plan, trips: impl Iterator<Item = (Vector3<f64>, f64)>) -> Option<Matrix3<f64>> {
+fn inverse(is_matrix: bool, trips: impl Iterator<Item = (Vector3<f64>, f64)>) -> Option<Matrix3<f64>> {
     let mut normal: Matrix3<f64> = trips.map(|(trip, weight)| trip * trip.transpose() * weight).sum();
     let size = normal.trace();
-    if !plan.is_matrix() {
+    if !is_matrix {
         // A row of elements tells nothing across its plane.
         normal.fill_row(1, 0.0);
         normal.fill_column(1, 0.0);
@@ -148,8 +148,9 @@ pub fn estimate(
     (block, doppler, frame_rate_hz): (Block, &Doppler, f64),
     backend: &mut dyn Flow,
 ) -> Result<Vectors> {
-    if directions.all().all(|legs| inverse(plan, trips(legs).map(|own| (own, 1.0))).is_none()) {
-        let ways = if plan.is_matrix() { " along both x and y" } else { "" };
+    let is_matrix = plan.is_matrix();
+    if directions.all().all(|legs| inverse(is_matrix, trips(legs).map(|own| (own, 1.0))).is_none()) {
+        let ways = if is_matrix { " along both x and y" } else { "" };
         fail!(
             Value,
             "`output_type` is 'vector', but the waves of `transmit_delays` reach the pixels from much the same direction; expected angles that differ by a degree or more{ways}. Steer them, or ask for 'velocity'."
@@ -180,9 +181,10 @@ pub fn estimate(
             let turn = common + (own[0][pixel] * (all.conj() / all.norm())).arg();
             (shown, beam) = (shown + trip * (weight * f64::from(turn)), beam + trip * weight);
         }
-        shown.y *= f64::from(plan.is_matrix());
+        shown.y *= f64::from(is_matrix);
         // One wave alone may reach a pixel at the side.
-        let solver = inverse(plan, trips(legs).zip(weights)).and_then(|_| inverse(plan, own_trips.iter().copied()));
+        let solver =
+            inverse(is_matrix, trips(legs).zip(weights)).and_then(|_| inverse(is_matrix, own_trips.iter().copied()));
         match solver.map(|own| own * shown * per_radian).filter(|own| own.norm().is_normal()) {
             Some(own) => [own.x, own.y, own.z, (own.dot(&beam).abs() / own.norm() / beam.norm()).min(1.0).acos()]
                 .map(|own| own as f32),
