@@ -3,8 +3,8 @@
 // A frame's bubbles are taken from the strongest, and each depends on those before it. So one warp searches a frame,
 // and a launch has many frames.
 
+#include "arranged.cuh"
 #include "gaussian.cuh"
-#include "images.cuh"
 
 constexpr float SIDE_LOBE = 0.4f;
 constexpr float FAR_LOBE = 0.02f;
@@ -15,28 +15,31 @@ constexpr float LOBE_FLANK = 0.4f;
 constexpr float LOBE_FLOOR = 1.7f;
 constexpr float LOBE_RISE = 3.0f;
 constexpr u32 LARGEST_LOBE = 1 << 15;
-constexpr u32 AROUND = 27;
 
 struct Marked {
     u32 index;
     float value;
 };
 
+struct NoiseFactors {
+    float floor, rms[2], threshold[2], lift, least;
+};
+
 struct Haul {
-    u32 noise;
-    float floor;
+    u32 relief;
+    NoiseFactors factors;
     u32 tops, first_found, found;
 };
 
 struct BubbleParams {
-    Stack frames;         // the magnitudes, and in the second plane the last lobe to reach each voxel
-    const u32* order;     // or null
-    const float* noises;  // [noise][threshold, rms][pixel]
+    Stack frames;  // the magnitudes, and in the second plane the last lobe to reach each voxel
+    Arrangement array;
+    const float* reliefs;  // [relief][2][pixel], of which the first plane has the levels
     Haul* hauls;
     Marked* tops;   // [frame][most_tops]
     Marked* lobes;  // [frame][lobe_room]. A voxel that a lobe spreads from has the least value on the way to it
     Gaussian* found;
-    u32 shape[3], most_tops, lobe_room;
+    u32 most_tops, lobe_room;
 };
 
 // A thread's frame and pixel, in a grid that has a run of pixels for each frame.
@@ -60,27 +63,37 @@ extern "C" __global__ void __launch_bounds__(FLOW_THREADS) take_magnitudes(Stack
 // One frame, as the array that is searched.
 struct Searched {
     const BubbleParams& p;
-    const float *values, *thresholds;
+    const float *values, *levels;
     Haul& haul;
 
     __device__ Searched(const BubbleParams& params, u32 frame)
         : p(params), values(params.frames.real(frame, 0)), haul(params.hauls[frame]) {
-        thresholds = p.noises + 2 * haul.noise * p.frames.pixels;
+        levels = p.reliefs + 2 * haul.relief * p.frames.pixels;
     }
 
-    __device__ float at(u32 index) const { return values[p.order ? p.order[index] : index]; }
+    __device__ float at(u32 index) const { return values[p.array.pixel_of(index)]; }
+
+    __device__ float rms(u32 index) const {
+        return levels[index] * haul.factors.rms[levels[index] > haul.factors.floor];
+    }
+
+    __device__ float threshold(u32 index) const {
+        const NoiseFactors& own = haul.factors;
+        return fmaxf(levels[index] * own.threshold[levels[index] > own.floor] + own.lift, own.least);
+    }
 
     __device__ Subscripts place_of(u32 index) const {
-        const u32 line = index / p.shape[0];
-        return {int(index % p.shape[0]), int(line % p.shape[1]), int(line / p.shape[1])};
+        const u32 line = index / p.array.shape[0];
+        return {int(index % p.array.shape[0]), int(line % p.array.shape[1]), int(line / p.array.shape[1])};
     }
 
     __device__ u32 index_of(Subscripts place) const {
-        return place.at[0] + p.shape[0] * (place.at[1] + p.shape[1] * place.at[2]);
+        return place.at[0] + p.array.shape[0] * (place.at[1] + p.array.shape[1] * place.at[2]);
     }
 
     __device__ bool has(Subscripts place) const {
-        return u32(place.at[0]) < p.shape[0] && u32(place.at[1]) < p.shape[1] && u32(place.at[2]) < p.shape[2];
+        return u32(place.at[0]) < p.array.shape[0] && u32(place.at[1]) < p.array.shape[1] &&
+               u32(place.at[2]) < p.array.shape[2];
     }
 };
 
@@ -95,9 +108,9 @@ extern "C" __global__ void __launch_bounds__(FLOW_THREADS) find_tops(BubbleParam
     if (own.pixel >= p.frames.pixels) return;
     const Searched frame(p, own.frame);
     const float value = frame.at(own.pixel);
-    if (!(value > frame.thresholds[own.pixel])) return;
+    if (!(value > frame.threshold(own.pixel))) return;
     const Subscripts place = frame.place_of(own.pixel);
-    const int first = p.shape[2] > 1 ? 0 : 9, last = AROUND - 1 - first;
+    const int first = p.array.first_around(), last = AROUND - 1 - first;
     if (!frame.has(around(place, first)) || !frame.has(around(place, last))) return;
     for (int k = first; k <= last; ++k) {
         // Of two equal neighbours, the first counts.
@@ -147,7 +160,7 @@ __device__ inline bool fit_box(const Searched& frame, Marked top, Gaussian& bubb
         const int down = int(k) % rows - up, across = int(k) / rows - left;
         return Sampled{{down, across, 0}, frame.at(frame.index_of(shifted(down, across))) / top.value};
     };
-    if (!fit_gaussian<2>(rows * columns, sample, 0.0f, frame.haul.floor / top.value, middle, top.value, bubble))
+    if (!fit_gaussian<2>(rows * columns, sample, 0.0f, frame.haul.factors.floor / top.value, middle, top.value, bubble))
         return false;
     bubble.bend[3] = 0.0f;
     auto is_near = [&](int axis) {
@@ -191,7 +204,7 @@ __device__ inline bool fit_lobe(const Searched& frame, Marked top, u32 owner, Ga
     const BubbleParams& p = frame.p;
     u32* owners = reinterpret_cast<u32*>(p.frames.real(blockIdx.x, p.frames.pixels));
     if (any_lane(owners[top.index] != 0)) return false;
-    const float rms = frame.thresholds[p.frames.pixels + top.index];
+    const float rms = frame.rms(top.index);
     Marked* lobe = p.lobes + u64(blockIdx.x) * p.lobe_room;
     const u32 size = grow_lobe(frame, owners, owner, top, rms, lobe);
     const Subscripts middle = frame.place_of(top.index);
@@ -200,13 +213,14 @@ __device__ inline bool fit_lobe(const Searched& frame, Marked top, u32 owner, Ga
         return Sampled{{place.at[0] - middle.at[0], place.at[1] - middle.at[1], place.at[2] - middle.at[2]},
                        frame.at(lobe[k].index) / top.value};
     };
-    if (!fit_gaussian<3>(size, sample, rms / top.value, frame.haul.floor / top.value, middle, top.value, bubble))
+    if (!fit_gaussian<3>(size, sample, rms / top.value, frame.haul.factors.floor / top.value, middle, top.value,
+                         bubble))
         return false;
     bool is_next = true, is_within = bubble.amplitude < __int_as_float(0x7f800000);
 #pragma unroll
     for (int axis = 0; axis < 3; ++axis) {
         is_next &= fabsf(bubble.place[axis] - float(middle.at[axis])) <= 1.0f;
-        is_within &= bubble.place[axis] >= 0.0f && bubble.place[axis] <= float(p.shape[axis] - 1);
+        is_within &= bubble.place[axis] >= 0.0f && bubble.place[axis] <= float(p.array.shape[axis] - 1);
     }
     return is_within && (is_next || bubble.widths_to(middle) <= 0.5f);
 }
@@ -223,7 +237,7 @@ __device__ inline void fit_tops(const BubbleParams& p, Fit fit) {
     for (u32 rank = 1; rank <= tops; ++rank) {
         top = next_top(p.tops + u64(blockIdx.x) * p.most_tops, tops, top);
         if (top.index == GREATEST_INT) break;
-        const float spare = top.value - LOBE_MARGIN * frame.thresholds[top.index];
+        const float spare = top.value - LOBE_MARGIN * frame.threshold(top.index);
         Gaussian bubble;
         if (!is_clear(found, count, frame.place_of(top.index), spare) || !fit(frame, top, rank, bubble)) continue;
         if (threadIdx.x == 0) found[count] = bubble;

@@ -145,22 +145,23 @@ __device__ inline bool fit_gaussian(u32 count, Sample sample, float noise, float
     constexpr int T = quadratic_terms(D);
     const float lift = NOISE_LIFT * noise;
     float fitted[T] = {};
+    // A plane's later passes only take out what rounding has left of the first, which beside a blank pixel is much.
 #pragma unroll 1
-    for (int pass = 0; pass <= (D == 3 ? FIT_PASSES : 0); ++pass) {
+    for (int pass = 0; pass <= (D == 3 ? FIT_PASSES : 2); ++pass) {
         Normal<T> sums;
 #pragma unroll 1
         for (u32 k = threadIdx.x; k < count; k += 32) {
             const Sampled own = sample(k);
             const bool is_hidden = own.share < floor;
-            float terms[T], weight, weighted_value;
+            float terms[T], weight, weighted_value, logarithm = 0.0f;
             expand<D>(own.apart, terms);
-            if (pass == 0) {
-                const float share = fmaxf(is_hidden ? HIDDEN_SHARE * floor : own.share, FAINTEST);
-                weight = (is_hidden ? HIDDEN_WEIGHT : 1.0f) * share * share, weighted_value = weight * logf(share);
-            } else {
-                float logarithm = 0.0f;
 #pragma unroll
-                for (int term = 0; term < T; ++term) logarithm = fmaf(fitted[term], terms[term], logarithm);
+            for (int term = 0; term < T; ++term) logarithm = fmaf(fitted[term], terms[term], logarithm);
+            if (D == 2 || pass == 0) {
+                const float share = fmaxf(is_hidden ? HIDDEN_SHARE * floor : own.share, FAINTEST);
+                weight = (is_hidden ? HIDDEN_WEIGHT : 1.0f) * share * share;
+                weighted_value = weight * (logf(share) - logarithm);
+            } else {
                 const float model = fmaxf(expf(logarithm), FAINTEST), lifted = sqrtf(model * model + lift * lift);
                 const float slope = model * model / lifted, seen = is_hidden ? fminf(lifted, floor) : own.share;
                 weight = slope * slope, weighted_value = slope * (fmaxf(seen, FAINTEST) - lifted);

@@ -79,6 +79,26 @@ function testAVolumeAndOneOfItsSlices(testCase)
     verifyEqual(testCase, unique([found.Position(:, 2), isnan(found.Width(:, 2))], 'rows'), [0, 1]);
 end
 
+function testNoiseThatIsUnevenOrHiddenHasTheSameRelief(testCase)
+    % A low threshold lets much of the noise pass, so any other relief would give other bubbles.
+    [iq, imager] = circling(24, 7, [1, 0.7, 0.5]);
+    iq(:, :, :, 2) = 0;
+    restore = tui.internal.quietly('TUI:droppedFrame'); %#ok<NASGU>
+    [x, z] = deal((-22:22) * 0.15e-3, (20:68) * 0.15e-3);
+    [across, down] = meshgrid(1:numel(x), 1:numel(z));
+    % The beam has a slope, a step, a narrow tip, and gaps that are short and long. Or it is nothing but islands.
+    isGap = ismember(down, [9:11, 30:36]) & across < 20 | ismember(across, [25:30, 33]) & down > 25;
+    uneven = 1.05 .^ down .* (1 + 2 * (across > 30)) .* (abs(across - 23) < 2 + down) .* ~isGap;
+    islands = mod(down, 12) < 3 & mod(across, 11) < 3 | down > 30 & across > 22;
+    for gains = {uneven, double(islands)}
+        imager.set('MediumX', x, 'MediumZ', z, 'Dir', repmat(gains{1}', 1, 1, 24), 'BubbleThreshold', []);
+        verifyAsLocalized(testCase, imager, iq, {x, z});
+        imager.set('BubbleThreshold', 1);
+        found = verifyAsLocalized(testCase, imager, iq, {x, z}, 'Threshold', 1);
+        verifyLessThan(testCase, 18, numel(found.Frame));
+    end
+end
+
 function testAGpuFindsTheCpusBubbles(testCase)
     assumeTrue(testCase, strcmp(support.backend(), 'gpu'), 'it compares the back ends');
     for counts = {24, [14, 10]}
@@ -120,6 +140,13 @@ function testBlocksGiveEveryFrameOnce(testCase)
         errors = misses(info.Bubbles, places);
         verifyLessThan(testCase, errors(:, [1:3, 5:11]), 0.1e-3);
     end
+end
+
+function testAnOverflowAfterTheWholeBlocksIsRefused(testCase)
+    [iq, imager] = circling(24, 7, [1, 0.7, 0.5]);
+    iq(:, :, :, end) = iq(:, :, :, end) / max(abs(iq(:))) * 1e38;
+    imager.set('EnsembleLength', 5);
+    support.refuses(testCase, @() imager.reconstruct(iq), 'TUI:value', 'over 3e38');
 end
 
 function testUnderASkullThatMoves(testCase)

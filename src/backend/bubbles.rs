@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::noise::NoiseFactors;
+
 /// A side lobe is at most this share of its bubble over its distance in widths. A plain aperture's is 0.26.
 pub const SIDE_LOBE: f32 = 0.4;
 /// And this share anywhere in the frame.
@@ -47,13 +49,10 @@ pub struct Arranged<'a> {
     pub order: Option<&'a [usize]>,
 }
 
-/// Some images of magnitudes, with their noise at each place of the array.
-pub struct Haystack<'a> {
+/// Some images of magnitudes, with what makes their noise of its relief.
+pub struct Haystack {
     pub images: Range<usize>,
-    pub rms: &'a [f32],
-    pub thresholds: &'a [f32],
-    /// They show no magnitude under this.
-    pub floor: f32,
+    pub factors: NoiseFactors,
 }
 
 /// A bubble in an array, along whose axes it is measured. A plane's has nothing along the third.

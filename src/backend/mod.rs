@@ -9,6 +9,7 @@ mod cache;
 pub mod cpu;
 pub mod cuda;
 mod flow;
+pub mod noise;
 mod queue;
 mod rays;
 mod reduction;
@@ -33,7 +34,8 @@ pub use resources::{Resources, SharedResources, Tuning};
 pub use scene::*;
 pub use simd::Simd;
 pub use stages::{
-    Aberration, Backend, Batch, Delays, DeviceArrays, Flow, Loading, Localization, Motion, Multiples, Stacks, Summation,
+    Aberration, Backend, Batch, Delays, DeviceArrays, Flow, Loading, Localization, Magnitudes, Motion, Multiples,
+    Sieve, Stacks, Summation,
 };
 pub use tiles::*;
 pub use traces::{Acquisitions, Shot, Traces};

@@ -6,6 +6,7 @@ use num_complex::{Complex32, Complex64};
 
 use super::bubbles::{Arranged, Gaussian, Haystack};
 use super::flow::{Block, Estimate, Pairs, Projection};
+use super::noise::{Evidence, NoiseSample, Probed};
 use super::queue::Queue;
 use super::rays::{Layering, Node};
 use super::resident::Resident;
@@ -194,15 +195,33 @@ pub trait Flow {
 
 /// Finds the bubbles in filtered frames. The host reads their noise from a few.
 pub trait Localization {
-    /// Turns some images into their magnitudes, which is all that they hold from then on.
-    fn take_magnitudes(&mut self, images: Range<usize>) -> Result<()>;
+    /// Turns some images into their magnitudes, which is all that they hold from then on. They are searched as an `array`.
+    fn magnitudes(&mut self, images: Range<usize>, array: Arranged) -> Result<Magnitudes<'_>>;
+}
 
-    /// Those of some images, as `[image][pixel]`.
-    fn magnitudes(&mut self, images: &[usize]) -> Result<&[f32]>;
+pub enum Magnitudes<'a> {
+    /// Those of each image, in its own order of pixels.
+    OnHost(Vec<&'a [f32]>),
+    OnDevice(Box<dyn Sieve + 'a>),
+}
 
-    /// The bubbles of each image in turn, from the strongest, and each with its image. The haystacks follow each other.
-    /// It gives none if the host is to search the magnitudes itself.
-    fn find_bubbles(&mut self, _: Arranged, _: &[Haystack]) -> Result<Option<Vec<(usize, Gaussian)>>> {
-        Ok(None)
-    }
+/// The steps that find bubbles among magnitudes on a device, in their order. `src/ulm` has each for the host.
+pub trait Sieve {
+    /// The three least magnitudes of each of some images, or `f32::MAX` where it has no more.
+    fn faintest(&mut self, images: &[usize]) -> Result<Vec<[f32; 3]>>;
+
+    /// The mean of the fainter half of each pixel's magnitudes, as `[sample][pixel]`.
+    fn quiet_levels(&mut self, samples: &[NoiseSample]) -> Result<&[f32]>;
+
+    /// Replaces those of one sample.
+    fn set_quiet_levels(&mut self, index: usize, levels: &[f32]) -> Result<()>;
+
+    /// Makes the reliefs of them, as `[sample][levels, inner][pixel]`.
+    fn reliefs(&mut self, samples: &[NoiseSample]) -> Result<&[f32]>;
+
+    fn evidence(&mut self, index: usize, sample: &NoiseSample, probed: &[Probed]) -> Result<Evidence>;
+
+    /// The bubbles of each image in turn, from the strongest, and each with its image. The haystacks follow each other, and
+    /// have the samples' reliefs.
+    fn bubbles(&mut self, haystacks: &[Haystack]) -> Result<Vec<(usize, Gaussian)>>;
 }

@@ -64,6 +64,10 @@ impl<'a> Products<'a> {
             if self.blocks.count_for(product) > 1 {
                 run.note_skull(start)?;
             }
+        } else {
+            // This block gives only bubbles, and its power shows whether it has overflowed.
+            run.backend.estimate_flow(block)?;
+            output::check_finite(run.backend.fetch_estimate(Estimate::Power)?)?;
         }
         let has_image = product == Product::Filtered || index < self.blocks.whole();
         if let Some(b_mode) = run.findings.b_mode.as_mut().filter(|_| has_image) {

@@ -1,21 +1,17 @@
-//! Finds the bubbles of a filtered block where its frames lie. Only those that the noise is read from leave a GPU.
+//! Finds the bubbles of a filtered block where its frames lie. None of them leaves a GPU.
 
-use std::borrow::Cow;
 use std::ops::Range;
-
-use rayon::prelude::*;
 
 use super::localize::{Spot, localize};
 use super::movie::{Movie, parts};
-use super::noise::Noise;
+use super::noise::{self, Noise};
 use super::placing::{Bubble, Sheet};
-use super::sample;
 use crate::backend::bubbles::{Arranged, Haystack};
-use crate::backend::{Block, Localization, Resources};
+use crate::backend::{Block, Localization, Magnitudes, Resources};
 use crate::error::Result;
 use crate::{interrupt, memory};
 
-/// The parts of a block whose noise is read side by side.
+/// The parts of a block that a GPU searches side by side.
 const PARTS_AT_ONCE: usize = 4;
 
 pub struct Localizer<'a> {
@@ -42,48 +38,40 @@ impl Localizer<'_> {
         let mut keep = |spot: &Spot| memory::push("bubbles", found, self.sheet.placed(spot));
         for parts in Vec::from_iter(all.filter(|part| !searched(part).is_empty())).chunks(PARTS_AT_ONCE) {
             interrupt::check()?;
-            backend.take_magnitudes(parts[0].start..parts[parts.len() - 1].end)?;
-            let noises = self.noises(parts, backend)?;
-            let haystacks = Vec::from_iter(parts.iter().zip(&noises).map(|(part, noise)| Haystack {
-                images: searched(part),
-                rms: &noise.levels,
-                thresholds: &noise.thresholds,
-                floor: noise.floor,
-            }));
-            if let Some(fitted) =
-                backend.find_bubbles(Arranged { shape, order: self.sheet.order.as_deref() }, &haystacks)?
-            {
-                fitted.iter().try_for_each(|(image, own)| keep(&Spot::new(own, frame_of(*image))))?;
-                continue;
-            }
-            for (images, noise) in parts.iter().map(searched).zip(&noises) {
-                let values = self.arranged(backend.magnitudes(&Vec::from_iter(images.clone()))?)?;
-                let movie = Movie::of_magnitudes(&values, shape, frame_of(images.start));
-                pool.install(|| localize(&movie, noise))?.iter().try_for_each(&mut keep)?;
+            let images = parts[0].start..parts[parts.len() - 1].end;
+            match backend.magnitudes(images.clone(), Arranged { shape, order: self.sheet.order.as_deref() })? {
+                Magnitudes::OnDevice(mut sieve) => {
+                    let factors = noise::on_device(&mut *sieve, (parts, shape), self.threshold_db, pool)?;
+                    let haystacks = parts.iter().map(searched).zip(factors);
+                    let haystacks = Vec::from_iter(haystacks.map(|(images, factors)| Haystack { images, factors }));
+                    let fitted = sieve.bubbles(&haystacks)?;
+                    fitted.iter().try_for_each(|(image, own)| keep(&Spot::new(own, frame_of(*image))))?;
+                }
+                Magnitudes::OnHost(all) => {
+                    for (part, own) in parts.iter().map(|part| (part, searched(part))) {
+                        let values = self.arranged(&all[part.start - images.start..part.end - images.start])?;
+                        let movie = Movie::of_magnitudes(&values, shape, frame_of(part.start));
+                        let noise =
+                            pool.install(|| Noise::of(&movie, self.threshold_db, self.resources.tuning.simd))?;
+                        let values = &values[(own.start - part.start) * movie.pixels()..][..own.len() * movie.pixels()];
+                        let movie = Movie::of_magnitudes(values, shape, frame_of(own.start));
+                        pool.install(|| localize(&movie, &noise))?.iter().try_for_each(&mut keep)?;
+                    }
+                }
             }
         }
         Ok(())
     }
 
-    /// That of each of some runs of images.
-    fn noises(&self, parts: &[Range<usize>], backend: &mut dyn Localization) -> Result<Vec<Noise>> {
-        let (shape, pixels) = (self.sheet.shape(), self.sheet.shape().iter().product());
-        let chosen =
-            |part: &Range<usize>| Vec::from_iter(sample::chosen(part.len(), pixels).map(|own| part.start + own));
-        let images = Vec::from_iter(parts.iter().map(chosen));
-        let values = self.arranged(backend.magnitudes(&images.concat())?)?;
-        let mut rest = &values[..];
-        let samples = Vec::from_iter(images.iter().filter_map(|own| rest.split_off(..own.len() * pixels)));
-        let noise =
-            |values| Noise::of(&Movie::of_magnitudes(values, shape, 0), self.threshold_db, self.resources.tuning.simd);
-        self.resources.workers.pool().install(|| samples.into_par_iter().map(noise).collect())
-    }
-
-    /// Some images, with their pixels in the sheet's order.
-    fn arranged<'v>(&self, values: &'v [f32]) -> Result<Cow<'v, [f32]>> {
-        let Some(order) = &self.sheet.order else { return Ok(values.into()) };
-        let mut arranged = memory::reserved("bubbles", values.len())?;
-        values.chunks(order.len()).for_each(|image| arranged.extend(order.iter().map(|&pixel| image[pixel])));
-        Ok(arranged.into())
+    /// Joins some images, with their pixels in the sheet's order.
+    fn arranged(&self, images: &[&[f32]]) -> Result<Vec<f32>> {
+        let mut arranged = memory::reserved("bubbles", images.len() * images[0].len())?;
+        for image in images {
+            match &self.sheet.order {
+                Some(order) => arranged.extend(order.iter().map(|&pixel| image[pixel])),
+                None => arranged.extend_from_slice(image),
+            }
+        }
+        Ok(arranged)
     }
 }

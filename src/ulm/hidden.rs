@@ -1,7 +1,7 @@
 //! The threshold where most or all of the noise is hidden under the floor, because it was zeroed, clipped or rounded.
 
 use super::body::Body;
-use super::sample::Sample;
+use super::sample::{Outline, Sample};
 use super::tail::{Footing, Peaks};
 use super::weibull::{Factors, Quantile, RARITY};
 use crate::error::Result;
@@ -22,16 +22,16 @@ const JUST_HIDDEN: f64 = 2.3;
 
 /// The magnitudes that show where the noise is hidden, over the relief.
 pub fn shown(sample: &Sample, relief: &[f32]) -> Result<Vec<f32>> {
-    let mut shown = Vec::new();
-    for (pixel, &level) in relief.iter().enumerate().filter(|&(_, &level)| level <= sample.floor) {
+    let (grading, mut shown) = (sample.outline.grading, Vec::new());
+    for (pixel, &level) in relief.iter().enumerate().filter(|&(_, &level)| level <= grading.floor) {
         for value in sample.frames().map(|frame| frame[pixel]).filter(|&value| value > 0.0) {
-            memory::push("the noise", &mut shown, (value - sample.step / 2.0) / level)?;
+            memory::push("the noise", &mut shown, (value - grading.step / 2.0) / level)?;
         }
     }
     Ok(shown)
 }
 
-pub fn factors(sample: &Sample, mut shown: Vec<f32>, peaks: &Peaks, body: Option<&Body>) -> Factors {
+pub fn factors(sample: &Outline, mut shown: Vec<f32>, peaks: &Peaks, body: Option<&Body>) -> Factors {
     let (kind, pixels) = (usize::from(sample.is_volume()), peaks.pixels.max(1) as f64);
     let (rarity, share, rank) = (RARITY[kind], shown.len() as f64 / pixels, shown.len() / 2);
     let median = if shown.is_empty() { 1.0 } else { *shown.select_nth_unstable_by(rank, f32::total_cmp).1 };
@@ -39,7 +39,7 @@ pub fn factors(sample: &Sample, mut shown: Vec<f32>, peaks: &Peaks, body: Option
     let (mut foot, mut greatest_power) = if median > LOWERED {
         (Quantile::passed_by(share / 2.0, median), 3.0 * GREATEST_POWER[kind])
     } else {
-        (Quantile::passed_by(share, 1.0 - sample.step / 2.0 / sample.floor), GREATEST_POWER[kind])
+        (Quantile::passed_by(share, 1.0 - sample.grading.step / 2.0 / sample.grading.floor), GREATEST_POWER[kind])
     };
     // The noise is at least the Rayleigh noise that would leave so many peaks near the floor.
     let (near, is_sparse) = (peaks.count(foot.height, NEAR_FLOOR), share < SPARSE);
@@ -59,7 +59,7 @@ pub fn factors(sample: &Sample, mut shown: Vec<f32>, peaks: &Peaks, body: Option
     let footing = Footing { foot, greatest_power: greatest_power.max(2.5 * seen_power), latest, is_sparse };
     // With no fall, much noise in plain sight means that the rest is only just hidden. Bubbles never cover half of the
     // pixels, so then the share that shows gives the noise's level.
-    let unseen = if seen_power > 0.0 && 4 * peaks.pixels < 3 * sample.frames().len() * sample.pixels() {
+    let unseen = if seen_power > 0.0 && 4 * peaks.pixels < 3 * sample.frames * sample.pixels() {
         JUST_HIDDEN
     } else if share > 0.5 {
         foot.carried(1.0, rarity).min(JUST_HIDDEN)

@@ -3,16 +3,12 @@
 use rayon::prelude::*;
 
 use crate::backend::Simd;
+use crate::backend::noise::{BEYOND_END, MEDIAN_REACH as REACH};
 use crate::error::Result;
 use crate::memory;
 use crate::numerics::series::strips;
 
-/// The median reaches this many pixels to each side.
-pub const REACH: usize = 12;
 const WINDOW: usize = 2 * REACH + 1;
-/// Beyond the end of a line the level is taken to be at least this quantile of the pixels before the end. A narrow tip
-/// of the beam would otherwise pass for a ridge.
-const BEYOND: f32 = 0.6;
 /// About this many pixels are filtered at a time, and the medians of so many places side by side.
 const TOGETHER: usize = 8192;
 const LANES: usize = 16;
@@ -61,7 +57,9 @@ pub fn medians(lines: &mut [f32], length: usize, simd: Simd) -> Result<()> {
         let mut bits = [0; WINDOW];
         // Levels are in the order of their bits.
         bits.iter_mut().zip(inside).for_each(|(bits, level)| *bits = level.to_bits());
-        end.max(f32::from_bits(*bits[..inside.len()].select_nth_unstable((BEYOND * inside.len() as f32) as usize).1))
+        end.max(f32::from_bits(
+            *bits[..inside.len()].select_nth_unstable((BEYOND_END * inside.len() as f32) as usize).1,
+        ))
     };
     // The stretches are joined, each between what lies beyond its ends.
     let count: usize = stretches(lines, length).map(|own| own.len() + 2 * REACH).sum();

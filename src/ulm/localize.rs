@@ -85,7 +85,7 @@ fn in_plane(frame: &[f32], noise: &Noise, shape: [usize; 3]) -> Result<Vec<Peak<
     for pixel in tops(frame, thresholds, shape, is_inner)? {
         let (place, spare) = ([pixel % rows, pixel / rows], spare(frame[pixel], thresholds[pixel]));
         if found.iter().all(|stronger| side_lobe(stronger.amplitude, stronger.widths_to(place)) < spare) {
-            found.extend(fit(frame, rows, place, noise.floor));
+            found.extend(fit(frame, rows, place, noise.factors.floor));
         }
     }
     Ok(found)
@@ -102,8 +102,8 @@ fn in_volume(frame: &[f32], noise: &Noise, shape: [usize; 3]) -> Result<Vec<Peak
         if !lobes.hold(voxel) && found.iter().all(is_clear) {
             let is_within =
                 |peak: &Peak<3>| (0..3).all(|axis| (0.0..=(shape[axis] - 1) as f64).contains(&peak.place[axis]));
-            let rms = noise.levels[voxel];
-            if let Some(peak) = fit_lobe(lobes.grow(voxel, rms)?, rms, noise.floor).filter(is_within) {
+            let rms = noise.rms(voxel);
+            if let Some(peak) = fit_lobe(lobes.grow(voxel, rms)?, rms, noise.factors.floor).filter(is_within) {
                 memory::push("bubbles", &mut found, peak)?;
             }
         }

@@ -1,5 +1,5 @@
 //! Localization microscopy: finds microbubbles in filtered frames, links them into tracks, and maps those. It runs on the host,
-//! though a GPU fits the bubbles of the frames that it holds.
+//! though a GPU reads the noise and fits the bubbles of the frames that it holds.
 
 mod assign;
 mod block;

@@ -5,9 +5,10 @@
 
 use rayon::prelude::*;
 
-use super::lines::{REACH, along_each_axis, medians, stretches};
+use super::lines::{along_each_axis, medians, stretches};
 use super::movie::place_of;
-use super::sample::{FRAMES, Sample};
+use super::sample::{Outline, Sample};
+use crate::backend::noise::{END_PARTS, LONGEST_END, LONGEST_GAP, Raising, SAMPLED_FRAMES, SEEN_NOISE};
 use crate::error::Result;
 use crate::memory;
 
@@ -17,11 +18,6 @@ const ISLAND_HEIGHT: f32 = 20.0;
 /// Where a level was subtracted the floor is next to 0. A bubble is then known by having this many tops at most, where
 /// a patch of noise has one in every few pixels.
 const ISLAND_TOPS: usize = 3;
-/// Noise can be seen where the relief is this many times the floor. Elsewhere it is hidden, and the relief is the
-/// floor.
-const SEEN: f32 = 1.5;
-/// More blank pixels than this in a row lie outside the beam.
-const GAP: usize = 6;
 /// The pixels that a thread takes at a time.
 const RUN: usize = 256;
 
@@ -34,27 +30,28 @@ pub struct Relief {
 
 impl Relief {
     pub fn of(sample: &Sample) -> Result<Self> {
-        let mut inner = memory::filled("the noise", sample.pixels(), 0.0)?;
+        let (outline @ Outline { shape, frames, .. }, floor) = (sample.outline, sample.outline.grading.floor);
+        let mut inner = memory::filled("the noise", outline.pixels(), 0.0)?;
         inner.par_chunks_mut(RUN).enumerate().for_each(|(run, levels)| {
             sample.simd.run(
                 #[inline(always)]
                 || quiet_levels(sample, run * RUN, levels),
             )
         });
-        sink_islands(&mut inner, sample)?;
-        along_each_axis(&mut inner, sample.shape, |lines, length| {
-            lines.chunks_mut(length).for_each(|line| fill_gaps(line, sample.floor));
+        let mut inner = without_islands(&inner, &outline)?.unwrap_or(inner);
+        along_each_axis(&mut inner, shape, |lines, length| {
+            lines.chunks_mut(length).for_each(|line| fill_gaps(line, floor));
             Ok(())
         })?;
-        along_each_axis(&mut inner, sample.shape, |lines, length| medians(lines, length, sample.simd))?;
+        along_each_axis(&mut inner, shape, |lines, length| medians(lines, length, sample.simd))?;
         let mut levels = memory::collected("the noise", inner.iter().copied())?;
-        along_each_axis(&mut levels, sample.shape, |lines, length| maxima(lines, length, sample.frames().len()))?;
-        levels.iter_mut().for_each(|level| *level = if *level > SEEN * sample.floor { *level } else { sample.floor });
-        along_each_axis(&mut inner, sample.shape, |lines, length| {
+        along_each_axis(&mut levels, shape, |lines, length| maxima(lines, length, raising(frames)))?;
+        levels.iter_mut().for_each(|level| *level = if *level > SEEN_NOISE * floor { *level } else { floor });
+        along_each_axis(&mut inner, shape, |lines, length| {
             stretches(lines, length).for_each(clear_ends);
             Ok(())
         })?;
-        inner.iter_mut().zip(&levels).filter(|(_, level)| **level == sample.floor).for_each(|(inner, _)| *inner = 0.0);
+        inner.iter_mut().zip(&levels).filter(|(_, level)| **level == floor).for_each(|(inner, _)| *inner = 0.0);
         Ok(Self { levels, inner })
     }
 }
@@ -64,7 +61,7 @@ impl Relief {
 fn quiet_levels(sample: &Sample, first: usize, levels: &mut [f32]) {
     // Each frame sinks through the fainter half so far, which stays sorted. All the run's pixels do so side by side.
     let half = sample.frames().len().div_ceil(2);
-    let (mut sorted, mut highest) = ([[f32::INFINITY; RUN]; FRAMES / 2], [0.0; RUN]);
+    let (mut sorted, mut highest) = ([[f32::INFINITY; RUN]; SAMPLED_FRAMES / 2], [0.0; RUN]);
     let order = |a: f32, b: f32| (if a < b { a } else { b }, if a < b { b } else { a });
     for frame in sample.frames() {
         let mut values = [0.0; RUN];
@@ -79,7 +76,7 @@ fn quiet_levels(sample: &Sample, first: usize, levels: &mut [f32]) {
         means.iter_mut().zip(rank).for_each(|(mean, value)| *mean += value / half as f32);
     }
     for ((level, mean), highest) in levels.iter_mut().zip(means).zip(highest) {
-        *level = if highest > 0.0 { order(mean, sample.floor).1 } else { 0.0 };
+        *level = if highest > 0.0 { order(mean, sample.outline.grading.floor).1 } else { 0.0 };
     }
 }
 
@@ -92,7 +89,7 @@ enum Mark {
 }
 
 /// Gathers the `patch` over the floor that a pixel lies in. It gives up with false as soon as that cannot be an island.
-fn flood(start: usize, (levels, sample): (&[f32], &Sample), marks: &mut [Mark], patch: &mut Vec<usize>) -> bool {
+fn flood(start: usize, (levels, sample): (&[f32], &Outline), marks: &mut [Mark], patch: &mut Vec<usize>) -> bool {
     patch.clear();
     patch.push(start);
     marks[start] = Mark::Seen;
@@ -102,7 +99,7 @@ fn flood(start: usize, (levels, sample): (&[f32], &Sample), marks: &mut [Mark], 
         for ((at, length), stride) in place_of(pixel, sample.shape).into_iter().zip(sample.shape).zip(sample.strides())
         {
             let sides = [(at > 0).then(|| pixel - stride), (at + 1 < length).then_some(pixel + stride)];
-            for side in sides.into_iter().flatten().filter(|&side| levels[side] > sample.floor) {
+            for side in sides.into_iter().flatten().filter(|&side| levels[side] > sample.grading.floor) {
                 match marks[side] {
                     Mark::Unseen => patch.push(side),
                     Mark::Seen => continue,
@@ -118,12 +115,13 @@ fn flood(start: usize, (levels, sample): (&[f32], &Sample), marks: &mut [Mark], 
     true
 }
 
-/// Where the noise is blank, a bubble that stands still has nothing around it for the median to take.
-fn sink_islands(levels: &mut [f32], sample: &Sample) -> Result<()> {
-    let (shape, floor) = (sample.shape, sample.floor);
+/// Where the noise is blank, a bubble that stands still has nothing around it for the median to take. This gives the
+/// levels with such islands at the floor, if they have any.
+pub fn without_islands(levels: &[f32], sample: &Outline) -> Result<Option<Vec<f32>>> {
+    let (shape, floor, mut sunk) = (sample.shape, sample.grading.floor, None);
     // Noise that is seldom blank leaves no island.
     if levels.iter().filter(|&&level| level <= floor).count() < levels.len() / 16 {
-        return Ok(());
+        return Ok(None);
     }
     let (mut marks, mut patch) = (memory::filled("the noise", levels.len(), Mark::Unseen)?, Vec::new());
     for start in 0..levels.len() {
@@ -144,10 +142,12 @@ fn sink_islands(levels: &mut [f32], sample: &Sample) -> Result<()> {
             sides.filter_map(|side| levels.get(side)).all(|&level| level <= levels[pixel])
         };
         if height() <= ISLAND_HEIGHT || patch.iter().filter(is_top).count() <= ISLAND_TOPS {
-            patch.iter().for_each(|&pixel| levels[pixel] = floor);
+            let mut own = sunk.take().map_or_else(|| memory::collected("the noise", levels.iter().copied()), Ok)?;
+            patch.iter().for_each(|&pixel| own[pixel] = floor);
+            sunk = Some(own);
         }
     }
-    Ok(())
+    Ok(sunk)
 }
 
 /// In few frames a pixel may be blank by chance, so a short gap in a line is no edge of the beam.
@@ -156,14 +156,17 @@ fn fill_gaps(line: &mut [f32], floor: f32) {
     let last = line.iter().rposition(|&level| level > 0.0).unwrap_or(0);
     line[first..last]
         .chunk_by_mut(|a, b| *a == 0.0 && *b == 0.0)
-        .filter(|gap| gap[0] == 0.0 && gap.len() <= GAP)
+        .filter(|gap| gap[0] == 0.0 && gap.len() <= LONGEST_GAP)
         .for_each(|gap| gap.fill(floor));
 }
 
 /// Beside a step the median gives one of the least of the high side's values, so a pixel takes the highest level near
 /// it. That counts for a little less than its own, which leaves even noise as it is. Few frames need more of both.
-fn maxima(lines: &mut [f32], length: usize, frames: usize) -> Result<()> {
-    let (reach, share) = ((5.0 / (frames as f32).sqrt()).ceil() as usize, 1.0 - 0.12 / (frames as f32).cbrt());
+pub fn raising(frames: usize) -> Raising {
+    Raising { reach: (5.0 / (frames as f32).sqrt()).ceil() as u32, share: 1.0 - 0.12 / (frames as f32).cbrt() }
+}
+
+fn maxima(lines: &mut [f32], length: usize, Raising { reach, share }: Raising) -> Result<()> {
     let mut lowered = memory::reserved("the noise", length)?;
     let raise = |levels: &mut [f32], others: &[f32]| {
         levels.iter_mut().zip(others).for_each(|(level, &other)| *level = if other > *level { other } else { *level })
@@ -171,7 +174,7 @@ fn maxima(lines: &mut [f32], length: usize, frames: usize) -> Result<()> {
     for own in stretches(lines, length) {
         lowered.clear();
         lowered.extend(own.iter().map(|level| share * level));
-        for apart in 1..=reach.min(own.len()) {
+        for apart in 1..=own.len().min(reach as usize) {
             raise(own, &lowered[apart..]);
             raise(&mut own[apart..], &lowered);
         }
@@ -180,7 +183,7 @@ fn maxima(lines: &mut [f32], length: usize, frames: usize) -> Result<()> {
 }
 
 fn clear_ends(stretch: &mut [f32]) {
-    let (length, end) = (stretch.len(), (stretch.len() / 5).min(REACH * 2 / 3));
+    let (length, end) = (stretch.len(), (stretch.len() / END_PARTS).min(LONGEST_END));
     stretch[..end].fill(0.0);
     stretch[length - end..].fill(0.0);
 }

@@ -7,59 +7,82 @@ use rayon::prelude::*;
 
 use super::movie::{Movie, later_neighbours};
 use crate::backend::Simd;
+use crate::backend::noise::{Grading, SAMPLED_FRAMES};
 use crate::error::Result;
 use crate::memory;
 
-/// There are at most this many frames, and this many values in all.
-pub const FRAMES: usize = 32;
+/// There are at most this many values in all.
 const VALUES: usize = 1 << 22;
+
+/// What is known of a sample, wherever its values lie.
+#[derive(Clone, Copy)]
+pub struct Outline {
+    pub shape: [usize; 3],
+    pub frames: usize,
+    pub is_signed: bool,
+    pub grading: Grading,
+}
 
 pub struct Sample {
     /// Magnitudes, in pairs of successive frames. They are 0 where nothing can be read.
     values: Vec<f32>,
-    pub shape: [usize; 3],
-    pub is_signed: bool,
-    /// The least magnitude. It is 0 outside the beam and where noise was zeroed, or the level that noise was clipped
-    /// to.
-    pub blank: f32,
-    /// The least magnitude over that, under which nothing is known.
-    pub floor: f32,
-    /// From that to the next magnitude: the step of frames that were rounded, and next to nothing in others.
-    pub step: f32,
+    pub outline: Outline,
     /// The instructions to read it with.
     pub simd: Simd,
 }
 
 /// Those of so many `frames` that the noise is read from. It takes all of as many as it has chosen.
 pub fn chosen(frames: usize, pixels: usize) -> impl ExactSizeIterator<Item = usize> {
-    let count = frames.min(FRAMES).min((VALUES / pixels).max(1));
+    let count = frames.min(SAMPLED_FRAMES).min((VALUES / pixels).max(1));
     (0..count).map(move |k| k + (frames - count) * (k / 2 * 2 + 1) / (count + 1))
+}
+
+impl Outline {
+    /// From the three least magnitudes of each frame that was chosen, which are `f32::MAX` where it has no more. It gives the
+    /// frames that count too.
+    pub fn of(shape: [usize; 3], faintest: &[[f32; 3]], is_signed: bool) -> (Self, Vec<usize>) {
+        // A dropped frame is all zeros, and says nothing of the noise.
+        let mut kept = Vec::from_iter((0..faintest.len()).filter(|&frame| faintest[frame][..2] != [0.0, f32::MAX]));
+        kept.resize(kept.len().max(1), 0);
+        let least_over = |last: f32| {
+            kept.iter().flat_map(|&frame| faintest[frame]).filter(|&own| own > last).fold(f32::MAX, f32::min)
+        };
+        let blank = least_over(-1.0);
+        let floor = least_over(blank);
+        let next = least_over(floor);
+        // Frames of one value have nothing over it.
+        let floor = if floor < f32::MAX { floor } else { blank.max(f32::MIN_POSITIVE) };
+        let grading = Grading { blank, floor, step: (next - floor).min(floor - blank) };
+        (Self { shape, frames: kept.len(), is_signed, grading }, kept)
+    }
+
+    pub fn pixels(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    /// How far apart the neighbours along each axis lie.
+    pub fn strides(&self) -> [usize; 3] {
+        [1, self.shape[0], self.shape[0] * self.shape[1]]
+    }
+
+    pub fn is_volume(&self) -> bool {
+        self.shape[2] > 1
+    }
 }
 
 impl Sample {
     pub fn of(movie: &Movie, simd: Simd) -> Result<Self> {
         const RUN: usize = 1 << 16;
         let (pixels, frames) = (movie.pixels(), Vec::from_iter(chosen(movie.frames, movie.pixels())));
-        let (mut values, mut kept) =
-            (memory::collected_in_parallel("the noise", repeat_n(0.0, frames.len() * pixels))?, 0);
+        let mut values = memory::collected_in_parallel("the noise", repeat_n(0.0, frames.len() * pixels))?;
         let read = values.par_chunks_mut(pixels).zip(&frames).map(|(own, &frame)| movie.read(frame, own));
         read.collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
-        // A dropped frame is all zeros, and says nothing of the noise.
-        for frame in (0..frames.len()).map(|frame| frame * pixels..(frame + 1) * pixels) {
-            if values[frame.clone()].iter().any(|&value| value != 0.0) {
-                if frame.start > kept * pixels {
-                    values.copy_within(frame, kept * pixels);
-                }
-                kept += 1;
-            }
-        }
-        values.truncate(kept.max(1) * pixels);
         let unsigned = |run: &mut [f32]| {
             run.iter_mut().fold(false, |is_signed, value| is_signed | (std::mem::replace(value, value.abs()) < 0.0))
         };
         let is_signed = values.par_chunks_mut(RUN).map(unsigned).reduce(|| false, |one, other| one | other);
         // Magnitudes are in the order of their bits, whose least the compiler finds with vector instructions.
-        let least_over = |values: &[f32], bits: i32| {
+        let least_over = |frame: &[f32], bits: i32| {
             let of_run = |run: &[f32]| {
                 simd.run(
                     #[inline(always)]
@@ -72,45 +95,38 @@ impl Sample {
                     },
                 )
             };
-            values.par_chunks(RUN).map(of_run).min().map_or(f32::MAX, |bits| f32::from_bits(bits as u32))
+            frame.par_chunks(RUN).map(of_run).min().expect("a frame has pixels")
         };
-        let blank = least_over(&values, -1);
-        let floor = least_over(&values, blank.to_bits() as i32);
-        let next = least_over(&values, floor.to_bits() as i32);
+        let faintest = |frame: &[f32]| {
+            let first = least_over(frame, -1);
+            let second = least_over(frame, first);
+            bytemuck::cast([first, second, least_over(frame, second)])
+        };
+        let faintest: Vec<[f32; 3]> = values.par_chunks(pixels).map(faintest).collect();
+        let (outline, kept) = Outline::of(movie.shape, &faintest, is_signed);
+        for (place, frame) in kept.into_iter().enumerate().filter(|(place, frame)| frame > place) {
+            values.copy_within(frame * pixels..(frame + 1) * pixels, place * pixels);
+        }
+        values.truncate(outline.frames * pixels);
+        let blank = outline.grading.blank;
         let unblank =
             |run: &mut [f32]| run.iter_mut().for_each(|value| *value = if *value > blank { *value } else { 0.0 });
         values.par_chunks_mut(RUN).for_each(unblank);
-        // Frames of one value have nothing over it.
-        let floor = if floor < f32::MAX { floor } else { blank.max(f32::MIN_POSITIVE) };
-        let step = (next - floor).min(floor - blank);
-        Ok(Self { values, shape: movie.shape, is_signed, blank, floor, step, simd })
-    }
-
-    pub fn pixels(&self) -> usize {
-        self.shape.iter().product()
+        Ok(Self { values, outline, simd })
     }
 
     pub fn frames(&self) -> Chunks<'_, f32> {
-        self.values.chunks(self.pixels())
+        self.values.chunks(self.outline.pixels())
     }
 
     pub fn frame(&self, frame: usize) -> &[f32] {
-        &self.values[frame * self.pixels()..][..self.pixels()]
-    }
-
-    /// How far apart the neighbours along each axis lie.
-    pub fn strides(&self) -> [usize; 3] {
-        [1, self.shape[0], self.shape[0] * self.shape[1]]
-    }
-
-    pub fn is_volume(&self) -> bool {
-        self.shape[2] > 1
+        &self.values[frame * self.outline.pixels()..][..self.outline.pixels()]
     }
 
     /// Visits each pixel of a frame that is brighter than all around it.
     pub fn each_peak(&self, frame: &[f32], mut visit: impl FnMut(usize)) {
         const LANES: usize = 32;
-        let neighbours = later_neighbours(self.shape);
+        let neighbours = later_neighbours(self.outline.shape);
         let furthest = neighbours[neighbours.len() - 1];
         let end = furthest + (frame.len() - 2 * furthest) / LANES * LANES;
         // Noise would defeat the prediction of a branch, so a run of pixels is compared with all their neighbours at once.

@@ -4,11 +4,8 @@
 //! that fall look gentler. So each stretch of the fall is carried on by Weibull's law, and the soonest end is taken.
 
 use super::weibull::Quantile;
+use crate::backend::noise::{HEIGHT_BIN as BIN, HEIGHT_BINS as BINS, HEIGHTS_UNDER};
 
-/// Heights are counted in bins of this width, from the lowest on.
-const BIN: f64 = 0.025;
-const BINS: usize = 800;
-const LOWEST: f64 = -1.0;
 /// The lengths of the stretches, in bins.
 const STRETCHES: [usize; 11] = [4, 6, 8, 12, 16, 22, 32, 46, 64, 90, 128];
 /// A stretch has at least this many times the peaks of the half stretch after it.
@@ -24,15 +21,14 @@ const DOUBT: f64 = 1.5;
 const BULGE: f64 = 1.15;
 
 /// The number of peaks at each height.
-#[derive(Clone)]
-pub struct Peaks {
+pub struct Peaks<'a> {
     /// Those that are gone in the next frame, as the noise's are, and those that last.
-    fleeting: [u32; BINS],
-    lasting: [u32; BINS],
+    fleeting: &'a [u32; BINS],
+    lasting: &'a [u32; BINS],
     /// The pixels among which they were found.
     pub pixels: usize,
     /// The sum over those of the step of rounded frames, over the relief.
-    pub steps: f64,
+    steps: f64,
 }
 
 /// What a fall must agree with, to be the noise's.
@@ -46,52 +42,41 @@ pub struct Footing {
     pub is_sparse: bool,
 }
 
-fn bin(height: f64) -> usize {
-    ((height - LOWEST) / BIN) as usize
+pub fn bin(height: f64) -> usize {
+    ((height + HEIGHTS_UNDER) / BIN) as usize
 }
 
 fn height_of(bin: usize) -> f64 {
-    LOWEST + bin as f64 * BIN
+    bin as f64 * BIN - HEIGHTS_UNDER
 }
 
 fn sum(counts: &[u32], start: usize, length: usize) -> f64 {
     counts.iter().skip(start).take(length).sum::<u32>().into()
 }
 
-impl Peaks {
-    pub const NONE: Self = Self { fleeting: [0; BINS], lasting: [0; BINS], pixels: 0, steps: 0.0 };
-
-    pub fn add(&mut self, over_relief: f32, lasts: bool) {
-        let counts = if lasts { &mut self.lasting } else { &mut self.fleeting };
-        if let Some(count) = counts.get_mut(bin(over_relief.ln().into())) {
-            *count += 1;
-        }
-    }
-
-    pub fn merge(&mut self, other: &Self) {
-        self.fleeting.iter_mut().zip(&other.fleeting).for_each(|(count, more)| *count += more);
-        self.lasting.iter_mut().zip(&other.lasting).for_each(|(count, more)| *count += more);
-        (self.pixels, self.steps) = (self.pixels + other.pixels, self.steps + other.steps);
+impl<'a> Peaks<'a> {
+    pub fn new([fleeting, lasting]: &'a [[u32; BINS]; 2], (pixels, steps): (usize, f64)) -> Self {
+        Self { fleeting, lasting, pixels, steps }
     }
 
     /// The fleeting ones from a height to `span` over it.
     pub fn count(&self, height: f64, span: f64) -> f64 {
-        sum(&self.fleeting, bin(height), (span / BIN).round() as usize)
+        sum(self.fleeting, bin(height), (span / BIN).round() as usize)
     }
 
     /// Whether two thirds of those over a height last.
     pub fn last_over(&self, height: f64) -> bool {
-        sum(&self.lasting, bin(height), BINS) > 2.0 * sum(&self.fleeting, bin(height), BINS)
+        sum(self.lasting, bin(height), BINS) > 2.0 * sum(self.fleeting, bin(height), BINS)
     }
 
     /// All the fleeting ones.
     pub fn total(&self) -> f64 {
-        sum(&self.fleeting, 0, BINS)
+        sum(self.fleeting, 0, BINS)
     }
 
     /// How many more fleeting ones than lasting ones that span has. A faint bubble is as often the one as the other.
     pub fn excess(&self, height: f64, span: f64) -> f64 {
-        (self.count(height, span) - sum(&self.lasting, bin(height), (span / BIN).round() as usize)).max(0.0)
+        (self.count(height, span) - sum(self.lasting, bin(height), (span / BIN).round() as usize)).max(0.0)
     }
 
     /// The first height over `from` at which a `span` holds more than `count`.
@@ -111,7 +96,7 @@ impl Peaks {
                 let Some((top, power)) = self.fall(start, length) else { continue };
                 let foot = Quantile { rarity: footing.foot.rarity.min(top.rarity), ..footing.foot };
                 let is_reached = height <= foot.carried(SLACK * power, top.rarity) + 2.0 * BIN;
-                let lasts = footing.is_sparse && sum(&self.lasting, start, length) > sum(&self.fleeting, start, length);
+                let lasts = footing.is_sparse && sum(self.lasting, start, length) > sum(self.fleeting, start, length);
                 if is_reached && (LEAST_POWER..=footing.greatest_power).contains(&power) && !lasts {
                     let end = top.carried(power, rarity.max(top.rarity));
                     soonest = Some(soonest.map_or(end, |soonest| soonest.min(end)));
@@ -135,7 +120,7 @@ impl Peaks {
     fn fall(&self, start: usize, length: usize) -> Option<(Quantile, f64)> {
         let (half, after) = (self.widened(start, length / 2).min(length), self.widened(start + length, length / 2));
         let count = |start, length, errors: f64| {
-            let count = sum(&self.fleeting, start, length);
+            let count = sum(self.fleeting, start, length);
             count + errors * count.sqrt()
         };
         let (within, next) = (count(start, length, -DOUBT), count(start + length, after, DOUBT) + DOUBT);

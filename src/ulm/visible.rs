@@ -3,7 +3,7 @@
 use std::f64::consts::{E, PI};
 
 use super::body::Body;
-use super::sample::Sample;
+use super::sample::Outline;
 use super::tail::{Footing, Peaks};
 use super::weibull::{Factors, RARITY};
 
@@ -16,7 +16,7 @@ const HEAVY: f64 = 1.1;
 /// No noise has a power over this. The skirts of bubbles that were drawn without noise do.
 const HEAVIEST: f64 = 7.0;
 
-pub fn factors(sample: &Sample, body: &Body, peaks: &Peaks) -> Factors {
+pub fn factors(sample: &Outline, body: &Body, peaks: &Peaks) -> Factors {
     let (kind, quartile) = (usize::from(sample.is_volume()), body.quartile);
     let (rarity, plain) = (RARITY[kind], if sample.is_signed { SIGNED_POWER } else { 1.0 });
     // Plain noise's tail follows from its quartile, which bubbles hardly move.

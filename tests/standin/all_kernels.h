@@ -8,6 +8,7 @@
 #include "../../kernels/ensemble.cu"
 #include "../../kernels/export.cu"
 #include "../../kernels/flow.cu"
+#include "../../kernels/noise.cu"
 #include "../../kernels/receivers.cu"
 #include "../../kernels/resident.cu"
 #include "../../kernels/shots.cu"

@@ -26,10 +26,12 @@ use bytemuck::Zeroable;
 use num_complex::{Complex32, Complex64};
 use rayon::prelude::*;
 
+use crate::backend::bubbles::Arranged;
 use crate::backend::{
     Aberration, Backend, Batch, Block, Carrier, Column, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering,
-    ListedPixel, Loading, Localization, Motion, Multiples, Node, Pairs, Projection, Queue, Resources, Scene, Shifts,
-    Stacks, Stage, StageTimes, Summation, TableInputs, Tiles, View, ViewId, spline_values, warped_together,
+    ListedPixel, Loading, Localization, Magnitudes, Motion, Multiples, Node, Pairs, Projection, Queue, Resources,
+    Scene, Shifts, Stacks, Stage, StageTimes, Summation, TableInputs, Tiles, View, ViewId, spline_values,
+    warped_together,
 };
 use crate::error::Result;
 use crate::memory;
@@ -85,7 +87,7 @@ pub struct Cpu {
     stacks: Option<stacks::Store>,
     /// `[slot][tile][kept]` of the view that was summed last.
     sums: Vec<TileValues>,
-    /// That of a view which is not the user's, or some magnitudes.
+    /// That of a view which is not the user's.
     own_image: Vec<f32>,
     /// `[star][element]`.
     star_echoes: Vec<Complex32>,
@@ -461,24 +463,13 @@ impl Flow for Cpu {
 }
 
 impl Localization for Cpu {
-    fn take_magnitudes(&mut self, images: Range<usize>) -> Result<()> {
+    fn magnitudes(&mut self, images: Range<usize>, _: Arranged) -> Result<Magnitudes<'_>> {
         let view = self.scene.view(ViewId::Image);
-        let images = self.images[view.values_of(images)].par_chunks_mut(view.frame_values());
-        self.resources.workers.pool().install(|| {
-            images.for_each(|image| {
-                let (re, im) = image.split_at_mut(image.len() / 2);
-                re.iter_mut().zip(im).for_each(|(re, im)| *re = magnitude(*re, *im));
-            })
+        let images = self.images[view.values_of(images)].par_chunks_mut(view.frame_values()).map(|image| {
+            let (re, im) = image.split_at_mut(image.len() / 2);
+            re.iter_mut().zip(im).for_each(|(re, im)| *re = magnitude(*re, *im));
+            &*re
         });
-        Ok(())
-    }
-
-    fn magnitudes(&mut self, images: &[usize]) -> Result<&[f32]> {
-        let pixels = self.image_view().tiles.pixels();
-        grow(&mut self.own_image, "bubbles", images.len() * pixels, &self.resources)?;
-        for (own, image) in self.own_image.chunks_mut(pixels).zip(images) {
-            own.copy_from_slice(&self.images[2 * image * pixels..][..pixels]);
-        }
-        Ok(&self.own_image[..images.len() * pixels])
+        Ok(Magnitudes::OnHost(self.resources.workers.pool().install(|| images.collect())))
     }
 }

@@ -8,8 +8,11 @@ use super::buffers::{Address, Buffer, Pinned};
 use super::device::Device;
 use super::flow::{FLOW_THREADS, Flow, Stack};
 use super::module::Ptx;
+use super::noise::{Arrangement, Noise, Sampler};
 use super::stream::Launch;
+use crate::backend::Sieve;
 use crate::backend::bubbles::{Arranged, Gaussian, Haystack, LARGEST_LOBE};
+use crate::backend::noise::{Evidence, NoiseFactors, NoiseSample, Probed};
 use crate::error::Result;
 use crate::{interrupt, limits, memory};
 
@@ -32,8 +35,8 @@ struct Marked {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Haul {
-    noise: u32,
-    floor: f32,
+    relief: u32,
+    factors: NoiseFactors,
     tops: u32,
     first_found: u32,
     found: u32,
@@ -42,13 +45,12 @@ struct Haul {
 #[repr(C)]
 struct BubbleParams {
     frames: Stack,
-    order: Address,
-    noises: Address,
+    array: Arrangement,
+    reliefs: Address,
     hauls: Address,
     tops: Address,
     lobes: Address,
     found: Address,
-    shape: [u32; 3],
     most_tops: u32,
     lobe_room: u32,
 }
@@ -56,8 +58,7 @@ struct BubbleParams {
 #[derive(Default)]
 pub struct Bubbles {
     order: Buffer<u32>,
-    /// `[haystack][threshold, rms][pixel]`.
-    noises: Buffer<f32>,
+    noise: Noise,
     hauls: Buffer<Haul>,
     tops: Buffer<Marked>,
     lobes: Buffer<Marked>,
@@ -69,51 +70,45 @@ fn for_each_pixel(frames: usize, pixels: usize) -> Launch {
     Launch::new([pixels.div_ceil(FLOW_THREADS) * frames, 1, 1], FLOW_THREADS)
 }
 
-pub fn take_magnitudes(device: &Device, flow: &Flow, images: &Buffer<f32>, own: Range<usize>) -> Result<()> {
-    let (kernel, frames) = (device.module.kernel(Ptx::BUBBLES, "take_magnitudes")?, own.len());
-    // SAFETY: the parameter mirrors the kernel's, and `stack` has checked the images.
-    unsafe {
-        device.stream.launch(kernel, for_each_pixel(frames, flow.pixels), &flow.stack(images, own.start, frames, 0))
-    }
+/// The search of some magnitudes.
+pub struct AtWork<'a> {
+    held: &'a mut Bubbles,
+    flow: &'a Flow,
+    on: Sampler<'a>,
 }
 
-impl Bubbles {
-    pub fn magnitudes(
-        &mut self,
-        device: &Device,
-        pixels: usize,
-        images: &Buffer<f32>,
-        own: &[usize],
-    ) -> Result<&[f32]> {
-        device.allocator.grow_pinned(&mut self.download, WHAT, own.len() * pixels * size_of::<f32>())?;
-        let parts = own.iter().map(|image| 2 * image * pixels..(2 * image + 1) * pixels);
-        device.stream.read_parts(images, parts, &mut self.download)
+impl Sieve for AtWork<'_> {
+    fn faintest(&mut self, images: &[usize]) -> Result<Vec<[f32; 3]>> {
+        self.held.noise.faintest(self.on, images)
     }
 
-    pub fn find(
-        &mut self,
-        device: &Device,
-        (flow, images): (&Flow, &Buffer<f32>),
-        array: Arranged,
-        haystacks: &[Haystack],
-    ) -> Result<Vec<(usize, Gaussian)>> {
-        let (pixels, order) = (flow.pixels, array.order.unwrap_or_default());
-        assert!(array.shape.iter().product::<usize>() == pixels && [0, pixels].contains(&order.len()));
-        assert!(order.iter().all(|&pixel| pixel < pixels));
-        device.allocator.grow(&mut self.order, WHAT, order.len())?;
-        device.stream.write(&self.order, &memory::collected(WHAT, order.iter().map(|&pixel| pixel as u32))?)?;
-        device.allocator.grow(&mut self.noises, WHAT, 2 * haystacks.len() * pixels)?;
-        let mut hauls = Vec::new();
-        for (noise, own) in haystacks.iter().enumerate() {
-            device.stream.write_at(&self.noises, 2 * noise * pixels, own.thresholds)?;
-            device.stream.write_at(&self.noises, (2 * noise + 1) * pixels, own.rms)?;
-            let haul = Haul { noise: noise as u32, floor: own.floor, ..Haul::zeroed() };
+    fn quiet_levels(&mut self, samples: &[NoiseSample]) -> Result<&[f32]> {
+        self.held.noise.quiet_levels(self.on, samples)
+    }
+
+    fn set_quiet_levels(&mut self, index: usize, levels: &[f32]) -> Result<()> {
+        self.held.noise.set_quiet_levels(self.on, index, levels)
+    }
+
+    fn reliefs(&mut self, samples: &[NoiseSample]) -> Result<&[f32]> {
+        self.held.noise.reliefs(self.on, samples)
+    }
+
+    fn evidence(&mut self, index: usize, sample: &NoiseSample, probed: &[Probed]) -> Result<Evidence> {
+        self.held.noise.evidence(self.on, index, sample, probed)
+    }
+
+    fn bubbles(&mut self, haystacks: &[Haystack]) -> Result<Vec<(usize, Gaussian)>> {
+        let (reliefs, mut hauls) = (self.held.noise.first_reliefs(self.on, haystacks.len()), Vec::new());
+        for (relief, own) in (0..).zip(haystacks) {
+            let haul = Haul { relief, factors: own.factors, ..Haul::zeroed() };
             own.images.clone().try_for_each(|_| memory::push(WHAT, &mut hauls, haul))?;
         }
         let (first, mut all) = (haystacks.first().map_or(0, |own| own.images.start), Vec::new());
         for (first, hauls) in (first..).step_by(FRAMES_AT_ONCE).zip(hauls.chunks_mut(FRAMES_AT_ONCE)) {
             interrupt::check()?;
-            let found = self.search(device, flow.stack(images, first, hauls.len(), 0), array, hauls)?;
+            let found =
+                self.held.search(self.on, self.flow.stack(self.on.images, first, hauls.len(), 0), reliefs, hauls)?;
             for (image, haul) in (first..).zip(&*hauls) {
                 let own = &found[haul.first_found as usize..][..haul.found as usize];
                 own.iter().try_for_each(|&bubble| memory::push(WHAT, &mut all, (image, bubble)))?;
@@ -121,11 +116,38 @@ impl Bubbles {
         }
         Ok(all)
     }
+}
+
+impl Bubbles {
+    /// Takes the magnitudes of its `own` among the images.
+    pub fn begin<'a>(
+        &'a mut self,
+        device: &'a Device,
+        (flow, images): (&'a Flow, &'a Buffer<f32>),
+        own: Range<usize>,
+        array: Arranged,
+    ) -> Result<AtWork<'a>> {
+        let (pixels, order) = (flow.pixels, array.order.unwrap_or_default());
+        assert!(array.shape.iter().product::<usize>() == pixels && [0, pixels].contains(&order.len()));
+        assert!(order.iter().all(|&pixel| pixel < pixels));
+        device.allocator.grow(&mut self.order, WHAT, order.len())?;
+        device.stream.write(&self.order, &memory::collected(WHAT, order.iter().map(|&pixel| pixel as u32))?)?;
+        let (kernel, frames) = (device.module.kernel(Ptx::BUBBLES, "take_magnitudes")?, own.len());
+        // SAFETY: the parameter mirrors the kernel's, and `stack` has checked the images.
+        unsafe {
+            device.stream.launch(kernel, for_each_pixel(frames, pixels), &flow.stack(images, own.start, frames, 0))
+        }?;
+        let array = Arrangement {
+            order: array.order.map_or(0, |_| self.order.at(0)),
+            shape: array.shape.map(|size| size as u32),
+        };
+        Ok(AtWork { held: self, flow, on: Sampler { device, images, array } })
+    }
 
     /// Searches some frames, whose `hauls` then say where their bubbles lie in what it gives.
-    fn search(&mut self, device: &Device, frames: Stack, array: Arranged, hauls: &mut [Haul]) -> Result<&[Gaussian]> {
-        let (allocator, stream, count) = (&device.allocator, &device.stream, hauls.len());
-        let (pixels, is_volume) = (array.shape.iter().product::<usize>(), array.shape[2] > 1);
+    fn search(&mut self, on: Sampler, frames: Stack, reliefs: Address, hauls: &mut [Haul]) -> Result<&[Gaussian]> {
+        let (device @ Device { allocator, stream, .. }, count) = (on.device, hauls.len());
+        let (pixels, is_volume) = (on.pixels(), on.array.shape[2] > 1);
         let most_tops = limits::PEAKS.min(pixels / 4 + 1);
         let lobe_room = if is_volume { LARGEST_LOBE.min(pixels) + AROUND } else { 0 };
         allocator.grow(&mut self.hauls, WHAT, count)?;
@@ -134,13 +156,12 @@ impl Bubbles {
         allocator.grow_pinned(&mut self.download, WHAT, size_of_val(hauls))?;
         let mut params = BubbleParams {
             frames,
-            order: array.order.map_or(0, |_| self.order.at(0)),
-            noises: self.noises.at(0),
+            array: on.array,
+            reliefs,
             hauls: self.hauls.at(0),
             tops: self.tops.at(0),
             lobes: self.lobes.at(0),
             found: 0,
-            shape: array.shape.map(|size| size as u32),
             most_tops: most_tops as u32,
             lobe_room: lobe_room as u32,
         };

@@ -20,6 +20,7 @@ mod foreign;
 mod groups;
 mod load;
 mod module;
+mod noise;
 mod receivers;
 mod resident;
 mod search;
@@ -45,11 +46,11 @@ use num_complex::{Complex32, Complex64};
 pub use devices::{Choice, Devices, GpuInfo, choose, devices};
 pub use foreign::{HostCopy, Place};
 
-use crate::backend::bubbles::{Arranged, Gaussian, Haystack};
+use crate::backend::bubbles::Arranged;
 use crate::backend::{
     Aberration, Backend, Batch, Block, Carrier, Column, Delays, DeviceArrays, Estimate, Flow, Footprint, Layering,
-    ListedPixel, Loading, Localization, Motion, Multiples, Node, Pairs, Projection, Queue, Resident, Resources, Scene,
-    Shifts, Stacks, Stage, StageTimes, Summation, ViewId,
+    ListedPixel, Loading, Localization, Magnitudes, Motion, Multiples, Node, Pairs, Projection, Queue, Resident,
+    Resources, Scene, Shifts, Stacks, Stage, StageTimes, Summation, ViewId,
 };
 use crate::error::Result;
 use crate::model::{Frames, Product};
@@ -119,7 +120,7 @@ impl Gpu {
             reducer,
             grid_imager: search::GridImager::new(&device)?,
             stars: stars::Stars::new(&device)?,
-            warp: warp::Warp::default(),
+            warp: warp::Warp::new(&device)?,
             flow: flow::Flow::new(&device),
             shots: shots::Shots::default(),
             bubbles: bubbles::Bubbles::default(),
@@ -339,7 +340,7 @@ impl Aberration for Gpu {
 
 impl Motion for Gpu {
     fn set_carriers(&mut self, carriers: &[Carrier]) -> Result<()> {
-        self.warp.set_carriers(&self.device, carriers)
+        self.warp.set_carriers(&self.device, &self.loader.uploads, carriers)
     }
 
     fn warp(&mut self, first_image: usize, to_image: usize, shifts: &[Shifts]) -> Result<()> {
@@ -390,15 +391,8 @@ impl Flow for Gpu {
 }
 
 impl Localization for Gpu {
-    fn take_magnitudes(&mut self, images: Range<usize>) -> Result<()> {
-        bubbles::take_magnitudes(&self.device, &self.flow, &self.images, images)
-    }
-
-    fn magnitudes(&mut self, images: &[usize]) -> Result<&[f32]> {
-        self.bubbles.magnitudes(&self.device, self.flow.pixels, &self.images, images)
-    }
-
-    fn find_bubbles(&mut self, array: Arranged, haystacks: &[Haystack]) -> Result<Option<Vec<(usize, Gaussian)>>> {
-        self.bubbles.find(&self.device, (&self.flow, &self.images), array, haystacks).map(Some)
+    fn magnitudes(&mut self, images: Range<usize>, array: Arranged) -> Result<Magnitudes<'_>> {
+        let at_work = self.bubbles.begin(&self.device, (&self.flow, &self.images), images, array)?;
+        Ok(Magnitudes::OnDevice(Box::new(at_work)))
     }
 }

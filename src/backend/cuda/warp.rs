@@ -4,7 +4,7 @@ use super::buffers::{Address, Buffer};
 use super::device::Device;
 use super::flow::FLOW_THREADS;
 use super::module::Ptx;
-use super::stream::Launch;
+use super::stream::{Event, Launch, Stream};
 use crate::backend::{Carrier, Pass, Shifts, ViewId, passes, warped_together};
 use crate::error::Result;
 
@@ -25,20 +25,29 @@ struct WarpParams {
 }
 
 /// It holds nothing until a head moves.
-#[derive(Default)]
 pub struct Warp {
     carriers: Buffer<Carrier>,
     shifts: Buffer<Shifts>,
     /// Images on their way through the passes.
     passing: Buffer<f32>,
+    /// When the carriers were read last.
+    warped: Event,
 }
 
 impl Warp {
-    pub fn set_carriers(&mut self, device: &Device, carriers: &[Carrier]) -> Result<()> {
+    pub fn new(device: &Device) -> Result<Self> {
+        let warped = Event::new(&device.module.context, false)?;
+        Ok(Self { carriers: Buffer::default(), shifts: Buffer::default(), passing: Buffer::default(), warped })
+    }
+
+    /// They go up on a `side` stream, while the images are still being summed.
+    pub fn set_carriers(&mut self, device: &Device, side: &Stream, carriers: &[Carrier]) -> Result<()> {
         let passing = 2 * warped_together(&device.scene) * device.scene.view(ViewId::Image).frame_values();
         device.allocator.grow(&mut self.passing, WHAT, passing)?;
         device.allocator.grow(&mut self.carriers, WHAT, carriers.len())?;
-        device.stream.write(&self.carriers, carriers)
+        side.wait(&self.warped)?;
+        side.write(&self.carriers, carriers)?;
+        side.synchronize()
     }
 
     /// From the first of two places among the `images` to the second.
@@ -72,6 +81,6 @@ impl Warp {
                 unsafe { device.stream.launch(device.module.kernel(Ptx::WARP, "warp_images")?, size, &params) }?;
             }
         }
-        Ok(())
+        device.stream.record(&self.warped)
     }
 }
