@@ -57,18 +57,29 @@ impl Designer {
         if self.is_general && is_whole {
             return Ok(None);
         }
-        let chooses = self.ensemble.chooses();
+        let (chooses, wanted) = (self.ensemble.chooses(), self.ensemble.singular_values(length));
         let mut count = self
             .ensemble
             .vectors(if chooses { (frames.len() - courses.count()).max(2) } else { length })
             .min(frames.len());
         memory::expect_room("the clutter filter", 48 * (count + courses.count() + 10) * length)?;
-        let sample = if chooses { signals.sample()? } else { Vec::new() };
-        let sample = if chooses { pool.install(|| courses.of_sample(sample))? } else { Vec::new() };
+        let (whole, mut sample) = (chooses.then(|| signals.sample()).transpose()?, Ok(Vec::new()));
+        // The sample is made ready while a GPU sums the covariance.
+        let pairs = pool.in_place_scope(|scope| {
+            if let Some(whole) = whole {
+                scope.spawn(|_| sample = courses.of_sample(whole));
+            }
+            let of_count = |wanted: usize| {
+                let covariance = || signals.covariance().map(|own| pool.install(|| courses.of_covariance(own)));
+                singular_pairs(wanted.min(frames.len() - courses.count()), &frames, length, covariance, resources)
+            };
+            wanted.map(of_count).transpose()
+        })?;
+        let sample = sample?;
         let sample = Vec::from_iter(
             frames.iter().map(|frame| &sample[frame * sample.len() / length..][..sample.len() / length]),
         );
-        let Some(wanted) = self.ensemble.singular_values(length) else {
+        let Some((wanted, pairs)) = wanted.zip(pairs) else {
             let cosines = if let Filter::HighPass(_) = filter { count.saturating_sub(DRIFT_DEGREE) } else { 0 };
             let compared = if chooses { frames.len().min(Ensemble::COMPARED) } else { count };
             let basis = smooth_basis(&frames, length, compared, cosines.max(1));
@@ -81,8 +92,6 @@ impl Designer {
             courses.add_to(&mut self.filter, frames.len());
             return Ok(None);
         };
-        let covariance = || signals.covariance().map(|own| pool.install(|| courses.of_covariance(own)));
-        let pairs = singular_pairs(wanted.min(frames.len() - courses.count()), &frames, length, covariance, resources)?;
         let (removed, keeps) = match filter {
             Filter::SvdBand(low, _) => (low.min(pairs.len())..pairs.len(), true),
             _ if chooses && !pairs.is_empty() => {

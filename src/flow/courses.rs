@@ -50,7 +50,7 @@ impl Courses {
     /// Takes them out of each column of a matrix that has a row for every frame.
     fn leave(&self, matrix: &mut [Complex64]) {
         /// The columns that a thread takes at least, and the most parts that it is worth cutting the matrix into.
-        const RUN: usize = 32;
+        const RUN: usize = 16;
         const PARTS: usize = 32;
         let Some(width) = self.0.first().map(|course| matrix.len() / course.len()) else { return };
         let run = width.div_ceil(PARTS).max(RUN);

@@ -191,12 +191,8 @@ pub fn estimate(
             None => [0.0, 0.0, 0.0, f32::NAN],
         }
     };
-    let mut solved = memory::reserved("the velocity image", pixels)?;
-    let all = (0..pixels)
-        .into_par_iter()
-        .with_min_len(512)
-        .map_init(|| (vec![[0.0; 3]; directions.legs()], Vec::new()), solve);
-    threads.install(|| all.collect_into_vec(&mut solved));
+    let all = (0..pixels).into_par_iter().map_init(|| (vec![[0.0; 3]; directions.legs()], Vec::new()), solve);
+    let solved = threads.install(|| memory::collected_in_parallel("the velocity image", all))?;
     let axes = plan.velocity_axes();
     Ok(Vectors {
         velocities_m_s: memory::collected(

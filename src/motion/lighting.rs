@@ -83,46 +83,64 @@ fn lit_lanes<'t>(
     })
 }
 
-/// For each pixel, the logarithm of its power with the head in a `pose`, over that in the reference, whose `skull` is given. It
-/// replaces the back end's surfaces.
-pub fn change(bench: Bench, skull: Option<&Skull>, pose: &Pose, backend: &mut dyn Delays) -> Result<Option<Vec<f32>>> {
-    let (plan, pool, simd) = (&*bench.scene.plan, bench.resources.workers.pool(), bench.resources.tuning.simd);
-    let (sites, waves_s) = (Sites::over(plan, true), waves_s(plan));
-    if waves_s.is_empty() {
-        return Ok(None);
+/// How a reference is lit.
+pub struct Lighting {
+    sites: Sites,
+    /// Each element's pulse in each wave.
+    waves: Vec<Vec<[Complex32; SPECTRUM.len()]>>,
+    skull: Option<Skull>,
+    /// The logarithm of each site's power.
+    at_rest: Vec<f64>,
+}
+
+impl Lighting {
+    /// Under the reference's `skull`, if the transmits are waves. It replaces the back end's surfaces, as `change` does.
+    pub fn new(bench: Bench, skull: Option<&Skull>, backend: &mut dyn Delays) -> Result<Option<Self>> {
+        let plan = &*bench.scene.plan;
+        let fired = |delay_s: &f64| {
+            std::array::from_fn(|index| {
+                let [re, im] = phasor((delay_s * plan.sampling.center_hz) as f32 * frequency(index));
+                if delay_s.is_nan() { Complex32::ZERO } else { Complex32::new(re, im) }
+            })
+        };
+        let waves = Vec::from_iter(waves_s(plan).iter().map(|delays_s| Vec::from_iter(delays_s.iter().map(fired))));
+        if waves.is_empty() {
+            return Ok(None);
+        }
+        let own = Self { sites: Sites::over(plan, true), waves, skull: skull.cloned(), at_rest: Vec::new() };
+        Ok(Some(Self { at_rest: own.lit(bench, &Pose::default(), backend)?, ..own }))
     }
-    let fired = |delay_s: &f64| {
-        std::array::from_fn(|index| {
-            let [re, im] = phasor((delay_s * plan.sampling.center_hz) as f32 * frequency(index));
-            if delay_s.is_nan() { Complex32::ZERO } else { Complex32::new(re, im) }
-        })
-    };
-    let waves = Vec::from_iter(waves_s.iter().map(|delays_s| Vec::from_iter(delays_s.iter().map(fired))));
-    let mut lit = |pose: Pose| -> Result<Vec<f64>> {
+
+    fn lit(&self, bench: Bench, pose: &Pose, backend: &mut dyn Delays) -> Result<Vec<f64>> {
+        let (plan, pool, simd) = (&*bench.scene.plan, bench.resources.workers.pool(), bench.resources.tuning.simd);
         let mut layers = Layers::of_new_frame(bench.scene, bench.units);
-        if let Some((bone, skull)) = plan.medium.bone.as_ref().zip(skull) {
-            layers.set_skull(bone, &skull.moved(&pose));
+        if let Some((bone, skull)) = plan.medium.bone.as_ref().zip(self.skull.as_ref()) {
+            layers.set_skull(bone, &skull.moved(pose));
         }
         let (layering, places_m) =
-            (layers.send(backend)?, Vec::from_iter(sites.places_m().into_iter().map(|own| pose.moves(own))));
+            (layers.send(backend)?, Vec::from_iter(self.sites.places_m().into_iter().map(|own| pose.moves(own))));
         backend.place(ViewId::Rays, &bench.units.stars(&places_m))?;
         let times = &backend.point_times(ViewId::Rays, &layering)?[..2 * STARS * plan.probe.elements()];
         let of_run = |(run, places_m): (usize, &[[f64; 3]])| {
             let seconds = times.chunks(2 * STARS).map(|own| &own[run * LANES..]);
             simd.run(
                 #[inline(always)]
-                || lit_lanes(plan, &waves, places_m, seconds),
+                || lit_lanes(plan, &self.waves, places_m, seconds),
             )
         };
         Ok(pool.install(|| places_m.par_chunks(LANES).enumerate().map(of_run).collect::<Vec<_>>()).into_flattened())
-    };
-    let (before, now) = (lit(Pose::default())?, lit(*pose)?);
-    let changes = Vec::from_iter(now.iter().zip(before).map(|(now, before)| (now - before).clamp(-MOST, MOST)));
-    let of_pixel = |pixel: usize| {
-        let mut change = 0.0;
-        sites.around(plan.scan.voxel_m(pixel), |site, share| change += share * changes[site]);
-        change as f32
-    };
-    pool.install(|| memory::collected_in_parallel("the motion", (0..plan.scan.pixels()).into_par_iter().map(of_pixel)))
-        .map(Some)
+    }
+
+    /// For each pixel, the logarithm of its power with the head in a `pose`, over that in the reference.
+    pub fn change(&self, bench: Bench, pose: &Pose, backend: &mut dyn Delays) -> Result<Vec<f32>> {
+        let (scan, now) = (&bench.scene.plan.scan, self.lit(bench, pose, backend)?);
+        let changes = Vec::from_iter(now.iter().zip(&self.at_rest).map(|(now, then)| (now - then).clamp(-MOST, MOST)));
+        let of_pixel = |pixel: usize| {
+            let mut change = 0.0;
+            self.sites.around(scan.voxel_m(pixel), |site, share| change += share * changes[site]);
+            change as f32
+        };
+        let all = (0..scan.pixels()).into_par_iter().map(of_pixel);
+        bench.resources.workers.pool().install(|| memory::collected_in_parallel("the motion", all))
+    }
 }

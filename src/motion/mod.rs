@@ -7,7 +7,7 @@ mod carriers;
 mod fit;
 mod jitter;
 mod layout;
-pub mod lighting;
+mod lighting;
 mod patch;
 mod reading;
 mod tracker;
@@ -16,6 +16,7 @@ mod warp;
 
 pub use carriers::carriers;
 pub use jitter::steadied;
+pub use lighting::Lighting;
 pub use tracker::{Bench, Sighting, Tracker};
 pub use verdict::{has_moved, warning};
 pub use warp::{Residual, courses, distance_m, fastest_turn_rad};

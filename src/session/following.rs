@@ -2,7 +2,7 @@
 
 use crate::delays::directions::Directions;
 use crate::model::{Pose, Posture, Skull};
-use crate::motion::{Sighting, Tracker};
+use crate::motion::{Lighting, Sighting, Tracker};
 
 #[derive(Default)]
 pub struct Following<'a> {
@@ -24,6 +24,8 @@ pub struct Following<'a> {
     pub anchor: Option<(Skull, Pose)>,
     /// Of the round trips. They change too little with the motion to be traced again.
     pub directions: Option<Directions>,
+    /// Of the reference, once a block has needed it.
+    pub lighting: Option<Lighting>,
     /// The most that no resampling could undo.
     pub left_m: f64,
 }

@@ -12,7 +12,7 @@ use crate::delays::placing;
 use crate::error::Result;
 use crate::memory;
 use crate::model::{Filter, MotionCorrection, Pose, Posture};
-use crate::motion::{self, Bench, Residual, Sighting, Tracker};
+use crate::motion::{self, Bench, Lighting, Residual, Sighting, Tracker};
 use crate::numerics::vector::centroid;
 
 /// A table is made anew for a head that is this many wavelengths from it, or that many where blocks share their sums.
@@ -238,8 +238,12 @@ impl<'a> Run<'a> {
         if motion::distance_m(plan, &Posture::rigid(pose), &Posture::default()) < LITTLE * plan.wavelength_m() {
             return Ok(None);
         }
-        let reference = self.findings.reference.as_ref().expect("motion was measured against one");
-        let changes = motion::lighting::change(self.bench(), reference.skull.as_ref(), &pose, self.backend)?;
+        let (bench, reference) =
+            (self.bench(), self.findings.reference.as_ref().expect("motion was measured against one"));
+        if self.following.lighting.is_none() {
+            self.following.lighting = Lighting::new(bench, reference.skull.as_ref(), self.backend)?;
+        }
+        let changes = self.following.lighting.as_ref().map(|own| own.change(bench, &pose, self.backend)).transpose()?;
         self.lay_last_bone().map(|_| changes)
     }
 

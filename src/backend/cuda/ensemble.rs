@@ -106,8 +106,8 @@ impl EnsembleSummer {
     }
 
     pub fn reserve(&mut self, device: &Device, frames: usize) -> Result<()> {
-        let groups =
-            Some(self.per_image * self.runs).filter(|&parts| parts > 1).unwrap_or(0) * device.scene.view(self.id).kept;
+        let parts = self.per_image * self.runs;
+        let groups = if parts > 1 { parts * device.scene.view(self.id).kept } else { 0 };
         let values = frames * groups * slab_tiles(&device.scene, self.id) * TILE_PIXELS;
         device.allocator.grow(&mut self.partial, "partial images", values)
     }
