@@ -1,5 +1,14 @@
 //! A banded linear system, for splines. A dense solve would take as long as imaging the frame.
 
+use std::ops::{Add, Div, Mul, Sub};
+
+/// A number, or several that go through the same arithmetic side by side.
+pub trait Linear:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<f64, Output = Self> + Div<f64, Output = Self>
+{
+}
+impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f64, Output = T> + Div<f64, Output = T>> Linear for T {}
+
 /// A square matrix that is zero beyond `reach` places from its diagonal.
 #[derive(Clone)]
 pub struct Banded {
@@ -27,7 +36,7 @@ impl Banded {
     }
 
     /// Solves by elimination with no pivoting, which spline systems do not need.
-    pub fn solve(mut self, mut right: Vec<f64>) -> Vec<f64> {
+    pub fn solve<V: Linear>(mut self, mut right: Vec<V>) -> Vec<V> {
         let (size, reach) = (right.len(), self.reach);
         let after = |pivot: usize| pivot + 1..size.min(pivot + reach + 1);
         for pivot in 0..size {
@@ -36,12 +45,12 @@ impl Banded {
                 let (above, below) = self.values.split_at_mut(row * 2 * reach + reach + pivot + 1);
                 let own = &above[pivot * 2 * reach + reach + pivot + 1..][..after(pivot).len()];
                 below.iter_mut().zip(own).for_each(|(entry, own)| *entry -= factor * own);
-                right[row] -= factor * right[pivot];
+                right[row] = right[row] - right[pivot] * factor;
             }
         }
         for row in (0..size).rev() {
-            let known: f64 = after(row).map(|column| *self.at(row, column) * right[column]).sum();
-            right[row] = (right[row] - known) / *self.at(row, row);
+            let known = after(row).map(|column| right[column] * *self.at(row, column)).reduce(Add::add);
+            right[row] = known.map_or(right[row], |known| right[row] - known) / *self.at(row, row);
         }
         right
     }

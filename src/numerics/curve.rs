@@ -1,6 +1,6 @@
 //! Depth as a function of x: a bone's surface, or the lens's.
 
-use super::banded::Banded;
+use super::banded::{Banded, Linear};
 
 /// The interval of increasing `knots` that holds `x`, which lies strictly between the first and the last.
 #[inline]
@@ -13,44 +13,50 @@ fn interval(knots: &[f64], x: f64) -> usize {
 
 /// The not-a-knot cubic spline through some points, as MATLAB's `spline` gives it, with straight ends.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Curve {
+pub struct Curve<V = f64> {
     x: Vec<f64>,
-    z: Vec<f64>,
-    slope: Vec<f64>,
+    z: Vec<V>,
+    slope: Vec<V>,
     /// The factors of the square and of the cube in each interval.
-    bends: Vec<[f64; 2]>,
+    bends: Vec<[V; 2]>,
 }
 
 impl Curve {
     /// The curve through the points whose `z` is not NaN, if there is one. `x` increases strictly.
     pub fn through(x: &[f64], z: &[f64]) -> Option<Self> {
         let (x, z): (Vec<f64>, Vec<f64>) = x.iter().zip(z).filter(|(_, z)| !z.is_nan()).unzip();
-        let step: Vec<f64> = x.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let chord: Vec<f64> = z.windows(2).zip(&step).map(|(pair, step)| (pair[1] - pair[0]) / step).collect();
-        let slope = match x.len() {
-            0 => return None,
-            1 => vec![0.0],
-            2 => vec![chord[0]; 2],
-            3 => {
-                let bend = (chord[1] - chord[0]) / (step[0] + step[1]);
-                vec![chord[0] - bend * step[0], chord[0] + bend * step[0], chord[1] + bend * step[1]]
-            }
-            _ => spline_slopes(&step, &chord),
-        };
-        let bend = |((slope, step), chord): ((&[f64], &f64), &f64)| {
-            [(3.0 * chord - 2.0 * slope[0] - slope[1]) / step, (slope[0] + slope[1] - 2.0 * chord) / (step * step)]
-        };
-        Some(Self { bends: slope.windows(2).zip(&step).zip(&chord).map(bend).collect(), x, z, slope })
+        (!x.is_empty()).then(|| Self::through_all(x, z, 0.0))
     }
 
     /// The same curve, `depth` deeper.
     pub fn lowered(&self, depth: f64) -> Self {
         Self { z: self.z.iter().map(|z| z + depth).collect(), ..self.clone() }
     }
+}
+
+impl<V: Linear> Curve<V> {
+    /// Through one point or more.
+    pub(super) fn through_all(x: Vec<f64>, z: Vec<V>, zero: V) -> Self {
+        let step: Vec<f64> = x.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let chord: Vec<V> = z.windows(2).zip(&step).map(|(pair, &step)| (pair[1] - pair[0]) / step).collect();
+        let slope = match x.len() {
+            1 => vec![zero],
+            2 => vec![chord[0]; 2],
+            3 => {
+                let bend = (chord[1] - chord[0]) / (step[0] + step[1]);
+                vec![chord[0] - bend * step[0], chord[0] + bend * step[0], chord[1] + bend * step[1]]
+            }
+            _ => spline_slopes(&step, &chord, zero),
+        };
+        let bend = |((slope, &step), &chord): ((&[V], &f64), &V)| {
+            [(chord * 3.0 - slope[0] * 2.0 - slope[1]) / step, (slope[0] + slope[1] - chord * 2.0) / (step * step)]
+        };
+        Self { bends: slope.windows(2).zip(&step).zip(&chord).map(bend).collect(), x, z, slope }
+    }
 
     /// The depth and the slope at `x`.
-    #[inline]
-    pub fn at(&self, x: f64) -> [f64; 2] {
+    #[inline(always)]
+    pub fn at(&self, x: f64) -> [V; 2] {
         let last = self.x.len() - 1;
         if x <= self.x[0] || x >= self.x[last] {
             let end = if x <= self.x[0] { 0 } else { last };
@@ -58,20 +64,20 @@ impl Curve {
         }
         let k = interval(&self.x, x);
         let ([square, cube], along) = (self.bends[k], x - self.x[k]);
-        let depth = self.z[k] + along * (self.slope[k] + along * (square + along * cube));
-        [depth, self.slope[k] + along * (2.0 * square + 3.0 * along * cube)]
+        let depth = self.z[k] + (self.slope[k] + (square + cube * along) * along) * along;
+        [depth, self.slope[k] + (square * 2.0 + cube * (3.0 * along)) * along]
     }
 }
 
-fn spline_slopes(step: &[f64], chord: &[f64]) -> Vec<f64> {
+fn spline_slopes<V: Linear>(step: &[f64], chord: &[V], zero: V) -> Vec<V> {
     let last = step.len();
     let mut system = Banded::zeros(last + 1, 1);
-    let mut right = vec![0.0; last + 1];
+    let mut right = vec![zero; last + 1];
     for k in 1..last {
         *system.at(k, k - 1) = step[k];
         *system.at(k, k) = 2.0 * (step[k - 1] + step[k]);
         *system.at(k, k + 1) = step[k - 1];
-        right[k] = 3.0 * (step[k] * chord[k - 1] + step[k - 1] * chord[k]);
+        right[k] = (chord[k - 1] * step[k] + chord[k] * step[k - 1]) * 3.0;
     }
     // Each end's two intervals share one cubic.
     for (end, neighbour, outer, inner) in [(0, 1, 0, 1), (last, last - 1, last - 1, last - 2)] {
@@ -79,7 +85,7 @@ fn spline_slopes(step: &[f64], chord: &[f64]) -> Vec<f64> {
         *system.at(end, end) = step[inner];
         *system.at(end, neighbour) = both;
         right[end] =
-            ((step[outer] + 2.0 * both) * step[inner] * chord[outer] + step[outer].powi(2) * chord[inner]) / both;
+            (chord[outer] * ((step[outer] + 2.0 * both) * step[inner]) + chord[inner] * step[outer].powi(2)) / both;
     }
     system.solve(right)
 }

@@ -1,6 +1,11 @@
 //! Values over x and y: a bone's face in a volume, and what goes with it.
 
+use nalgebra::SVector;
+
 use super::curve::Curve;
+
+/// The sections that are worked out side by side.
+const SECTIONS: usize = 8;
 
 /// The tensor product of not-a-knot splines, which goes on along its tangents. With one row it is the same at every y.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,10 +35,13 @@ impl Sheet {
     /// Its depths at every pair of an `x` and a `y`, as `[y][x]`.
     pub fn on(&self, x: &[f64], y: &[f64]) -> Vec<f64> {
         let mut depths = vec![0.0; x.len() * y.len()];
-        for (column, &x_here) in x.iter().enumerate() {
-            let across: Vec<f64> = self.rows.iter().map(|row| row.at(x_here)[0]).collect();
-            let Some(section) = Curve::through(&self.y, &across) else { continue };
-            depths[column..].iter_mut().step_by(x.len()).zip(y).for_each(|(depth, &y)| *depth = section.at(y)[0]);
+        for (first, run) in (0..).step_by(SECTIONS).zip(x.chunks(SECTIONS)) {
+            let across =
+                |row: &Curve| SVector::<f64, SECTIONS>::from_fn(|k, _| run.get(k).map_or(0.0, |&x| row.at(x)[0]));
+            let sections = Curve::through_all(self.y.clone(), self.rows.iter().map(across).collect(), SVector::zeros());
+            for (depths, &y) in depths.chunks_mut(x.len()).zip(y) {
+                depths[first..].iter_mut().zip(&sections.at(y)[0]).for_each(|(depth, own)| *depth = *own);
+            }
         }
         depths
     }

@@ -64,7 +64,7 @@ impl Run<'_> {
             (Some(skull), _) => Ok(Some((skull.clone(), Vec::new()))),
             (None, Some(search)) => {
                 self.backend.mark(Stage::Surfaces)?;
-                let frame = Loaded { slot, pool: self.prepared.resources.workers.pool() };
+                let frame = Loaded { slot, resources: self.prepared.resources };
                 search.find(layers, frame, self.backend).map(|found| Some((found.skull, found.rivals_m)))
             }
             (None, None) => Ok(None),

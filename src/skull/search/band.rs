@@ -107,7 +107,7 @@ impl Band {
             };
             (slice * width..(slice + 1) * width).filter(has_one).count()
         };
-        4 * picture.each(vec![(); slices], in_slice).iter().sum::<usize>() >= picture.columns()
+        4 * picture.each(vec![(); slices], 2, in_slice).iter().sum::<usize>() >= picture.columns()
     }
 
     /// A deeper pixel has more elements in its aperture, so an image's gain grows with the sum of thickness times speed above it. That

@@ -23,14 +23,13 @@ use fit::Face;
 use inner::Inner;
 use outer::Outer;
 use picture::Picture;
-use rayon::ThreadPool;
 use reading::Reading;
 use scalp::Scalp;
 
 use super::grid::SearchGrid;
 use super::quality::checks::Checks;
 use super::quality::{inner_echo, ringing, rivals, shadow};
-use crate::backend::{Layering, Summation, ViewId};
+use crate::backend::{Layering, Resources, Summation, ViewId};
 use crate::delays::Origin;
 use crate::delays::layers::Layers;
 use crate::error::Result;
@@ -53,12 +52,12 @@ pub struct Search {
 #[derive(Clone, Copy)]
 pub struct Loaded<'a> {
     pub slot: usize,
-    pub pool: &'a ThreadPool,
+    pub resources: &'a Resources,
 }
 
 impl<'a> Loaded<'a> {
     fn picture(self, band: &'a Band, view: ViewId, backend: &mut dyn Summation) -> Result<Picture<'a>> {
-        Picture::new(&band.grid, backend.own_images(view, self.slot..self.slot + 1)?, self.pool)
+        Picture::new(&band.grid, backend.own_images(view, self.slot..self.slot + 1)?, self.resources)
     }
 }
 

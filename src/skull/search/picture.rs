@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use rayon::ThreadPool;
 use rayon::prelude::*;
 
+use crate::backend::Resources;
 use crate::error::Result;
 use crate::memory;
 use crate::skull::grid::SearchGrid;
@@ -13,20 +13,27 @@ pub struct Picture<'a> {
     pub grid: &'a SearchGrid,
     /// `[column][row]`.
     values: Vec<f32>,
-    pool: &'a ThreadPool,
+    pub resources: &'a Resources,
 }
 
 impl<'a> Picture<'a> {
     /// It makes sure of room for a ridge's totals too.
-    pub fn new(grid: &'a SearchGrid, values: &[f32], pool: &'a ThreadPool) -> Result<Self> {
+    pub fn new(grid: &'a SearchGrid, values: &[f32], resources: &'a Resources) -> Result<Self> {
         memory::expect_room("the search's image", 6 * size_of_val(values))?;
-        Ok(Self { grid, values: values.to_vec(), pool })
+        Ok(Self { grid, values: values.to_vec(), resources })
     }
 
-    /// Works on each of some parts, with its number. The threads share an area's. A line's are done before they would wake.
-    pub fn each<T: Send, R: Send>(&self, parts: Vec<T>, work: impl Fn((usize, T)) -> R + Send + Sync) -> Vec<R> {
-        if self.grid.is_area() {
-            self.pool.install(|| parts.into_par_iter().enumerate().map(work).collect())
+    /// Works on each of some parts, with its number. In all that reads the picture so many `times`.
+    pub fn each<T: Send, R: Send>(
+        &self,
+        parts: Vec<T>,
+        times: usize,
+        work: impl Fn((usize, T)) -> R + Send + Sync,
+    ) -> Vec<R> {
+        /// Fewer values than this are done before the threads would wake.
+        const SHARED: usize = 1 << 19;
+        if self.grid.is_area() && times * self.values.len() >= SHARED {
+            self.resources.workers.pool().install(|| parts.into_par_iter().enumerate().map(work).collect())
         } else {
             parts.into_iter().enumerate().map(work).collect()
         }

@@ -52,7 +52,7 @@ pub fn trace(picture: &Picture, rows: &[Range<usize>], shares: &impl Shares) -> 
     // wire, which is bright in a few columns, from outweighing a surface.
     let (mut totals, mut counted) = (vec![0.0f32; count * height], vec![0.0; count * picture.rows()]);
     let columns = totals.chunks_mut(height).zip(counted.chunks_mut(picture.rows())).collect();
-    let bests = picture.each(columns, |(index, (merits, counted))| {
+    let bests = picture.each(columns, 2, |(index, (merits, counted))| {
         peaks(picture, index, rows[index].clone(), shares, counted);
         let near = counted.iter().zip(&counted[1..]).zip(&counted[2..]);
         for ((merit, value), ((&above, &here), &below)) in
@@ -73,16 +73,25 @@ pub fn trace(picture: &Picture, rows: &[Range<usize>], shares: &impl Shares) -> 
             .find(|&near| counted[index * picture.rows() + near] > 0.0);
         measure(picture.column(index), row, peak)
     };
-    picture.each(rows, point)
+    picture.each(rows, 1, point)
 }
 
-/// Adds to each row of `here` the best that a ridge can bring to it from the column `before`. Both have `STEP` more rows
-/// at each end. `tolls` are the costs of the moves, from `-STEP` on. Inlined, it loses its vector instructions.
-#[inline(never)]
+/// Gives each row of `here` the best that a ridge can bring to it from the column `before`. Both have `STEP` more rows
+/// at each end. `tolls` are the costs of the moves, from `-STEP` on.
+#[inline(always)]
 fn advance(before: &[f32], here: &mut [f32], tolls: [f32; MOVES]) {
-    let rows = here.len() - 2 * STEP;
-    for (total, from) in here[STEP..][..rows].iter_mut().zip(before.windows(MOVES)) {
-        *total += (1..MOVES).fold(from[0] - tolls[0], |most, step| greater(from[step] - tolls[step], most));
+    // A band's margins alone have more rows than this.
+    const LANES: usize = 16;
+    let last = here.len() - 2 * STEP - LANES;
+    for first in (0..last + LANES).step_by(LANES) {
+        let (first, mut most) = (first.min(last), [f32::NEG_INFINITY; LANES]);
+        let from = &before[first..][..LANES + 2 * STEP];
+        for (step, toll) in tolls.iter().enumerate() {
+            for lane in 0..LANES {
+                most[lane] = greater(from[lane + step] - toll, most[lane]);
+            }
+        }
+        here[STEP + first..][..LANES].copy_from_slice(&most);
     }
 }
 
@@ -94,10 +103,11 @@ fn tolls(unit: f32) -> [f32; MOVES] {
 /// The row of the best ridge in each column, from their merits, of which `best` is the greatest.
 fn along_line(totals: &mut [f32], picture: &Picture, best: f32) -> Vec<usize> {
     let height = picture.rows() + 2 * STEP;
-    let tolls = tolls(best * STIFFNESS);
+    let (tolls, mut brought) = (tolls(best * STIFFNESS), vec![0.0; height]);
     for index in 1..picture.columns() {
         let (before, here) = totals[(index - 1) * height..][..2 * height].split_at_mut(height);
-        advance(before, here, tolls);
+        advance(before, &mut brought, tolls);
+        here.iter_mut().zip(&brought).for_each(|(total, brought)| *total += brought);
     }
     let (mut ridge, mut reachable) = (Vec::<usize>::with_capacity(picture.columns()), 0..picture.rows());
     for totals in totals.chunks(height).rev() {
@@ -122,17 +132,23 @@ fn across_area(totals: &mut [f32], picture: &Picture, best: f32) -> Vec<usize> {
         for (index, column) in totals.chunks_mut(height).enumerate() {
             lines[if is_along_x { index / width } else { index % width }].push(column);
         }
-        picture.each(lines, |(_, mut line)| through_each(&mut line, tolls));
+        picture.each(lines, 2, |(_, mut line)| {
+            picture.resources.tuning.simd.run(
+                #[inline(always)]
+                || through_each(&mut line, tolls),
+            )
+        });
     }
     let best_row = |(_, totals): (usize, &[f32])| {
         let totals = &totals[STEP..][..picture.rows()];
         let most = brightest(totals) as f32;
         totals.iter().position(|&total| total == most).unwrap_or(0)
     };
-    picture.each(totals.chunks(height).collect(), best_row)
+    picture.each(totals.chunks(height).collect(), 1, best_row)
 }
 
 /// Gives each voxel of a line of columns the mean merit of the best ridge through it.
+#[inline(always)]
 fn through_each(line: &mut [&mut [f32]], tolls: [f32; MOVES]) {
     let (count, height) = (line.len(), line[0].len());
     // What comes to each column from before it, and from after it.
@@ -144,9 +160,7 @@ fn through_each(line: &mut [&mut [f32]], tolls: [f32; MOVES]) {
                 *all += *carried;
                 *carried += own;
             }
-            halfway.fill(0.0);
             advance(&carried, &mut halfway, tolls);
-            carried.fill(0.0);
             advance(&halfway, &mut carried, tolls);
         }
     }

@@ -147,7 +147,7 @@ fn lines(inner: &Inner) -> Vec<(f64, Wedge)> {
         shares_along(0).for_each(|in_x| of_tilt([in_x, in_y], &mut lines, &mut best));
         lines
     };
-    picture.each(shares_along(1).collect(), of_tilts).concat()
+    picture.each(shares_along(1).collect(), 3 * shares_along(0).count() * shares_along(1).count(), of_tilts).concat()
 }
 
 /// At each pixel of a picture's `values`, the rows down to it that scatter, less those that are dark. The two are told apart
