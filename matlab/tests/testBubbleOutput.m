@@ -88,7 +88,7 @@ function testNoiseThatIsUnevenOrHiddenHasTheSameRelief(testCase)
     [across, down] = meshgrid(1:numel(x), 1:numel(z));
     % The beam has a slope, a step, a narrow tip, and gaps that are short and long. Or it is nothing but islands.
     isGap = ismember(down, [9:11, 30:36]) & across < 20 | ismember(across, [25:30, 33]) & down > 25;
-    uneven = 1.05 .^ down .* (1 + 2 * (across > 30)) .* (abs(across - 23) < 2 + down) .* ~isGap;
+    uneven = 1.05.^down .* (1 + 2 * (across > 30)) .* (abs(across - 23) < 2 + down) .* ~isGap;
     islands = mod(down, 12) < 3 & mod(across, 11) < 3 | down > 30 & across > 22;
     for gains = {uneven, double(islands)}
         imager.set('MediumX', x, 'MediumZ', z, 'Dir', repmat(gains{1}', 1, 1, 24), 'BubbleThreshold', []);
