@@ -91,7 +91,7 @@ impl Survey {
             for levels in levels.chunk_by(|one, other| (*one > grading.floor) == (*other > grading.floor)) {
                 let (values, steps) = &mut areas[usize::from(levels[0] > grading.floor)];
                 *values += frames * levels.len();
-                // The step can be subnormal in single precision, which some processors divide far more slowly.
+                // In single precision the quotients can be subnormal, which some processors are very slow at.
                 *steps += frames as f64
                     * f64::from(grading.step)
                     * levels.iter().map(|&own| f64::from(own).recip()).sum::<f64>();
