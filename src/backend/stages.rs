@@ -193,7 +193,7 @@ pub trait Flow {
     fn fetch_estimate(&mut self, estimate: Estimate) -> Result<&[f32]>;
 }
 
-/// Finds the bubbles in filtered frames. The host reads their noise from a few.
+/// Finds the bubbles in filtered frames, or lends those to the host to search.
 pub trait Localization {
     /// Turns some images into their magnitudes, which is all that they hold from then on. They are searched as an `array`.
     fn magnitudes(&mut self, images: Range<usize>, array: Arranged) -> Result<Magnitudes<'_>>;

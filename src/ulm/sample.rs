@@ -31,7 +31,7 @@ pub struct Sample {
     pub simd: Simd,
 }
 
-/// Those of so many `frames` that the noise is read from. It takes all of as many as it has chosen.
+/// Those of so many `frames` that the noise is read from.
 pub fn chosen(frames: usize, pixels: usize) -> impl ExactSizeIterator<Item = usize> {
     let count = frames.min(SAMPLED_FRAMES).min((VALUES / pixels).max(1));
     (0..count).map(move |k| k + (frames - count) * (k / 2 * 2 + 1) / (count + 1))

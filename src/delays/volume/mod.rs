@@ -136,15 +136,13 @@ fn tiles(count: usize, place: impl Fn(usize) -> [f64; 3]) -> Result<Tiles> {
 fn roughness(knots: &Knots, depths: &[Node]) -> f64 {
     let ([width, height], margin) =
         (knots.counts.map(|count| count as usize), (LEAST_REACH / f64::from(KNOT_SPACING)) as usize - 2);
-    let (z, mut sums, mut count) = (|k: usize| f64::from(depths[k].z), [0.0; 4], 0.0);
-    for row in margin..height - margin {
-        for k in row * width + margin..(row + 1) * width - margin {
-            for (sum, step) in sums.iter_mut().zip([1, 3, width, 3 * width]) {
-                *sum += ((z(k - 2 * step) + z(k + 2 * step) - 4.0 * (z(k - step) + z(k + step)) + 6.0 * z(k)) / 16.0)
-                    .powi(2);
-            }
-            count += 1.0;
-        }
-    }
-    sums.into_iter().map(|sum: f64| (sum / count).sqrt()).fold(0.0, f64::max)
+    let inside =
+        || (margin..height - margin).flat_map(|row| (margin..width - margin).map(move |column| row * width + column));
+    let over = |step: usize| {
+        let z = |k: usize| f64::from(depths[k].z);
+        let ripple =
+            |k: usize| (z(k - 2 * step) + z(k + 2 * step) - 4.0 * (z(k - step) + z(k + step)) + 6.0 * z(k)) / 16.0;
+        (inside().map(|k| ripple(k).powi(2)).sum::<f64>() / inside().count() as f64).sqrt()
+    };
+    [1, 3, width, 3 * width].map(over).into_iter().fold(0.0, f64::max)
 }
